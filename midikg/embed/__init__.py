@@ -1,0 +1,1 @@
+"""Graph to walks to vectors, and similarity. Knows no music."""

@@ -1,0 +1,1 @@
+"""Files, archives, tables and workers. Knows neither music nor RDF."""

@@ -1,0 +1,45 @@
+"""Output files that appear whole or not at all."""
+
+import gzip
+import os
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO, cast
+
+from midikg.errors import InputError
+
+
+@contextmanager
+def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
+    """Yield a temporary path that takes the place of `path` only if the block succeeds."""
+    target = Path(path).resolve()
+    if not target.parent.is_dir():
+        raise InputError(f"cannot write {path}: its folder does not exist")
+    if target.exists() and not target.is_file():
+        raise InputError(f"cannot write {path}: it is not a regular file")
+    temporary = target.with_name(f".{uuid.uuid4().hex[:12]}.partial{target.suffix}")
+    try:
+        yield temporary
+        sync(temporary)
+        temporary.replace(target)
+    finally:
+        temporary.unlink(missing_ok=True)
+
+
+@contextmanager
+def writing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
+    """Open `path` for an all-or-nothing write, compressed if its name ends in .gz."""
+    with replacing(path) as temporary, temporary.open("wb") as stream:
+        if Path(path).suffix.lower() == ".gz":
+            with gzip.GzipFile("", "wb", compresslevel=3, fileobj=stream, mtime=0) as packed:
+                yield cast(BinaryIO, packed)
+        else:
+            yield stream
+
+
+def sync(path: Path) -> None:
+    """Flush a written file to the disk, so that a later rename cannot outrun it."""
+    with path.open("rb+") as stream:
+        os.fsync(stream.fileno())

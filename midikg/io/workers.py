@@ -1,0 +1,71 @@
+"""Per-file work on a local process pool or a Dask cluster, through one function."""
+
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, Future
+from contextlib import contextmanager
+from itertools import chain, islice
+from typing import TypeVar
+
+from midikg.errors import ServiceError, require
+
+Task = TypeVar("Task")
+Result = TypeVar("Result")
+
+# Each worker has a core to itself, so its numeric libraries must not start threads.
+_ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA")}
+
+
+def core_count(workers: int | None = None) -> int:
+    """Return `workers`, or every core that this process may use."""
+    import loky
+
+    return workers or loky.cpu_count()
+
+
+def map_ordered(
+    function: Callable[[Task], Result],
+    tasks: Iterable[Task],
+    *,
+    workers: int | None = None,
+    scheduler: str | None = None,
+) -> Iterator[Result]:
+    """Yield `function(task)` in order, holding only a few tasks in memory at a time.
+
+    A task should be a batch worth a tenth of a second or more. A lone task runs in this
+    process, which is quicker than starting another.
+    """
+    remaining = iter(tasks)
+    first = list(islice(remaining, 2))
+    if scheduler is None and (len(first) < 2 or core_count(workers) == 1):
+        yield from map(function, chain(first, remaining))
+        return
+    with _executor(workers, scheduler) as (executor, width):
+        pending: deque[Future[Result]] = deque()
+        for task in chain(first, remaining):
+            pending.append(executor.submit(function, task))
+            if len(pending) > 3 * width:
+                yield pending.popleft().result()
+        while pending:
+            yield pending.popleft().result()
+
+
+@contextmanager
+def _executor(workers: int | None, scheduler: str | None) -> Iterator[tuple[Executor, int]]:
+    if scheduler is None:
+        import loky
+
+        width = core_count(workers)
+        pool = loky.ProcessPoolExecutor(width, timeout=30, env=_ONE_THREAD)
+        try:
+            yield pool, width
+        finally:
+            pool.shutdown(kill_workers=True)
+        return
+    distributed = require("distributed", extra="dask")
+    try:
+        client = distributed.Client(scheduler, timeout=10, set_as_default=False)
+    except OSError as error:
+        raise ServiceError(f"no Dask scheduler answers at {scheduler}") from error
+    with client:
+        yield client.get_executor(pure=False), max(1, sum(client.nthreads().values()))

@@ -1,0 +1,1 @@
+"""The project folder: layers, store, SPARQL and export."""

@@ -1,0 +1,1 @@
+"""Titles, catalogues, matching, jobs and review tables."""

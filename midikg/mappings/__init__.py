@@ -1,0 +1,1 @@
+"""MIDI and label tables to triples, and triples back to MIDI."""

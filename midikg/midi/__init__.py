@@ -1,0 +1,1 @@
+"""Bytes to event arrays and back: notes, tempo map, parts. Knows no RDF."""

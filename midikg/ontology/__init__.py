@@ -1,0 +1,1 @@
+"""Namespaces, the OWL ontology and the SHACL shapes."""

@@ -1,0 +1,1 @@
+"""The SPARQL endpoint, Linked Data pages and review desk."""

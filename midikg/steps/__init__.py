@@ -1,0 +1,1 @@
+"""What each project command does to the project folder."""
