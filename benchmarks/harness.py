@@ -1,0 +1,88 @@
+"""What every speed benchmark shares: the corpora, timers and the table."""
+
+import os
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import astuple, dataclass
+from pathlib import Path
+
+import psutil
+
+MIDIKG = str(Path(sys.executable).with_name("midikg"))
+
+
+@dataclass(frozen=True)
+class Row:
+    """One line of the speed table, already formatted with its units."""
+
+    work: str
+    ours: str
+    beside: str = ""
+    result: str = ""
+    target: str = ""
+
+
+@dataclass(frozen=True)
+class Usage:
+    wall_s: float
+    cpu_s: float
+    peak_mb: float
+    output: str
+
+
+def corpora() -> Path:
+    if not os.environ.get("MIDIKG_DATA"):
+        raise SystemExit("set MIDIKG_DATA to the folder of corpora")
+    return Path(os.environ["MIDIKG_DATA"])
+
+
+def seconds(
+    work: Callable[[], object], repeats: int = 1, clock: Callable[[], float] = time.perf_counter
+) -> float:
+    """Return the shortest of several runs."""
+    times = []
+    for _ in range(repeats):
+        start = clock()
+        work()
+        times.append(clock() - start)
+    return min(times)
+
+
+def run(*command: object, env: dict[str, str] | None = None) -> Usage:
+    """Run a command; its memory is the peak sum over all of its processes."""
+    before, start, peak = os.times(), time.perf_counter(), 0
+    process = psutil.Popen(
+        [str(part) for part in command],
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        text=True,
+        env=os.environ | (env or {}),
+    )
+    while True:
+        try:
+            output, errors = process.communicate(timeout=0.1)
+            break
+        except subprocess.TimeoutExpired:
+            peak = max(peak, _resident_bytes(process))
+    wall_s, after = time.perf_counter() - start, os.times()
+    if process.returncode:
+        raise RuntimeError(f"{command} failed:\n{errors}")
+    return Usage(wall_s, sum(after[2:4]) - sum(before[2:4]), peak / 1e6, output)
+
+
+def _resident_bytes(process: psutil.Process) -> int:
+    try:
+        return sum(p.memory_info().rss for p in [process, *process.children(recursive=True)])
+    except psutil.Error:
+        return 0
+
+
+def markdown(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    lines = [columns, ["---"] * len(columns), *rows]
+    return "\n".join("| " + " | ".join(map(str, line)) + " |" for line in lines)
+
+
+def speed_table(rows: Iterable[Row]) -> str:
+    return markdown(["Work", "midikg", "Beside", "Result", "Target"], map(astuple, rows))

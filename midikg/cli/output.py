@@ -1,0 +1,64 @@
+"""How results reach standard output."""
+
+import json
+import sys
+from collections.abc import Iterable, Sequence
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+_CONTROLS = {code: "\ufffd" for code in (*range(32), *range(127, 160))} | {9: " ", 10: " "}
+
+
+class Format(StrEnum):
+    table = "table"
+    csv = "csv"
+    json = "json"
+
+
+FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, help="Output form.")]
+
+
+def printable(value: object) -> str:
+    """Return text that cannot steer a terminal."""
+    return str(value).translate(_CONTROLS)
+
+
+def cell(value: object) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, float):
+        return f"{value:.4f}"
+    return "" if value is None else str(value)
+
+
+def say(message: str = "") -> None:
+    """Print one line of a result."""
+    print(printable(message))
+
+
+def print_json(value: object) -> None:
+    print(json.dumps(value, ensure_ascii=False, indent=2))
+
+
+def print_rows(
+    columns: Sequence[str], rows: Iterable[Sequence[object]], form: Format = Format.table
+) -> None:
+    """Print an aligned table, CSV, or JSON Lines."""
+    if form is Format.json:
+        for row in rows:
+            print(json.dumps(dict(zip(columns, row, strict=True)), ensure_ascii=False))
+    elif form is Format.csv:
+        from midikg.io.tables import write_table
+
+        write_table(sys.stdout, columns, ([cell(value) for value in row] for row in rows))
+    else:
+        from rich.cells import cell_len
+
+        lines = [list(columns), *([printable(cell(value)) for value in row] for row in rows)]
+        widths = [min(60, max(map(cell_len, column))) for column in zip(*lines, strict=True)]
+        lines.insert(1, ["-" * width for width in widths])
+        for texts in lines:
+            padded = (t + " " * (w - cell_len(t)) for t, w in zip(texts, widths, strict=True))
+            print("  ".join(padded).rstrip())

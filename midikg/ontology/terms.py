@@ -1,0 +1,64 @@
+"""Terms and triples as N-Triples text, the form in which every mapping hands them over."""
+
+import math
+import re
+from urllib.parse import quote
+
+from midikg.ontology.namespaces import BASE, PIECE, PREFIXES, XSD
+
+_NEEDS_ESCAPE = re.compile(r'[\x00-\x1f"\\\x7f\x85\u2028\u2029\ud800-\udfff\ufffe\uffff]')
+_SHORT_ESCAPES = {"\n": "\\n", "\r": "\\r", "\t": "\\t", '"': '\\"', "\\": "\\\\"}
+
+
+def _escape(match: re.Match[str]) -> str:
+    character = match.group()
+    if "\ud800" <= character <= "\udfff":
+        return "\ufffd"
+    return _SHORT_ESCAPES.get(character) or f"\\u{ord(character):04X}"
+
+
+def iri(address: str) -> str:
+    """Return the term for an IRI that is known to be valid."""
+    return f"<{address}>"
+
+
+def term(prefixed_name: str) -> str:
+    """Return the term for a name such as ``mk:composer``."""
+    prefix, _, name = prefixed_name.partition(":")
+    return f"<{PREFIXES[prefix]}{name}>"
+
+
+def minted(*segments: object) -> str:
+    """Return an IRI of our own. Any text is safe in a segment."""
+    # Dots are escaped where they alone would make a relative segment.
+    escaped = (quote(str(segment), safe="", errors="replace") for segment in segments)
+    return BASE + "/".join(s.replace(".", "%252E") if s in (".", "..") else s for s in escaped)
+
+
+def piece_term(md5: str) -> str:
+    return f"<{PIECE}{md5}>"
+
+
+def literal(value: str | bool | int | float, datatype: str | None = None) -> str:
+    """Return a literal; numbers take the canonical form that the store gives them anyway."""
+    if isinstance(value, bool):
+        text, datatype = str(value).lower(), XSD + "boolean"
+    elif isinstance(value, int):
+        text, datatype = str(value), XSD + "integer"
+    elif isinstance(value, float):
+        if not math.isfinite(value):
+            raise ValueError(f"{value} is not a decimal")
+        text, datatype = f"{value + 0.0:.4f}".rstrip("0").rstrip("."), XSD + "decimal"
+    else:
+        text = _NEEDS_ESCAPE.sub(_escape, value)
+    return f'"{text}"^^<{datatype}>' if datatype else f'"{text}"'
+
+
+def line(subject: str, predicate: str, value: str) -> str:
+    """Return one N-Triples line from three terms."""
+    return f"{subject} {predicate} {value} .\n"
+
+
+def describe(subject: str, *statements: tuple[str, str | None]) -> list[str]:
+    """Return a line for each (prefixed predicate, term) pair whose term is not None."""
+    return [line(subject, term(name), value) for name, value in statements if value is not None]
