@@ -1,0 +1,25 @@
+"""File and member names as valid, harmless, relative POSIX paths."""
+
+import re
+import unicodedata
+
+_RAW_BYTE = re.compile("[\udc80-\udcff]")
+_DRIVE = re.compile(r"\A[A-Za-z]:(?=/)")
+
+
+def clean_path(name: str) -> str:
+    r"""Return `name` in NFC with forward slashes, and with no way out of its folder.
+
+    A byte that is not valid UTF-8 is written as %XX, so that distinct names stay distinct.
+
+    >>> clean_path("..\\Bach/./caf\udce9.mid")
+    'Bach/caf%E9.mid'
+    """
+    text = _RAW_BYTE.sub(lambda found: f"%{ord(found[0]) - 0xDC00:02X}", name)
+    steps = _DRIVE.sub("", unicodedata.normalize("NFC", text).replace("\\", "/")).split("/")
+    return "/".join(step for step in steps if step not in ("", ".", ".."))
+
+
+def is_clutter(path: str) -> bool:
+    """Tell whether macOS made this entry to hold another file's metadata."""
+    return any(step == "__MACOSX" or step.startswith("._") for step in path.split("/"))
