@@ -1,0 +1,86 @@
+"""Meta events: which ones can be interpreted, and their text."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+import charset_normalizer
+import numpy as np
+
+from midikg.errors import InputError
+from midikg.midi.events import (
+    END_OF_TRACK,
+    KEY_SIGNATURE,
+    META,
+    SMPTE_OFFSET,
+    TEMPO,
+    TIME_SIGNATURE,
+    EventFile,
+)
+
+TEXT_TYPES = range(0x01, 0x10)
+# Enough to tell an encoding, and a bound on the time that telling takes.
+_SAMPLE_BYTES = 16_384
+
+
+def _is_smpte_time(payload: bytes) -> bool:
+    limits = (24, 60, 60, 30, 100)
+    fields = (payload[0] & 0x9F, *payload[1:])  # Bits 5 and 6 of the hour hold the frame rate.
+    return all(field < limit for field, limit in zip(fields, limits, strict=True))
+
+
+_VALID: dict[int, Callable[[bytes], bool]] = {
+    0x00: lambda payload: len(payload) in (0, 2),
+    0x20: lambda payload: len(payload) == 1 and payload[0] < 16,
+    0x21: lambda payload: len(payload) == 1,
+    END_OF_TRACK: lambda payload: not payload,
+    TEMPO: lambda payload: len(payload) == 3 and any(payload),
+    SMPTE_OFFSET: lambda payload: len(payload) == 5 and _is_smpte_time(payload),
+    TIME_SIGNATURE: lambda payload: len(payload) == 4 and payload[0] > 0 and payload[1] <= 8,
+    KEY_SIGNATURE: lambda payload: (
+        len(payload) == 2 and (payload[0] <= 7 or payload[0] >= 249) and payload[1] <= 1
+    ),
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Meta:
+    """One meta event. `event` is its index among the file's events."""
+
+    event: int
+    track: int
+    tick: int
+    type: int
+    payload: bytes
+
+
+def is_valid(meta_type: int, payload: bytes) -> bool:
+    """Tell whether a meta event has the length and the values that its type allows."""
+    return meta_type not in _VALID or _VALID[meta_type](payload)
+
+
+def list_meta(file: EventFile) -> list[Meta]:
+    """Return the meta events in file order."""
+    indices = np.flatnonzero(file.events["status"] == META)
+    columns = (
+        indices,
+        file.track_of(indices),
+        file.events["tick"][indices],
+        file.events["data1"][indices],
+    )
+    return list(map(Meta, *(column.tolist() for column in columns), file.payloads(indices)))
+
+
+def check_encoding(encoding: str) -> None:
+    """Refuse a name that is not a text encoding."""
+    try:
+        b"a".decode(encoding, "replace")
+    except (LookupError, UnicodeError):
+        raise InputError(
+            f"unknown text encoding {encoding!r}; try utf-8, cp1252 or shift_jis"
+        ) from None
+
+
+def detect_encoding(texts: Iterable[bytes]) -> str:
+    """Name the encoding of a file's texts, judged together because each is short."""
+    sample = b" ".join(text for text in texts if not text.isascii())[:_SAMPLE_BYTES]
+    return charset_normalizer.detect(sample)["encoding"] or "cp1252"

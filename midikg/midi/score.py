@@ -1,0 +1,193 @@
+"""Read a MIDI file into notes, parts, tempos and text."""
+
+import hashlib
+import io
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from midikg.errors import InputError
+from midikg.midi import events
+from midikg.midi.damage import Damage, find_damage
+from midikg.midi.decoder import decode
+from midikg.midi.meta import TEXT_TYPES, Meta, check_encoding, detect_encoding, is_valid, list_meta
+from midikg.midi.notes import Notes, Performance, frame_ticks_per_second, perform
+
+if TYPE_CHECKING:
+    import mido
+
+_DESCRIPTIVE_TYPES = (events.TRACK_NAME, events.COPYRIGHT, events.TEXT, events.MARKER)
+
+
+@dataclass(frozen=True, slots=True)
+class Part:
+    """The notes of one channel in one track. `programs` are in order of first use."""
+
+    track: int
+    channel: int
+    note_count: int
+    programs: tuple[int, ...]
+    name: str | None
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Score:
+    """A decoded file. Tracks, channels and programs count from 0.
+
+    Notes are ready at once; everything else is worked out when first asked for.
+    """
+
+    file: events.EventFile
+    performance: Performance
+    given_encoding: str | None = None
+
+    def __repr__(self) -> str:
+        return f"<Score {self.md5}: {len(self.notes)} notes, {self.duration_s:.1f} s>"
+
+    @property
+    def data(self) -> bytes:
+        return self.file.buffer
+
+    @cached_property
+    def md5(self) -> str:
+        return hashlib.md5(self.data, usedforsecurity=False).hexdigest()
+
+    @property
+    def format(self) -> int:
+        return self.file.format
+
+    @property
+    def track_count(self) -> int:
+        return len(self.file.tracks)
+
+    @property
+    def resolution(self) -> int:
+        """The header's division field as it stands: ticks per beat, unless it is 32,768 or more."""
+        return self.file.division
+
+    @property
+    def ticks_per_beat(self) -> float:
+        """For SMPTE time, the ticks that one beat lasts at the first tempo."""
+        if rate := frame_ticks_per_second(self.file.division):
+            return rate * (self.tempos[0][1] if self.tempos else events.DEFAULT_TEMPO) / 1e6
+        return float(self.file.division)
+
+    @property
+    def duration_s(self) -> float:
+        """The time of the last event, which may come after the last note ends."""
+        return self.performance.duration_s
+
+    @property
+    def notes(self) -> Notes:
+        return self.performance.notes
+
+    @cached_property
+    def metas(self) -> list[Meta]:
+        return list_meta(self.file)
+
+    @cached_property
+    def warnings(self) -> tuple[Damage, ...]:
+        return find_damage(self.file, self.metas, self.performance.unclosed_notes)
+
+    @cached_property
+    def tempos(self) -> list[tuple[int, int]]:
+        """Tick and microseconds per beat. Before the first, the tempo is 500,000."""
+        return [(tick, tempo) for tick, tempo in self.performance.tempos.tolist()]
+
+    @cached_property
+    def time_signatures(self) -> list[tuple[int, int, int]]:
+        """Tick, numerator and denominator."""
+        metas = self._valid_by_tick(events.TIME_SIGNATURE)
+        return [(meta.tick, meta.payload[0], 2 ** meta.payload[1]) for meta in metas]
+
+    @cached_property
+    def key_signatures(self) -> list[tuple[int, int, bool]]:
+        """Tick, sharps (flats if negative), and whether the key is minor."""
+        return [
+            (meta.tick, int.from_bytes(meta.payload[:1], signed=True), bool(meta.payload[1]))
+            for meta in self._valid_by_tick(events.KEY_SIGNATURE)
+        ]
+
+    @cached_property
+    def parts(self) -> list[Part]:
+        notes = self.notes
+        counts = np.bincount(notes.part).tolist()
+        pairs = notes.part.astype(np.int64) << 7 | notes.program
+        firsts = np.sort(np.unique(pairs, return_index=True)[1])
+        places: dict[int, tuple[int, int]] = {}
+        programs: dict[int, list[int]] = {}
+        columns = (notes.part, notes.track, notes.channel, notes.program)
+        rows = zip(*(column[firsts].tolist() for column in columns), strict=True)
+        for part, track, channel, program in rows:
+            places[part] = track, channel
+            programs.setdefault(part, []).append(program)
+        return [
+            Part(track, channel, counts[part], tuple(programs[part]), self.track_names.get(track))
+            for part, (track, channel) in sorted(places.items())
+        ]
+
+    @cached_property
+    def encoding(self) -> str:
+        """The encoding of the file's text: the one given, or else the one detected."""
+        texts = (meta.payload for meta in self.metas if meta.type in TEXT_TYPES)
+        return self.given_encoding or detect_encoding(texts)
+
+    def readable(self, text: bytes) -> str:
+        """Decode one of the file's texts."""
+        return text.decode(self.encoding, "replace")
+
+    @cached_property
+    def track_names(self) -> dict[int, str]:
+        """The first name of each track that has one."""
+        names: dict[int, str] = {}
+        for meta in self.metas:
+            if meta.type == events.TRACK_NAME and (name := self._one_line(meta)):
+                names.setdefault(meta.track, name)
+        return names
+
+    @cached_property
+    def title(self) -> str | None:
+        """The first track's name, unless that track is one instrument among several."""
+        tracks = {part.track for part in self.parts}
+        return None if 0 in tracks and len(tracks) > 1 else self.track_names.get(0)
+
+    @cached_property
+    def texts(self) -> tuple[str, ...]:
+        """Track names, copyright notices, text and markers, each once, in file order."""
+        lines = (self._one_line(meta) for meta in self.metas if meta.type in _DESCRIPTIVE_TYPES)
+        return tuple(dict.fromkeys(filter(None, lines)))
+
+    def _one_line(self, meta: Meta) -> str:
+        text = self.readable(meta.payload)
+        return " ".join("".join(c if c.isprintable() else " " for c in text).split())
+
+    def _valid_by_tick(self, meta_type: int) -> list[Meta]:
+        valid = (m for m in self.metas if m.type == meta_type and is_valid(m.type, m.payload))
+        return sorted(valid, key=lambda meta: meta.tick)
+
+
+def read(
+    data: "bytes | mido.MidiFile", *, strict: bool = False, encoding: str | None = None
+) -> Score:
+    """Decode a MIDI file. Damage gives `warnings`, or with `strict` an `InputError`.
+
+    `encoding` names the encoding of the file's text, which is otherwise detected.
+    """
+    if encoding is not None:
+        check_encoding(encoding)
+    file = decode(bytes(data) if isinstance(data, bytes | bytearray | memoryview) else _save(data))
+    score = Score(file, perform(file), encoding)
+    if strict and score.warnings:
+        raise InputError("it is damaged (" + "; ".join(map(str, score.warnings)) + ")")
+    return score
+
+
+def _save(midi_file: "mido.MidiFile") -> bytes:
+    stream = io.BytesIO()
+    try:
+        midi_file.save(file=stream)
+    except ValueError as error:
+        raise InputError(f"mido cannot write this MidiFile: {error}") from error
+    return stream.getvalue()
