@@ -55,6 +55,11 @@ def _address(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
     )
 
 
+def _spread(builder: Any, value: Any) -> Any:
+    first = builder.insert_element(_VECTOR(ir.Undefined), value, _INT32(0))
+    return builder.shuffle_vector(first, first, ir.VectorType(_INT32, WIDTH)(None))
+
+
 @_operation
 def load(typing: Any, array: Any, index: Any) -> Any:
     """Read the lanes that start at a flat index of a contiguous array."""
@@ -98,10 +103,24 @@ def spread(typing: Any, value: Any) -> Any:
     """Put one number in every lane."""
 
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        first = builder.insert_element(_VECTOR(ir.Undefined), arguments[0], _INT32(0))
-        return builder.shuffle_vector(first, first, ir.VectorType(_INT32, WIDTH)(None))
+        return _spread(builder, arguments[0])
 
     return _LANES(types.float32), emit
+
+
+@_operation
+def between(typing: Any, first: Any, last: Any) -> Any:
+    """Put 1 in the lanes from `first` up to but excluding `last`, and 0 in the others."""
+
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        numbers = _VECTOR([float(lane) for lane in range(WIDTH)])
+        low, high = (_spread(builder, bound) for bound in arguments)
+        inside = builder.and_(
+            builder.fcmp_ordered(">=", numbers, low), builder.fcmp_ordered("<", numbers, high)
+        )
+        return builder.select(inside, _VECTOR([1.0] * WIDTH), _VECTOR(None))
+
+    return _LANES(types.float32, types.float32), emit
 
 
 @_operation

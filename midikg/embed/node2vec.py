@@ -11,7 +11,7 @@ from midikg import progress
 from midikg.embed.graph import Graph
 from midikg.embed.sampling import Array, alias_tables
 from midikg.embed.settings import Settings
-from midikg.embed.skipgram import Trainer, keep_chances, noise_weights, stretch_count
+from midikg.embed.skipgram import Trainer, keep_chances, noise_weights, targets_per_walk
 from midikg.embed.tables import Table
 from midikg.embed.walks import Walker
 from midikg.errors import InputError
@@ -21,7 +21,7 @@ __all__ = ["Settings", "node2vec"]
 
 # A round must be long enough to hide the threads' meeting, yet workers must often see
 # one another's progress.
-_TOKENS_PER_TURN = 20_000
+_ROWS_PER_TURN = 40_000
 _FEWEST_ROUNDS = 200
 _TOKENS_PER_COUNT = 200_000
 _FINAL_RATE = 0.004  # of the first rate, as in gensim's defaults
@@ -53,7 +53,7 @@ def node2vec(
         return np.zeros((graph.node_count, settings.dimensions), np.float32)
     corpus = _Corpus(graph, settings, origins, seed, shuffle)
     rows = _train(corpus, settings, seed, core_count(workers))
-    return np.ascontiguousarray(rows[:, : settings.dimensions])
+    return np.ascontiguousarray(rows[: graph.node_count, : settings.dimensions])
 
 
 class _Corpus:
@@ -111,40 +111,46 @@ def _count_visits(corpus: _Corpus, team: _Team, walk_length: int) -> Array:
 
 def _train(corpus: _Corpus, settings: Settings, seed: int, workers: int) -> Array:
     total, length = corpus.size * settings.epochs, settings.walk_length
-    turn = max(1, min(_TOKENS_PER_TURN // length, total // (workers * _FEWEST_ROUNDS)))
-    table = partial(Table, corpus.node_count, settings.dimensions, workers=workers)
-    vectors = table(rows_per_round=turn * length)
-    contexts = table(rows_per_round=turn * (length + stretch_count(length) * settings.negatives))
+    targets = targets_per_walk(settings)
+    turn = max(1, min(_ROWS_PER_TURN // (length + targets), total // (workers * _FEWEST_ROUNDS)))
+    vectors, contexts = (
+        Table(corpus.node_count, settings.dimensions, workers=workers, rows_per_round=turn * rows)
+        for rows in (length, targets)
+    )
     random = np.random.default_rng([seed, 2])
-
-    def learn(batch: tuple[Array, int], rate: float, keys: Array, worker: int) -> None:
-        vectors.discard(worker)
-        contexts.discard(worker)
-        trainers[worker].train(team.walks(corpus, batch, worker), rate, keys[worker])
 
     def merge(worker: int) -> None:
         vectors.merge(worker)
         contexts.merge(worker)
 
+    def prepare(batch: tuple[Array, int], keys: Array, worker: int) -> None:
+        merge(worker)  # the last round's, which saves the threads a meeting
+        trainers[worker].prepare(team.walks(corpus, batch, worker), keys[worker])
+
+    def learn(rate: float, worker: int) -> None:
+        trainers[worker].train(rate)
+
     with ThreadPoolExecutor(workers) as pool, progress.step("Embedding", total) as advance:
         team = _Team(pool, workers)
         visits = _count_visits(corpus, team, length)
-        _randomise(vectors.rows, settings.dimensions, visits > 0, random)
+        _randomise(vectors.rows[: len(visits)], settings.dimensions, visits > 0, random)
         nodes = np.arange(len(visits), dtype=np.int32)
         noise = alias_tables(np.array([0, len(visits)], np.int64), nodes, noise_weights(visits))
         sampling = (keep_chances(visits, settings.subsample), *noise)
         trainers = [
-            Trainer(*drafts, sampling, settings.window, settings.negatives)
-            for drafts in zip(vectors.drafts, contexts.drafts, strict=True)
+            Trainer(worker, vectors, contexts, sampling, settings) for worker in range(workers)
         ]
         for epoch in range(settings.epochs):
             for starts, number in corpus.batches(turn * workers):
+                team.run(
+                    partial(prepare, (starts, number), random.bit_generator.random_raw(workers))
+                )
+                vectors.settle()
+                contexts.settle()
                 done = (epoch * corpus.size + number) / total
-                rate = settings.learning_rate * (1 - done * (1 - _FINAL_RATE))
-                keys = random.bit_generator.random_raw(workers)
-                team.run(partial(learn, (starts, number), rate, keys))
-                team.run(merge)
+                team.run(partial(learn, settings.learning_rate * (1 - done * (1 - _FINAL_RATE))))
                 advance(len(starts))
+        team.run(merge)
     return vectors.rows
 
 

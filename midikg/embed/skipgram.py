@@ -8,6 +8,7 @@ import numpy as np
 
 from midikg.embed.lanes import (
     WIDTH,
+    between,
     inlined,
     kernel,
     load,
@@ -18,7 +19,8 @@ from midikg.embed.lanes import (
     total,
 )
 from midikg.embed.sampling import STRIDE, Array, below, coin, fraction, scramble
-from midikg.embed.tables import Draft, aligned_zeros, check_out
+from midikg.embed.settings import Settings
+from midikg.embed.tables import Table, aligned_zeros, copy_row
 from midikg.embed.walks import NO_NODE
 
 # Five rows of sixteen lanes fill the registers of AVX2.
@@ -27,9 +29,9 @@ _STRETCH = 2 * _BLOCK
 _NOISE_POWER = 0.75
 
 
-def stretch_count(walk_length: int) -> int:
-    """How many times one walk draws negatives."""
-    return -(-walk_length // _STRETCH)
+def targets_per_walk(settings: Settings) -> int:
+    """The walk's own nodes, and fresh negatives for each stretch."""
+    return settings.walk_length + -(-settings.walk_length // _STRETCH) * settings.negatives
 
 
 def noise_weights(visits: Array) -> Array:
@@ -46,42 +48,46 @@ def keep_chances(visits: Array, threshold: float) -> Array:
 
 
 class Trainer:
-    """One worker's scratch space, and its way into the kernels."""
+    """One worker's turn in a round: `prepare` its walks, then `train` on them."""
 
     def __init__(
         self,
-        vectors: Draft,
-        contexts: Draft,
+        worker: int,
+        vectors: Table,
+        contexts: Table,
         sampling: tuple[Array, Array, Array],
-        window: int,
-        negatives: int,
+        settings: Settings,
     ) -> None:
-        self._drafts, self._sampling = (vectors, contexts), sampling
-        self._window, self._negatives = window, negatives
-        targets = _STRETCH + 2 * window + negatives + _BLOCK
-        width = vectors.shared.shape[1]
+        self._worker, self._vectors, self._contexts = worker, vectors, contexts
+        self._sampling, self._settings = sampling, settings
+        targets = _STRETCH + 2 * settings.window + settings.negatives + _BLOCK
+        width = vectors.rows.shape[1]
         self._scratch = (
             aligned_zeros(_STRETCH, width),
             aligned_zeros(targets, width),
-            np.zeros(_STRETCH, np.int64),
-            np.zeros(targets, np.int64),
-            aligned_zeros(3, _STRETCH * targets),
+            np.zeros(targets + WIDTH, np.int32),
+            aligned_zeros(3, _STRETCH * targets + WIDTH),
         )
 
-    def train(self, walks: Array, rate: float, key: np.uint64) -> None:
-        """Take one gradient step for each stretch of the walks, which are overwritten."""
-        count, length = walks.shape
-        negatives = np.empty((count, stretch_count(length) * self._negatives), np.int32)
-        reaches = np.empty_like(walks)
-        _plan(walks, reaches, negatives, *self._sampling, self._window, key)
+    def prepare(self, walks: Array, key: np.uint64) -> None:
+        """Make every random choice of the turn, and claim the rows that it will touch."""
+        self._centres, self._reaches = walks, np.empty_like(walks)
+        self._targets = np.empty((len(walks), targets_per_walk(self._settings)), np.int32)
+        _plan(walks, self._reaches, self._targets, *self._sampling, self._settings.window, key)
+        self._vectors.claim(self._worker, self._centres)
+        self._contexts.claim(self._worker, self._targets)
+
+    def train(self, rate: float) -> None:
+        """Take one gradient step for each stretch of the prepared walks."""
         _train(
-            walks,
-            reaches,
-            negatives,
-            self._negatives,
-            self._window,
-            rate,
-            *self._drafts,
+            self._vectors.rows,
+            self._contexts.rows,
+            self._vectors.check_out(self._worker, self._centres),
+            self._contexts.check_out(self._worker, self._targets),
+            self._reaches,
+            self._settings.negatives,
+            self._settings.window,
+            np.float32(rate),
             *self._scratch,
         )
 
@@ -90,99 +96,107 @@ class Trainer:
 def _plan(
     walks: Array,
     reaches: Array,
-    negatives: Array,
+    targets: Array,
     keep: Array,
     shares: Array,
     aliases: Array,
     window: int,
     state: np.uint64,
 ) -> None:
-    """Thin the walks, and draw each token's window and each stretch's negatives."""
+    """Thin the walks, draw each token's window, and list as targets the walk and its negatives."""
     count, length = walks.shape
     for walk in range(count):
         kept = 0
         for place in range(length):
-            node = walks[walk, place]
-            if node == NO_NODE:
-                break
             state += STRIDE
-            bits = scramble(state)
+            node, bits = walks[walk, place], scramble(state)
             walks[walk, kept], reaches[walk, kept] = node, 1 + below(bits, window)
             kept += fraction(bits) < keep[node]
-        for place in range(kept, length):
-            walks[walk, place] = NO_NODE
-        for place in range(negatives.shape[1]):
+        for place in range(length):
+            targets[walk, place] = walks[walk, place] = (
+                walks[walk, place] if place < kept else NO_NODE
+            )
+        for place in range(length, targets.shape[1]):
             state += STRIDE
             bits = scramble(state)
             column = below(bits, len(shares))
             alias = aliases[column]
-            negatives[walk, place] = column if coin(bits) < shares[column] else alias
+            targets[walk, place] = alias + (coin(bits) < shares[column]) * (column - alias)
 
 
 @kernel
 def _train(
-    walks: Array,
+    vectors: Array,
+    contexts: Array,
+    centres: Array,
+    targets: Array,
     reaches: Array,
-    negatives: Array,
-    negative_count: int,
+    negatives: int,
     window: int,
-    rate: float,
-    vectors: Draft,
-    contexts: Draft,
+    rate: np.float32,
     centre_rows: Array,
     target_rows: Array,
-    centre_slots: Array,
-    target_slots: Array,
+    chosen: Array,
     pairs: Array,
 ) -> None:
-    scores, wanted, weights = pairs[0], pairs[1], pairs[2]
-    for walk in range(len(walks)):
-        length = walks.shape[1]
-        while length and walks[walk, length - 1] == NO_NODE:
-            length -= 1
+    steps, wanted, weights = pairs[0], pairs[1], pairs[2]
+    (count, full_length), width = centres.shape, vectors.shape[1]
+    for walk in range(count):
+        length, following = 0, min(walk + 1, count - 1)
+        for place in range(full_length):
+            length += centres[walk, place] != NO_NODE
         for begin in range(0, length, _STRETCH):
-            centres = min(_STRETCH, length - begin)
-            low = max(0, begin - window)
-            near = min(length, begin + centres + window) - low
-            drawn = begin // _STRETCH * negative_count
-            targets = near + negative_count
-            for row in range(centres):
-                centre_slots[row] = check_out(vectors, walks[walk, begin + row], centre_rows, row)
-            for row in range(targets):
-                node = walks[walk, low + row] if row < near else negatives[walk, drawn + row - near]
-                target_slots[row] = check_out(contexts, node, target_rows, row)
+            height, low = min(_STRETCH, length - begin), max(0, begin - window)
+            near = min(length, begin + height + window) - low
+            drawn = full_length + begin // _STRETCH * negatives
+            breadth = near + negatives
+            padded = (breadth + _BLOCK - 1) // _BLOCK * _BLOCK
+            for row in range(height):
+                copy_row(vectors, centres[walk, begin + row], centre_rows, row, width)
+            for column in range(breadth):
+                chosen[column] = targets[walk, column + (low if column < near else drawn - near)]
+                copy_row(contexts, chosen[column], target_rows, column, width)
 
-            padded = (targets + _BLOCK - 1) // _BLOCK * _BLOCK
-            for pair in range(_STRETCH * padded):
-                wanted[pair] = weights[pair] = 0
-            for row in range(centres):
+            for row in range(height):
+                _warm(vectors, centres[following, begin + row])
+                _warm(contexts, targets[following, begin + row])
+                for column in range(row, negatives, height):
+                    _warm(contexts, targets[following, drawn + column])
+                _score(centre_rows, row, target_rows, padded, steps)
                 own, reach = begin + row - low, reaches[walk, begin + row]
-                first, last = max(0, own - reach), min(near, own + reach + 1)
-                for column in range(first, last):
-                    wanted[row * padded + column] = weights[row * padded + column] = column != own
-                for column in range(near, targets):
-                    weights[row * padded + column] = last - first - 1
-
-            following = min(walk + 1, len(walks) - 1)
-            for row in range(centres):
-                _warm(vectors, walks[following, begin + row])
-                _warm(contexts, walks[following, begin + row])
-                for column in range(row, negative_count, centres):
-                    _warm(contexts, negatives[following, drawn + column])
-                _score(centre_rows, row, target_rows, padded, scores)
-            for pair in range(_STRETCH * padded):
-                scores[pair] = np.float32(rate) * (
-                    wanted[pair] - weights[pair] * _sigmoid(scores[pair])
-                )
-            _update(vectors.rows, centre_slots, centres, scores, padded, 1, target_rows, targets)
-            _update(contexts.rows, target_slots, targets, scores, 1, padded, centre_rows, centres)
+                _expect(wanted, weights, row * padded, own, reach, near, breadth, padded)
+            for pair in range(height * padded):
+                steps[pair] = rate * (wanted[pair] - weights[pair] * _sigmoid(steps[pair]))
+            _update(vectors, centres[walk, begin:], height, steps, padded, 1, target_rows, breadth)
+            _update(contexts, chosen, breadth, steps, 1, padded, centre_rows, height)
 
 
 @inlined
-def _warm(draft: Draft, node: int) -> None:
-    node, width = max(node, 0), draft.shared.shape[1]
+def _warm(table: Array, row: int) -> None:
+    row, width = max(row, 0), table.shape[1]
     for lane in range(0, width, WIDTH):
-        prefetch(draft.shared, node * width + lane)
+        prefetch(table, row * width + lane)
+
+
+@inlined
+def _expect(
+    wanted: Array,
+    weights: Array,
+    at: int,
+    own: int,
+    reach: int,
+    near: int,
+    breadth: int,
+    padded: int,
+) -> None:
+    """For one centre: 1 for its contexts, and how much each target counts."""
+    first, last = max(0, own - reach), min(near, own + reach + 1)
+    for column in range(0, padded, WIDTH):
+        window = between(first - column, last - column)
+        window = multiply_add(spread(-1), between(own - column, own + 1 - column), window)
+        noise = between(near - column, breadth - column)
+        store(wanted, at + column, window)
+        store(weights, at + column, multiply_add(spread(last - first - 1), noise, window))
 
 
 @inlined

@@ -28,8 +28,11 @@ class Walker:
         else:
             tables = alias_tables(offsets, neighbours, np.require(graph.weights, np.float32, "CW"))
         self._graph = (offsets, neighbours, *tables)
-        largest = max(1 / p, 1, 1 / q)
-        self._chances = (1 / p / largest, 1 / largest, 1 / q / largest)
+        # With no triangles a sideways step never comes up, so nothing need look for one.
+        sideways = 1 / q if q != 1 and _is_bipartite(offsets, neighbours) else 1
+        # Unweighted, the way back is drawn apart if it is the likeliest, which saves rejections.
+        envelope = max(sideways, 1 / q, 0 if graph.weights is None else 1 / p)
+        self._chances = (1 / p / envelope, sideways / envelope, 1 / q / envelope)
 
     def walks(self, starts: NDArray[np.integer], first_number: int = 0) -> NDArray[np.int32]:
         """Return one row for each start. A start without edges is followed by NO_NODE."""
@@ -37,6 +40,30 @@ class Walker:
         walks[:, 0] = starts
         _walk(*self._graph, *self._chances, self._key, first_number, walks)
         return walks
+
+
+def _is_bipartite(offsets: Array, neighbours: Array) -> bool:
+    count = len(offsets) - 1
+    return _colour(offsets, neighbours, np.zeros(count, np.int8), np.empty(count, np.int32))
+
+
+@kernel
+def _colour(offsets: Array, neighbours: Array, sides: Array, stack: Array) -> bool:
+    for root in range(len(sides)):
+        if sides[root]:
+            continue
+        sides[root], stack[0], height = 1, root, 1
+        while height:
+            height -= 1
+            node = stack[height]
+            for edge in range(offsets[node], offsets[node + 1]):
+                other = neighbours[edge]
+                if sides[other] == sides[node]:
+                    return False
+                if not sides[other]:
+                    sides[other], stack[height] = -sides[node], other
+                    height += 1
+    return True
 
 
 @kernel
@@ -63,6 +90,9 @@ def _walk(
             first, degree = offsets[here], offsets[here + 1] - offsets[here]
             bits = scramble(key + np.uint64((first_number + walk) * length + step) * STRIDE)
             while True:
+                if back > 1 and step > 1 and fraction(bits) * (degree + back - 1) < back - 1:
+                    candidate = walks[walk, step - 2]
+                    break
                 edge = first + below(bits, degree)
                 candidate = neighbours[edge]
                 if len(shares) and coin(bits) >= shares[edge]:
