@@ -8,10 +8,16 @@ import numpy as np
 from numpy.typing import NDArray
 
 from midikg.midi.decoder import skip_unknown_chunks
-from midikg.midi.events import END_OF_TRACK, ESCAPE, META, SYSEX, EventFile
+from midikg.midi.events import (
+    END_OF_TRACK,
+    ESCAPE,
+    META,
+    NO_DELTA,
+    STANDARD_QUANTITY,
+    SYSEX,
+    EventFile,
+)
 from midikg.midi.meta import Meta, is_valid
-
-_STANDARD_QUANTITY = 2**28 - 1
 
 
 @dataclass(frozen=True, slots=True)
@@ -100,7 +106,8 @@ def _in_events(file: EventFile, metas: list[Meta]) -> Iterator[Damage]:
     high = is_channel & ((events["data1"] | events["data2"]) > 127)
     system = ~is_channel & (status != SYSEX) & (status != ESCAPE) & (status != META)
     resumed = 1 + np.flatnonzero(~is_channel[:-1])
-    long = (events["delta"] > _STANDARD_QUANTITY) | (events["delta_width"] > 4)
+    missing = events["delta_width"] == NO_DELTA
+    long = (events["delta"] > STANDARD_QUANTITY) | ((events["delta_width"] > 4) & ~missing)
     invalid = [meta.event for meta in metas if not is_valid(meta.type, meta.payload)]
     faults: tuple[tuple[str, str, NDArray[Any]], ...] = (
         ("data-byte", "with a data byte above 127", np.flatnonzero(high)),
@@ -111,6 +118,7 @@ def _in_events(file: EventFile, metas: list[Meta]) -> Iterator[Damage]:
             resumed[events["running"][resumed] > 0],
         ),
         ("long-delta", "with a delta time of over four bytes", np.flatnonzero(long)),
+        ("missing-delta", "with no delta time", np.flatnonzero(missing)),
         ("invalid-meta", "with an impossible length or value", np.array(invalid, np.intp)),
     )
     for name, what, indices in faults:

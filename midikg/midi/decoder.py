@@ -14,13 +14,16 @@ from midikg.midi.events import (
     END_OF_TRACK,
     ESCAPE,
     EVENT,
+    LAST_TEXT_TYPE,
     MAX_EVENTS,
     MAX_FILE_BYTES,
     MAX_QUANTITY,
     MAX_QUANTITY_BYTES,
     MAX_TRACKS,
     META,
+    NO_DELTA,
     PROGRAM,
+    STANDARD_QUANTITY,
     SYSEX,
     TRACK,
     EventFile,
@@ -55,7 +58,7 @@ def decode(data: bytes) -> EventFile:
         raise LimitError(f"it has more than the limit of {MAX_EVENTS:,} events")
     if track_count == _TOO_MANY_TRACKS:
         raise LimitError(f"it has more than the limit of {MAX_TRACKS:,} tracks")
-    if declared_tracks and not track_count:
+    if not track_count:
         raise InputError("it has a MIDI header but no track; it may be an incomplete download")
     return EventFile(
         data,
@@ -162,14 +165,23 @@ def data_byte_count(status: int) -> int:
 def _decode_events(
     data: Bytes, done: int, limit: int, tick: int, events: Records, count: int
 ) -> tuple[int, int, bool]:
-    """Append whole events. Return where they end, the new count, and if the track was closed."""
+    """Append whole events. Return where they end, the new count, and if the track was closed.
+
+    Two faults also look like garbage: a delta time past 28 bits, and a text whose length takes in
+    the next event's zero delta. Events after either count only if the track then ends properly.
+    """
     running_status = 0
+    sure_done = sure_count = text_end = -1
     while done + 1 < limit and count < len(events):
         delta, at, delta_width = int(data[done]), done + 1, 0
         if delta >= 0x80:
             delta, at, delta_width = _quantity(data, done, limit)
             if delta < 0 or at >= limit:
                 break
+            if done == text_end and data[done - 1] == 0 and data[at] < 0x80 and not running_status:
+                delta, at, delta_width = 0, done, NO_DELTA
+            if sure_done < 0 and (delta > STANDARD_QUANTITY or delta_width == NO_DELTA):
+                sure_done, sure_count = done, count
         status = int(data[at])
         running = status < 0x80
         if running:
@@ -198,6 +210,8 @@ def _decode_events(
                 length = data_byte_count(status)
             if length < 0 or at + length > limit:
                 break
+            if status == META and data1 <= LAST_TEXT_TYPE and length:
+                text_end = at + length
         tick += delta
         event = events[count]
         event["delta"], event["tick"] = delta, tick
@@ -209,6 +223,8 @@ def _decode_events(
         done = at + length
         if status == META and data1 == END_OF_TRACK:
             return done, count, True
+    if sure_done >= 0 and count < len(events):
+        return sure_done, sure_count, False
     return done, count, False
 
 

@@ -7,15 +7,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 MAX_FILE_BYTES = 64 * 2**20
-MAX_EVENTS = 10_000_000
+MAX_EVENTS = 5_000_000
 MAX_TRACKS = 65_535
-# The standard stops at 28 bits in four bytes. This is still far from overflowing a sum.
+STANDARD_QUANTITY = 2**28 - 1
+# More than the standard allows, and still far from overflowing a sum.
 MAX_QUANTITY = 2**35 - 1
 MAX_QUANTITY_BYTES = 8
+# The `delta_width` of an event whose delta time the file lacks.
+NO_DELTA = 255
 
 NOTE_OFF, NOTE_ON, KEY_PRESSURE, CONTROL, PROGRAM, PRESSURE, BEND = range(0x80, 0xF0, 0x10)
 SYSEX, ESCAPE, META = 0xF0, 0xF7, 0xFF
 TEXT, COPYRIGHT, TRACK_NAME, INSTRUMENT_NAME, LYRIC, MARKER = range(1, 7)
+LAST_TEXT_TYPE = 0x0F
 END_OF_TRACK, TEMPO, SMPTE_OFFSET, TIME_SIGNATURE, KEY_SIGNATURE = 0x2F, 0x51, 0x54, 0x58, 0x59
 DEFAULT_TEMPO = 500_000
 DRUM_CHANNEL = 9

@@ -3,23 +3,24 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-import charset_normalizer
 import numpy as np
 
 from midikg.errors import InputError
 from midikg.midi.events import (
     END_OF_TRACK,
     KEY_SIGNATURE,
+    LAST_TEXT_TYPE,
     META,
     SMPTE_OFFSET,
     TEMPO,
+    TEXT,
     TIME_SIGNATURE,
     EventFile,
 )
 
-TEXT_TYPES = range(0x01, 0x10)
-# Enough to tell an encoding, and a bound on the time that telling takes.
-_SAMPLE_BYTES = 16_384
+TEXT_TYPES = range(TEXT, LAST_TEXT_TYPE + 1)
+# Texts are a few words long, so any further candidate wins more files wrongly than rightly.
+_LIKELY_ENCODINGS = ("utf-8", "cp1252", "cp932")
 
 
 def _is_smpte_time(payload: bytes) -> bool:
@@ -82,5 +83,8 @@ def check_encoding(encoding: str) -> None:
 
 def detect_encoding(texts: Iterable[bytes]) -> str:
     """Name the encoding of a file's texts, judged together because each is short."""
-    sample = b" ".join(text for text in texts if not text.isascii())[:_SAMPLE_BYTES]
-    return charset_normalizer.detect(sample)["encoding"] or "cp1252"
+    import chardet
+
+    sample = b" ".join(text.strip(b"\0") for text in texts if not text.isascii())
+    guess = chardet.detect(sample, include_encodings=_LIKELY_ENCODINGS)
+    return (guess["encoding"] or "cp1252").lower()

@@ -1,0 +1,195 @@
+"""Single files, without a project: inspect MIDI, turn it into RDF, and turn that back."""
+
+import io
+import os
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from midikg.errors import InputError
+from midikg.midi.damage import Damage
+from midikg.midi.events import MAX_FILE_BYTES
+from midikg.midi.key import estimate_key, key_name
+from midikg.midi.notation import is_notation, notation_to_midi
+from midikg.midi.score import Part, Score, read
+
+if TYPE_CHECKING:
+    import mido
+    import rdflib
+
+FilePath: TypeAlias = str | os.PathLike[str]
+MidiSource: TypeAlias = "FilePath | bytes | mido.MidiFile | Score"
+RdfSource: TypeAlias = "FilePath | bytes | rdflib.Graph"
+
+
+@dataclass(frozen=True, slots=True)
+class Inspection:
+    """What a MIDI file holds. `notes` and `events` are counts."""
+
+    md5: str
+    notes: int
+    duration_s: float
+    warnings: tuple[Damage, ...]
+    format: int
+    tracks: int
+    events: int
+    ticks_per_beat: float
+    title: str | None
+    key: str | None
+    tempos_bpm: tuple[float, ...]
+    time_signatures: tuple[str, ...]
+    parts: tuple[Part, ...]
+    texts: tuple[str, ...]
+
+
+def load(source: MidiSource, *, strict: bool = False, encoding: str | None = None) -> Score:
+    """Read a path, bytes or a `mido.MidiFile`. A path may also name a score of one piece."""
+    if isinstance(source, Score):
+        if not strict and encoding is None:
+            return source
+        source = source.data
+    if not isinstance(source, str | os.PathLike):
+        return read(source, strict=strict, encoding=encoding)
+    with _naming(source):
+        with Path(source).open("rb") as stream:
+            data = stream.read(MAX_FILE_BYTES + 1)
+        if is_notation(os.fspath(source)):
+            (_, data), *others = notation_to_midi(Path(source).name, data)
+            if others:
+                raise InputError("it holds several tunes; split them with notation_to_midi")
+        return read(data, strict=strict, encoding=encoding)
+
+
+def inspect(source: MidiSource, *, strict: bool = False, encoding: str | None = None) -> Inspection:
+    """Summarise a MIDI file. Tempos and time signatures are listed once each, as they occur."""
+    score = load(source, strict=strict, encoding=encoding)
+    key = estimate_key(score)
+    return Inspection(
+        md5=score.md5,
+        notes=len(score.notes),
+        duration_s=round(score.duration_s, 6),
+        warnings=score.warnings,
+        format=score.format,
+        tracks=score.track_count,
+        events=len(score.file.events),
+        ticks_per_beat=score.ticks_per_beat,
+        title=score.title,
+        key=key_name(key) if key else None,
+        tempos_bpm=tuple(dict.fromkeys(round(6e7 / tempo, 2) for _, tempo in score.tempos)),
+        time_signatures=tuple(dict.fromkeys(f"{n}/{d}" for _, n, d in score.time_signatures)),
+        parts=tuple(score.parts),
+        texts=score.texts,
+    )
+
+
+def to_rdf(
+    source: MidiSource, *, strict: bool = False, encoding: str | None = None
+) -> "rdflib.Graph":
+    """Return every event of a MIDI file as MIDI Linked Data. For files, `write_rdf` is quicker."""
+    from midikg.kg.syntax import to_rdflib
+    from midikg.mappings.events import event_triples
+
+    return to_rdflib(event_triples(load(source, strict=strict, encoding=encoding)))
+
+
+def write_rdf(
+    sources: "MidiSource | Iterable[MidiSource]",
+    path: FilePath,
+    *,
+    strict: bool = False,
+    encoding: str | None = None,
+) -> list[str]:
+    """Stream one or many MIDI files into one RDF file, and return the MD5 of each piece.
+
+    The syntax follows from the name. Identical files are written once.
+    """
+    import pyoxigraph as ox
+
+    from midikg.io.atomic import writing
+    from midikg.kg import syntax
+    from midikg.mappings.events.triples import event_triples, turtle_preamble
+
+    # A mido.MidiFile is iterable too, over its messages.
+    is_one = isinstance(sources, str | bytes | os.PathLike | Score) or hasattr(sources, "tracks")
+    turtle = syntax.syntax_of(path) == ox.RdfFormat.TURTLE
+    written: dict[str, None] = {}
+
+    def chunks(each: Any) -> Iterator[bytes]:
+        for source in each:
+            score = load(source, strict=strict, encoding=encoding)
+            if score.md5 not in written:
+                written[score.md5] = None
+                yield from event_triples(score, turtle=turtle)
+        if not written:
+            raise InputError(f"there is no MIDI to write to {path}")
+
+    triples = chunks([sources] if is_one else sources)
+    if turtle:
+        with writing(path) as stream:
+            stream.write(turtle_preamble())
+            stream.writelines(triples)
+    else:
+        syntax.write_rdf(path, {None: triples})
+    return list(written)
+
+
+def to_midi_files(rdf: RdfSource, *, piece: str = "") -> dict[str, bytes]:
+    """Rebuild every piece in some RDF, or those whose IRI contains `piece`. Keys are IRIs.
+
+    `rdf` is a path, an rdflib graph, or the bytes of Turtle, TriG or N-Triples.
+    """
+    from midikg.kg.syntax import read_rdf
+    from midikg.mappings.events.rebuild import rebuild
+
+    if isinstance(rdf, str | os.PathLike):
+        return rebuild(read_rdf(rdf), piece=piece)
+    return rebuild(_parse(rdf) if isinstance(rdf, bytes) else _from_rdflib(rdf), piece=piece)
+
+
+def to_midi_bytes(rdf: RdfSource, *, piece: str = "") -> bytes:
+    """Rebuild the one piece in some RDF. Unedited, these are the bytes of the original file."""
+    data, *others = to_midi_files(rdf, piece=piece).values()
+    if others:
+        raise InputError(f"the RDF holds {len(others) + 1} pieces; choose one by its MD5")
+    return data
+
+
+def to_midi(rdf: RdfSource, *, piece: str = "") -> "mido.MidiFile":
+    """Rebuild the one piece in some RDF for mido, without any damage that mido would refuse."""
+    import mido
+
+    from midikg.midi.writer import repair
+
+    return mido.MidiFile(file=io.BytesIO(repair(read(to_midi_bytes(rdf, piece=piece)))))
+
+
+@contextmanager
+def _naming(path: FilePath) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"cannot read {path}: {error.strerror}") from error
+    except InputError as error:
+        raise type(error)(f"cannot read {path}: {error}") from error
+
+
+def _parse(text: bytes) -> Iterator[Any]:
+    import pyoxigraph as ox
+
+    try:
+        yield from ox.parse(text, ox.RdfFormat.TRIG, base_iri="file:///document")
+    except SyntaxError as error:
+        raise InputError(f"the RDF is not valid Turtle, TriG or N-Triples: {error.msg}") from error
+
+
+def _from_rdflib(graph: "rdflib.Graph") -> Iterator[Any]:
+    from types import SimpleNamespace
+
+    import rdflib
+
+    every = (None, None, None)
+    for terms in graph.quads() if isinstance(graph, rdflib.Dataset) else graph.triples(every):
+        subject, predicate, value = (SimpleNamespace(value=str(term)) for term in terms[:3])
+        yield SimpleNamespace(subject=subject, predicate=predicate, object=value)

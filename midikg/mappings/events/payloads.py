@@ -1,0 +1,67 @@
+"""What is stated about an event with a payload: meta, system-exclusive and system events."""
+
+import re
+
+from midikg.mappings.events.printer import Name, Statement, Typed
+from midikg.mappings.events.vocabulary import (
+    EXCLUSIVE_CLASSES,
+    LABELLED_TYPES,
+    META_CLASSES,
+    MICROSECONDS_PER_MINUTE,
+    SYSTEM_CLASS,
+    UNKNOWN_META_CLASS,
+)
+from midikg.midi import events
+from midikg.midi.meta import TEXT_TYPES, is_valid
+from midikg.midi.score import Score
+
+# XML, and so RDF/XML and SPARQL's XML results, cannot hold these.
+_CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+# Text that every RDF syntax and parser hands back unchanged.
+_PLAIN = re.compile(rb"[!-~]([ -~]*[!-~])?")
+
+
+def label(score: Score, text: bytes) -> str:
+    return _CONTROLS.sub("", score.readable(text)).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def data_statement(data: bytes) -> Statement:
+    return "midi:data", str(list(data))
+
+
+def payload_statements(
+    score: Score, status: int, meta_type: int, payload: bytes
+) -> list[Statement]:
+    """Return the class of an event and its content, interpreted where that loses nothing."""
+    if status in EXCLUSIVE_CLASSES:
+        return [("rdf:type", Name(EXCLUSIVE_CLASSES[status])), data_statement(payload)]
+    if status != events.META:
+        return [("rdf:type", Name(SYSTEM_CLASS)), ("mk:status", status), data_statement(payload)]
+
+    found: list[Statement] = [("rdf:type", Name(META_CLASSES.get(meta_type, UNKNOWN_META_CLASS)))]
+    if meta_type not in META_CLASSES:
+        found.append(("mk:metaType", meta_type))
+    if meta_type in TEXT_TYPES:
+        is_plain = meta_type in LABELLED_TYPES and _PLAIN.fullmatch(payload)
+        found.append(("rdfs:label", payload.decode() if is_plain else label(score, payload)))
+        return found if is_plain else [*found, data_statement(payload)]
+    fields = _fields(meta_type, payload) if is_valid(meta_type, payload) else []
+    return found + (fields or [data_statement(payload)])
+
+
+def _fields(meta_type: int, payload: bytes) -> list[Statement]:
+    if meta_type == events.TEMPO:
+        tempo = int.from_bytes(payload)
+        bpm = Typed(repr(MICROSECONDS_PER_MINUTE / tempo).removesuffix(".0"), "double")
+        return [("midi:mpqn", tempo), ("midi:bpm", bpm)]
+    if meta_type == events.TIME_SIGNATURE:
+        return [
+            ("midi:numerator", payload[0]),
+            ("midi:denominator", 2 ** payload[1]),
+            ("midi:metronome", payload[2]),
+            ("midi:thirtyseconds", payload[3]),
+        ]
+    if meta_type == events.KEY_SIGNATURE:
+        sharps = int.from_bytes(payload[:1], signed=True)
+        return [("midi:alternatives", sharps), ("midi:minor", payload[1])]
+    return []
