@@ -204,7 +204,7 @@ def _decode_events(
             if status == META and at < limit:
                 data1 = int(data[at])
                 at += 1
-            if status == META or status == SYSEX or status == ESCAPE:
+            if status in (META, SYSEX, ESCAPE):
                 length, at, length_width = _quantity(data, at, limit)
             else:
                 length = data_byte_count(status)

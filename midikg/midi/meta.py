@@ -1,6 +1,6 @@
 """Meta events: which ones can be interpreted, and their text."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -81,10 +81,12 @@ def check_encoding(encoding: str) -> None:
         ) from None
 
 
-def detect_encoding(texts: Iterable[bytes]) -> str:
-    """Name the encoding of a file's texts, judged together because each is short."""
-    import chardet
+def decode_text(text: bytes, encoding: str | None = None) -> str:
+    """Return the readable form of a text. One file can mix encodings, so each is judged alone."""
+    if encoding is None and not text.isascii():
+        import chardet
 
-    sample = b" ".join(text.strip(b"\0") for text in texts if not text.isascii())
-    guess = chardet.detect(sample, include_encodings=_LIKELY_ENCODINGS)
-    return (guess["encoding"] or "cp1252").lower()
+        # The space keeps a final accented letter from passing for cut-off UTF-8.
+        sample = text.strip(b"\0") + b" "
+        encoding = chardet.detect(sample, include_encodings=_LIKELY_ENCODINGS)["encoding"]
+    return text.decode(encoding or "cp1252", "replace")

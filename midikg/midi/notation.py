@@ -46,10 +46,9 @@ def notation_to_midi(path: str, data: bytes) -> list[tuple[str, bytes]]:
     if syntax == "musicxml":
         return [(path, _play(_musicxml(data), syntax))]
 
-    from midikg.midi.meta import detect_encoding
+    from midikg.midi.meta import decode_text
 
-    text = data.decode(detect_encoding([data]), "replace").lstrip("\ufeff")
-    text = "\n".join(text.splitlines())
+    text = decode_text(b"\n".join(data.splitlines())).lstrip("\ufeff")
     if syntax == "humdrum":
         return [(path, _play(text, syntax))]
     shared, *tunes = _TUNE_START.split(text)
@@ -79,10 +78,8 @@ def _musicxml(data: bytes) -> Any:
         if data.startswith(b"PK"):
             with zipfile.ZipFile(io.BytesIO(data)) as archive:
                 container = ElementTree.fromstring(_member(archive, "META-INF/container.xml"))
-                names = [
-                    entry.get("full-path", "") for entry in container.iterfind(".//{*}rootfile")
-                ]
-                data = _member(archive, names[0])
+                first_score = container.findall(".//{*}rootfile")[0]
+                data = _member(archive, first_score.get("full-path", ""))
         root = ElementTree.fromstring(data)
     except MidikgError:
         raise

@@ -12,7 +12,7 @@ from midikg.errors import InputError
 from midikg.midi import events
 from midikg.midi.damage import Damage, find_damage
 from midikg.midi.decoder import decode
-from midikg.midi.meta import TEXT_TYPES, Meta, check_encoding, detect_encoding, is_valid, list_meta
+from midikg.midi.meta import Meta, check_encoding, decode_text, is_valid, list_meta
 from midikg.midi.notes import Notes, Performance, frame_ticks_per_second, perform
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ class Score:
 
     file: events.EventFile
     performance: Performance
-    given_encoding: str | None = None
+    encoding: str | None = None
 
     def __repr__(self) -> str:
         return f"<Score {self.md5}: {len(self.notes)} notes, {self.duration_s:.1f} s>"
@@ -129,16 +129,6 @@ class Score:
         ]
 
     @cached_property
-    def encoding(self) -> str:
-        """The encoding of the file's text: the one given, or else the one detected."""
-        texts = (meta.payload for meta in self.metas if meta.type in TEXT_TYPES)
-        return self.given_encoding or detect_encoding(texts)
-
-    def readable(self, text: bytes) -> str:
-        """Decode one of the file's texts."""
-        return text.decode(self.encoding, "replace")
-
-    @cached_property
     def track_names(self) -> dict[int, str]:
         """The first name of each track that has one."""
         names: dict[int, str] = {}
@@ -160,7 +150,7 @@ class Score:
         return tuple(dict.fromkeys(filter(None, lines)))
 
     def _one_line(self, meta: Meta) -> str:
-        text = self.readable(meta.payload)
+        text = decode_text(meta.payload, self.encoding)
         return " ".join("".join(c if c.isprintable() else " " for c in text).split())
 
     def _valid_by_tick(self, meta_type: int) -> list[Meta]:

@@ -12,17 +12,17 @@ from midikg.mappings.events.vocabulary import (
     UNKNOWN_META_CLASS,
 )
 from midikg.midi import events
-from midikg.midi.meta import TEXT_TYPES, is_valid
-from midikg.midi.score import Score
+from midikg.midi.meta import TEXT_TYPES, decode_text, is_valid
 
 # XML, and so RDF/XML and SPARQL's XML results, cannot hold these.
 _CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
 # Text that every RDF syntax and parser hands back unchanged.
-_PLAIN = re.compile(rb"[!-~]([ -~]*[!-~])?")
+_PLAIN = re.compile(r"[!-~]([ -~]*[!-~])?")
 
 
-def label(score: Score, text: bytes) -> str:
-    return _CONTROLS.sub("", score.readable(text)).replace("\r\n", "\n").replace("\r", "\n")
+def label(text: bytes, encoding: str | None) -> str:
+    readable = _CONTROLS.sub("", decode_text(text, encoding))
+    return readable.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def data_statement(data: bytes) -> Statement:
@@ -30,7 +30,7 @@ def data_statement(data: bytes) -> Statement:
 
 
 def payload_statements(
-    score: Score, status: int, meta_type: int, payload: bytes
+    status: int, meta_type: int, payload: bytes, encoding: str | None
 ) -> list[Statement]:
     """Return the class of an event and its content, interpreted where that loses nothing."""
     if status in EXCLUSIVE_CLASSES:
@@ -42,9 +42,11 @@ def payload_statements(
     if meta_type not in META_CLASSES:
         found.append(("mk:metaType", meta_type))
     if meta_type in TEXT_TYPES:
-        is_plain = meta_type in LABELLED_TYPES and _PLAIN.fullmatch(payload)
-        found.append(("rdfs:label", payload.decode() if is_plain else label(score, payload)))
-        return found if is_plain else [*found, data_statement(payload)]
+        text = label(payload, encoding)
+        found.append(("rdfs:label", text))
+        is_plain = meta_type in LABELLED_TYPES and _PLAIN.fullmatch(text)
+        if is_plain and text.encode() == payload:
+            return found
     fields = _fields(meta_type, payload) if is_valid(meta_type, payload) else []
     return found + (fields or [data_statement(payload)])
 

@@ -103,7 +103,7 @@ def _container(score: Score) -> list[Statement]:
         found.append(("mk:trackCountError", error))
     syllables = (meta.payload for meta in score.metas if meta.type == kinds.LYRIC)
     if (lyrics := b"".join(syllables)).strip():
-        found.append(("midi:lyrics", label(score, lyrics)))
+        found.append(("midi:lyrics", label(lyrics, score.encoding)))
     return found
 
 
@@ -179,7 +179,7 @@ def _statements(
     score: Score, status: int, meta_type: int, data: bytes, running: bool | None
 ) -> list[Statement]:
     if status >= kinds.SYSEX:
-        return payload_statements(score, status, meta_type, data)
+        return payload_statements(status, meta_type, data, score.encoding)
     return [
         *_channel_statements(status),
         *([data_statement(data)] if data else []),

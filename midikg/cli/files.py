@@ -1,0 +1,214 @@
+"""Commands on single files, without a project: inspect, to-rdf and to-midi."""
+
+import json
+import re
+from collections.abc import Iterator
+from dataclasses import asdict
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from midikg.cli.display import warn
+from midikg.cli.output import Format, FormatOption, print_rows, say
+from midikg.errors import InputError
+
+if TYPE_CHECKING:
+    from midikg.convert import Inspection
+    from midikg.midi.score import Score
+
+app = typer.Typer()
+
+Files = Annotated[
+    list[str], typer.Argument(metavar="FILE...", help="MIDI files, folders or archives.")
+]
+Strict = Annotated[bool, typer.Option("--strict", help="Refuse a damaged file instead of warning.")]
+Encoding = Annotated[
+    str | None, typer.Option(help="Encoding of the files' text, such as cp1251. Default: detected.")
+]
+
+_LISTED_VALUES = 6
+
+
+class Batch:
+    """Reads the files named on a command line. One that is refused is reported and passed over."""
+
+    def __init__(self, inputs: list[str], *, strict: bool = False, encoding: str | None = None):
+        from midikg.midi.meta import check_encoding
+
+        if encoding is not None:
+            check_encoding(encoding)
+        self._inputs, self._strict, self._encoding = inputs, strict, encoding
+        self.refused = 0
+
+    def __iter__(self) -> Iterator[tuple[str, "Score"]]:
+        """Yield each score with its path: as typed for a file, else within its folder."""
+        from midikg.io.archives import ARCHIVE_SUFFIXES
+        from midikg.io.sources import Skipped, find_files
+        from midikg.midi.notation import MIDI_SUFFIXES
+
+        for given in self._inputs:
+            is_lone = not Path(given).is_dir() and not given.lower().endswith(ARCHIVE_SUFFIXES)
+            try:
+                found = None
+                for found in find_files([given], MIDI_SUFFIXES):
+                    path = given.encode(errors="replace").decode() if is_lone else found.path
+                    if isinstance(found, Skipped):
+                        self._refuse(f"cannot read {path}: {found.cause}")
+                    else:
+                        yield from self._read(path, found.data)
+                if found is None:
+                    self._refuse(f"there is no MIDI file in {given}")
+            except InputError as error:
+                self._refuse(str(error))
+
+    def exit_if_refused(self) -> None:
+        if self.refused:
+            raise typer.Exit(1)
+
+    def _read(self, path: str, data: bytes) -> Iterator[tuple[str, "Score"]]:
+        from midikg.midi.notation import is_notation, notation_to_midi
+        from midikg.midi.score import read
+
+        try:
+            for name, midi in notation_to_midi(path, data) if is_notation(path) else [(path, data)]:
+                yield name, read(midi, strict=self._strict, encoding=self._encoding)
+        except InputError as error:
+            self._refuse(f"cannot read {path}: {error}")
+
+    def _refuse(self, message: str) -> None:
+        self.refused += 1
+        warn(f"error: {message}")
+
+
+@app.command()
+def inspect(
+    files: Files,
+    form: FormatOption = Format.table,
+    strict: Strict = False,
+    encoding: Encoding = None,
+) -> None:
+    """Show what MIDI files hold, and any damage. Exits with 1 if a file is refused."""
+    from midikg import convert
+
+    batch = Batch(files, strict=strict, encoding=encoding)
+    found = ((path, convert.inspect(score)) for path, score in batch)
+    if form is Format.csv:
+        rows = (
+            (path, each.notes, each.duration_s, " ".join(w.name for w in each.warnings))
+            for path, each in found
+        )
+        print_rows(("path", "notes", "duration_s", "warnings"), rows, form)
+    else:
+        for index, (path, inspection) in enumerate(found):
+            if form is Format.json:
+                _print_json_line(path, inspection)
+            else:
+                _print_report(path, inspection, is_first=not index)
+    batch.exit_if_refused()
+
+
+@app.command("to-rdf")
+def to_rdf(
+    files: Files,
+    output: Annotated[
+        Path, typer.Option("--output", "-o", help="An RDF file: .ttl, .nt, .jsonld and so on.")
+    ],
+    strict: Strict = False,
+    encoding: Encoding = None,
+) -> None:
+    """Write every event as MIDI Linked Data, losing nothing. Exits with 1 if a file is refused."""
+    from midikg import convert
+
+    batch = Batch(files, strict=strict, encoding=encoding)
+
+    def scores() -> Iterator["Score"]:
+        path = None
+        for path, score in batch:
+            for warning in score.warnings:
+                warn(f"warning: {path}: {warning}")
+            yield score
+        if path is None:
+            batch.exit_if_refused()
+
+    convert.write_rdf(scores(), output)
+    batch.exit_if_refused()
+
+
+@app.command("to-midi")
+def to_midi(
+    rdf: Annotated[Path, typer.Argument(metavar="RDF", help="Event triples in any RDF syntax.")],
+    output: Annotated[
+        str, typer.Option("--output", "-o", help="A MIDI file, or a folder for several pieces.")
+    ],
+    piece: Annotated[str, typer.Option(help="Only the piece with this MD5.")] = "",
+) -> None:
+    """Rebuild MIDI files from event triples, ours or midi2rdf's."""
+    from midikg import convert
+    from midikg.io.atomic import writing
+    from midikg.midi.notation import MIDI_SUFFIXES
+
+    pieces, target = convert.to_midi_files(rdf, piece=piece), Path(output)
+    if len(pieces) == 1 and not target.is_dir() and not output.endswith("/"):
+        paths = [target]
+    elif target.suffix.lower() in MIDI_SUFFIXES and not target.is_dir():
+        raise InputError(f"{rdf} holds {len(pieces)} pieces; give -o a folder, or add --piece MD5")
+    else:
+        target.mkdir(parents=True, exist_ok=True)
+        paths = [target / name for name in _file_names(list(pieces))]
+    for path, data in zip(paths, pieces.values(), strict=True):
+        with writing(path) as stream:
+            stream.write(data)
+
+
+def _file_names(addresses: list[str]) -> Iterator[str]:
+    """Safe and distinct names from the last segment of each IRI."""
+    uses: dict[str, int] = {}
+    for address in addresses:
+        stem = re.sub(r"[^\w-]", "_", address.rpartition("/")[2], flags=re.ASCII)[:100] or "piece"
+        count = uses[stem.lower()] = uses.get(stem.lower(), 0) + 1
+        yield f"{stem}.mid" if count == 1 else f"{stem}.{count}.mid"
+
+
+def _print_json_line(path: str, inspection: "Inspection") -> None:
+    details = {warning.name: warning.detail for warning in inspection.warnings}
+    record = {"path": path, **asdict(inspection), "warnings": list(details)}
+    print(json.dumps(record | {"warning_details": details}))
+
+
+def _listed(values: tuple[object, ...]) -> str:
+    more = len(values) - _LISTED_VALUES
+    return ", ".join(map(str, values[:_LISTED_VALUES])) + (f" and {more} more" if more > 0 else "")
+
+
+def _print_report(path: str, found: "Inspection", *, is_first: bool) -> None:
+    from midikg.midi.events import DRUM_CHANNEL
+    from midikg.midi.names import PROGRAM_NAMES
+
+    minutes, tenths = divmod(round(found.duration_s * 10), 600)
+    ticks = f"{found.ticks_per_beat:g} ticks a beat"
+    facts = (
+        ("title", found.title),
+        ("md5", found.md5),
+        ("format", f"{found.format}; {ticks}; tracks: {found.tracks}; events: {found.events:,}"),
+        ("notes", f"{found.notes:,}"),
+        ("duration", f"{minutes}:{tenths / 10:04.1f}"),
+        ("tempo", _listed(tuple(f"{bpm:g}" for bpm in found.tempos_bpm))),
+        ("metre", _listed(found.time_signatures)),
+        ("key", found.key and f"{found.key} (estimated)"),
+        *(("warning", warning) for warning in found.warnings),
+    )
+    if not is_first:
+        say()
+    say(path)
+    for name, value in facts:
+        if value:
+            say(f"  {name:<9} {value}")
+    rows = []
+    for part in found.parts:
+        programs = _listed(tuple(PROGRAM_NAMES[program] for program in part.programs))
+        sound = "Drums" if part.channel == DRUM_CHANNEL else programs
+        rows.append((part.track, part.channel, part.note_count, sound, part.name))
+    if rows:
+        say()
+        print_rows(("track", "channel", "notes", "sound", "name"), rows)
