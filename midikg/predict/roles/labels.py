@@ -1,0 +1,106 @@
+"""A user's table of roles, joined to the files that it names."""
+
+import logging
+import os
+from collections import defaultdict
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from midikg.errors import InputError
+from midikg.io.names import clean_path
+from midikg.io.tables import Table, column_name, read_table
+from midikg.midi.score import Score, read
+from midikg.predict.roles import ROLES
+from midikg.predict.roles.chords import part_places
+
+UNLABELLED = -1
+_COLUMNS = ("path", "track", "channel", "role")
+_log = logging.getLogger("midikg")
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class LabelledFile:
+    """`roles` indexes `ROLES` for each of `score.parts`, or is `UNLABELLED`."""
+
+    path: str
+    score: Score
+    roles: np.ndarray
+    group: str
+
+
+def parse_role(text: str) -> str:
+    """Return one of `ROLES`, whatever the case and spacing."""
+    role = "".join(text.casefold().split())
+    if role not in ROLES:
+        raise InputError(f"{text!r} is not a role; use one of {', '.join(ROLES)}")
+    return role
+
+
+def read_labelled_files(
+    table: str | os.PathLike[str], *, group: str | None = None
+) -> list[LabelledFile]:
+    """Read a table of path, track, channel and role; paths start from the table's folder.
+
+    Files that share a value in the `group` column, by default the one named "group", stay in
+    one fold. A file or part that cannot be found is left out with a warning.
+    """
+    parsed = read_table(table, expect=_COLUMNS)
+    required = (*_COLUMNS, *([column_name(group)] if group else []))
+    if missing := [name for name in required if name not in parsed.columns]:
+        raise InputError(
+            f"{table} has no column {', '.join(missing)}; it has {', '.join(parsed.headers)}"
+        )
+    stated, groups = _collect(parsed, column_name(group or "group"), str(table))
+    files = []
+    for path, roles in stated.items():
+        try:
+            score = read((Path(table).parent / path).read_bytes())
+        except (OSError, ValueError) as error:
+            _log.warning("skipped %s: %s", path, getattr(error, "strerror", None) or error)
+            continue
+        labels = np.array([roles.pop(place, UNLABELLED) for place in part_places(score)], int)
+        for track, channel in roles:
+            _log.warning(
+                "%s has no notes in track %d, channel %d (both count from 0)", path, track, channel
+            )
+        if (labels != UNLABELLED).any():
+            files.append(LabelledFile(clean_path(path), score, labels, groups[path] or score.md5))
+    if not files:
+        raise InputError(
+            f"no row of {table} gives a role to a part that exists; paths start from the "
+            "table's folder, and tracks and channels count from 0"
+        )
+    return files
+
+
+def _collect(
+    table: Table, group: str, name: str
+) -> tuple[dict[str, dict[tuple[int, int], int]], dict[str, str]]:
+    stated: dict[str, dict[tuple[int, int], int]] = defaultdict(dict)
+    groups: dict[str, str] = defaultdict(str)
+    for line, row in zip(table.line_numbers, table.rows, strict=True):
+        if not row["role"]:
+            continue
+        path = os.path.normpath(row["path"].replace("\\", "/"))
+        try:
+            if not row["path"]:
+                raise InputError("the path is empty")
+            place = _whole_number(row, "track"), _whole_number(row, "channel")
+            role = ROLES.index(parse_role(row["role"]))
+            if stated[path].setdefault(place, role) != role:
+                raise InputError(f"an earlier line calls this part {ROLES[stated[path][place]]}")
+            groups[path] = groups[path] or row.get(group, "")
+            if row.get(group, "") not in ("", groups[path]):
+                raise InputError(f"an earlier line puts this file in the group {groups[path]!r}")
+        except InputError as error:
+            raise InputError(f"{name}, line {line}: {error}") from error
+    return stated, groups
+
+
+def _whole_number(row: dict[str, str], column: str) -> int:
+    digits, _, fraction = row[column].replace(",", ".").partition(".")
+    if not digits.isdecimal() or len(digits) > 5 or fraction.strip("0"):
+        raise InputError(f"the {column} must be a whole number from 0, not {row[column]!r}")
+    return int(digits)

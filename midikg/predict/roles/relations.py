@@ -1,0 +1,99 @@
+"""How each part relates to each other part of its file."""
+
+import numba
+import numpy as np
+
+from midikg.predict.roles.chords import Chords
+from midikg.predict.roles.profile import HASH_SLOTS, sequence_hashes
+
+# Parts are compared with this many of the busiest, which keeps the work linear.
+MAX_PARTNERS = 24
+_CELLS_PER_BEAT = 4
+_MAX_CELLS = 1 << 14
+_NEARBY_CELLS = 8
+# Counted over a part's chords: the partner sounds, plays nearby, strikes too, strikes the
+# same pitch class, is higher, is lower, holds the pitch class, has the same tune anywhere.
+_COUNTS = 8
+# The relation that tells how much of a part its partner plays too, in any octave.
+DOUBLED = 3
+
+
+def relate_parts(chords: Chords) -> tuple[np.ndarray, np.ndarray]:
+    """Return the partners' part numbers, and `[part, partner, relation]` shares."""
+    counts = np.diff(chords.starts)
+    partners = np.argsort(-counts, kind="stable")[:MAX_PARTNERS]
+    scale = min(_CELLS_PER_BEAT, _MAX_CELLS / (chords.onset.max() + 1))
+    cell = (chords.onset * scale + 0.5).astype(np.int64)
+    stop = np.maximum(((chords.onset + chords.length) * scale + 0.5).astype(np.int64), cell + 1)
+    grid = np.zeros((len(partners), 5, stop.max() + _NEARBY_CELLS), np.int16)
+    tunes = sequence_hashes(chords.top % 12, 6)
+    players = np.zeros(HASH_SLOTS, np.int32)
+    _draw(chords, partners, cell, stop, tunes, grid, players)
+    tallies = np.zeros((len(counts), len(partners), _COUNTS))
+    _compare(chords, cell, tunes, grid, players, tallies)
+
+    own = tallies / counts[:, None, None]
+    while_sounding = tallies[:, :, 4:7] / (tallies[:, :, :1] + 1)
+    of_partner = np.minimum(tallies[:, :, 2:4] / counts[partners, None], 1)
+    blocks = [own[:, :, [0, 1, 2, 3, 7]], while_sounding, of_partner]
+    return partners, np.concatenate(blocks, axis=2, dtype=np.float32)
+
+
+@numba.njit(cache=True, nogil=True)
+def _draw(
+    chords: Chords,
+    partners: np.ndarray,
+    cell: np.ndarray,
+    stop: np.ndarray,
+    tunes: np.ndarray,
+    grid: np.ndarray,
+    players: np.ndarray,
+) -> None:
+    """Lay the partners out on a time grid, and note who plays each tune."""
+    for slot, part in enumerate(partners):
+        top, bottom, held = grid[slot, 0], grid[slot, 1], grid[slot, 2]
+        struck, nearby = grid[slot, 3], grid[slot, 4]
+        marked = 0
+        for chord in range(chords.starts[part], chords.starts[part + 1]):
+            players[tunes[chord]] |= 1 << slot
+            struck[cell[chord]] |= 1 << chords.top[chord] % 12
+            for moment in range(cell[chord], stop[chord]):
+                lowest = bottom[moment] if held[moment] else 127
+                bottom[moment] = min(lowest, chords.bottom[chord])
+                top[moment] = max(top[moment], chords.top[chord])
+                held[moment] |= chords.pitch_classes[chord]
+            for moment in range(
+                max(marked, cell[chord] - _NEARBY_CELLS), stop[chord] + _NEARBY_CELLS
+            ):
+                nearby[moment] = 1
+                marked = moment
+
+
+@numba.njit(cache=True, nogil=True)
+def _compare(
+    chords: Chords,
+    cell: np.ndarray,
+    tunes: np.ndarray,
+    grid: np.ndarray,
+    players: np.ndarray,
+    tallies: np.ndarray,
+) -> None:
+    for slot in range(len(grid)):
+        top, bottom, held = grid[slot, 0], grid[slot, 1], grid[slot, 2]
+        struck, nearby = grid[slot, 3], grid[slot, 4]
+        for part in range(len(tallies)):
+            sounds = near = strikes = doubles = higher = lower = holds = shares = 0
+            for chord in range(chords.starts[part], chords.starts[part + 1]):
+                moment, pitch_class = cell[chord], chords.top[chord] % 12
+                sounding = held[moment] != 0
+                sounds += sounding
+                near += nearby[moment]
+                strikes += struck[moment] != 0
+                doubles += struck[moment] >> pitch_class & 1
+                higher += top[moment] > chords.top[chord]
+                lower += sounding & (bottom[moment] < chords.bottom[chord])
+                holds += held[moment] >> pitch_class & 1
+                shares += players[tunes[chord]] >> slot & 1
+            found = (sounds, near, strikes, doubles, higher, lower, holds, shares)
+            for relation in range(_COUNTS):
+                tallies[part, slot, relation] = found[relation]
