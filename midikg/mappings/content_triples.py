@@ -1,0 +1,232 @@
+"""The walked graph as N-Triples, in constant memory, and as MIDI2vec's edge list."""
+
+from collections.abc import Callable, Collection, Iterator
+from functools import cache
+
+import numpy as np
+
+from midikg.io.arrays import Array
+from midikg.mappings import note_groups
+from midikg.mappings.content import ContentGraph, Layer
+from midikg.mappings.motifs import families
+from midikg.mappings.motifs.families import FAMILY_SHIFT, Family, family_of
+from midikg.midi.names import note_name
+from midikg.ontology.namespaces import BASE, NOTE, PROGRAM
+from midikg.ontology.terms import describe, iri, line, literal, minted, piece_term, term
+
+# Finding distinct nodes takes one pass over the graph for each so many edges.
+_EDGES_PER_PASS = 4_000_000
+_CHUNK = 8192
+_GROUP, _MOTIF = f"<{BASE}group/".encode(), f"<{BASE}motif/".encode()
+_CORE = {
+    families.TEMPO: "mk:hasTempoClass",
+    families.PROGRAM: "mk:usesProgram",
+    families.TIME_SIGNATURE: "mk:hasTimeSignature",
+}
+PAPER_KINDS = ("notes", "program", "tempo", "time_signature")
+
+
+def layer_triples(graph: ContentGraph, layer: Layer) -> Iterator[bytes]:
+    return {"core": _core, "notes": _notes, "motifs": _motifs}[layer](graph)
+
+
+def core_iri(node: int) -> str:
+    """Return the IRI of a tempo class, a program or a time signature."""
+    family = family_of(node)
+    first, *rest = family.values(node)
+    if family is families.PROGRAM:
+        return f"{PROGRAM}{first}"
+    return minted(family.name, f"{first}-{2 ** rest[0]}" if rest else first)
+
+
+def node_words(graph: ContentGraph, piece: str, node: int) -> tuple[str, str]:
+    """Return the IRI and the label of one of a piece's nodes."""
+    family = family_of(node)
+    if family is not families.NOTE_GROUP:
+        address = core_iri(node) if family in _CORE else minted("motif", f"{node:016x}")
+        return address, family.label(node)
+    _, nodes, _, groups = graph.piece(piece)
+    group = groups[_between(nodes, family, family.code + 1) == node]
+    pitches = " ".join(map(note_name, note_groups.group_pitches(group)[1].tolist()))
+    seconds = note_groups.duration_classes(group)[0] / 10
+    velocity = _velocity_words(note_groups.velocity_classes(group)[0])
+    address = minted("group", f"{int(note_groups.group_hashes(group)[0]):016x}")
+    return address, f"{pitches} for about {seconds} s, {velocity}"
+
+
+def _velocity_words(tenths: int) -> str:
+    return f"velocity about {12.7 * tenths:.0f}"
+
+
+def _between(nodes: Array, first: Family, stop_code: int) -> Array:
+    bounds = first.code << FAMILY_SHIFT, stop_code << FAMILY_SHIFT
+    return nodes[slice(*np.searchsorted(nodes, bounds))]
+
+
+def _core_nodes(graph: ContentGraph, piece: str) -> list[int]:
+    return _between(graph.piece(piece)[1], families.TEMPO, families.NOTE_GROUP.code).tolist()
+
+
+def _core(graph: ContentGraph) -> Iterator[bytes]:
+    terms: dict[int, str] = {}
+    for piece in graph.pieces:
+        lines = []
+        for node in _core_nodes(graph, piece):
+            if node not in terms:
+                terms[node] = iri(core_iri(node))
+                lines += _describe_core(terms[node], node)
+            lines.append(line(piece_term(piece), term(_CORE[family_of(node)]), terms[node]))
+        yield "".join(lines).encode()
+
+
+def _describe_core(subject: str, node: int) -> list[str]:
+    family = family_of(node)
+    first, *rest = family.values(node)
+    facts = [("rdfs:label", literal(family.label(node)))]
+    if family is families.TEMPO:
+        facts += [("rdf:type", term("mk:TempoClass")), ("mk:beatsPerMinute", literal(10 * first))]
+    elif family is families.TIME_SIGNATURE:
+        facts += [("rdf:type", term("mk:TimeSignature")), ("mk:numerator", literal(first))]
+        facts += [("mk:denominator", literal(2 ** rest[0]))]
+    return describe(subject, *facts)
+
+
+def _hex(ids: Array) -> Array:
+    return np.frombuffer(ids.astype(">u8").tobytes().hex().encode(), "S16")
+
+
+def _lines(*columns: Array | bytes) -> bytes:
+    """Return a line for each row of columns of text; plain bytes repeat on every line."""
+    arrays = [np.asarray(column) for column in columns]
+    rows = np.empty(max(a.size for a in arrays if a.ndim), [("", a.dtype) for a in arrays])
+    for name, array in zip(rows.dtype.names or (), arrays, strict=True):
+        rows[name] = array
+    # Shorter texts are padded with zero bytes, which nothing else here holds.
+    return rows.tobytes().replace(b"\0", b"")
+
+
+def _edges(piece: str, predicate: str, stem: bytes, ids: Array) -> bytes:
+    return _lines(f"{piece_term(piece)} {term(predicate)} ".encode() + stem, _hex(ids), b"> .\n")
+
+
+def _distinct(rows: Array, key: Callable[[Array], Array]) -> Iterator[Array]:
+    """Yield the rows with distinct keys in chunks, holding one share of the keys at a time."""
+    passes = max(1, -(-len(rows) // _EDGES_PER_PASS))
+    for share in range(passes):
+        found = [rows[:0]]
+        for start in range(0, len(rows), 64 * _CHUNK):
+            chunk = rows[start : start + 64 * _CHUNK]
+            found.append(chunk[key(chunk) % np.uint64(passes) == share])
+        kept = np.concatenate(found)
+        del found
+        keys = key(kept)
+        order = np.argsort(keys)
+        keys = keys[order]
+        order = order[np.diff(keys, prepend=~keys[:1]) != 0]
+        for start in range(0, len(order), _CHUNK):
+            yield kept[order[start : start + _CHUNK]]
+
+
+def _notes(graph: ContentGraph) -> Iterator[bytes]:
+    for piece in graph.pieces:
+        if len(groups := graph.piece(piece)[3]):
+            yield _edges(piece, "mk:hasNoteGroup", _GROUP, note_groups.group_hashes(groups))
+    durations: set[int] = set()
+    velocities: set[int] = set()
+    kind = f"> {term('rdf:type')} {term('mk:NoteGroup')} .\n".encode()
+    for groups in _distinct(graph.groups, note_groups.group_hashes):
+        names = _hex(note_groups.group_hashes(groups))
+        rows, pitches = note_groups.group_pitches(groups)
+        duration = note_groups.duration_classes(groups)
+        velocity = note_groups.velocity_classes(groups)
+        yield _lines(_GROUP, names, kind)
+        yield _attribute(names[rows], "mk:hasPitch", NOTE, pitches)
+        yield _attribute(names, "mk:hasDurationClass", BASE + "duration/", duration)
+        yield _attribute(names, "mk:hasVelocityClass", BASE + "velocity/", velocity)
+        durations.update(duration.tolist())
+        velocities.update(velocity.tolist())
+    lines = []
+    for tenths in sorted(durations):
+        facts = (
+            ("rdf:type", term("mk:DurationClass")),
+            ("rdfs:label", literal(f"about {tenths / 10} s")),
+        )
+        lines += describe(iri(minted("duration", tenths)), *facts)
+    for tenths in sorted(velocities):
+        facts = (
+            ("rdf:type", term("mk:VelocityClass")),
+            ("rdfs:label", literal(_velocity_words(tenths))),
+        )
+        lines += describe(iri(minted("velocity", tenths)), *facts)
+    yield "".join(lines).encode()
+
+
+def _attribute(names: Array, predicate: str, stem: str, values: Array) -> bytes:
+    distinct, index = np.unique_inverse(values)
+    endings = np.array([b"%d> .\n" % value for value in distinct.tolist()])
+    return _lines(_GROUP, names, f"> {term(predicate)} <{stem}".encode(), endings[index])
+
+
+@cache
+def _motif_template(family: Family) -> str:
+    facts = ("rdf:type", term("mk:Motif")), ("mk:motifFamily", _family_term(family))
+    return "".join(describe(f"{_MOTIF.decode()}{{0:016x}}>", *facts, ("rdfs:label", "{1}")))
+
+
+def _family_term(family: Family) -> str:
+    return iri(minted("motif-family", family.name))
+
+
+def _motifs(graph: ContentGraph) -> Iterator[bytes]:
+    first = families.MOTIF_FAMILIES[0]
+    for piece in graph.pieces:
+        if len(nodes := _between(graph.piece(piece)[1], first, families.CODE_COUNT)):
+            yield _edges(piece, "mk:hasMotif", _MOTIF, nodes)
+    used = set()
+    for chunk in _distinct(graph.nodes, lambda ids: note_groups.scramble(ids.view(np.uint64))):
+        lines = []
+        for node in chunk[chunk >> FAMILY_SHIFT >= first.code].tolist():
+            family = family_of(node)
+            used.add(family.code)
+            lines.append(_motif_template(family).format(node, literal(family.label(node))))
+        yield "".join(lines).encode()
+    for family in (families.FAMILIES[code] for code in sorted(used)):
+        facts = ("rdf:type", term("mk:MotifFamily")), ("rdfs:label", literal(family.name))
+        yield "".join(describe(_family_term(family), *facts)).encode()
+
+
+def paper_edges(
+    graph: ContentGraph, kinds: Collection[str] = PAPER_KINDS
+) -> tuple[list[str], Array, Array]:
+    """Return the node names, sources and targets of MIDI2vec's graph, pieces first.
+
+    Pieces are named by MD5, and other nodes as in the paper: `tempo-11`, `ts-4/4`, `note-57`.
+    """
+    numbers = {piece: row for row, piece in enumerate(graph.pieces)}
+    pairs = []
+    for row, piece in enumerate(graph.pieces):
+        for node in _core_nodes(graph, piece):
+            family = family_of(node)
+            if family.name.replace("-", "_") in kinds:
+                first, *rest = family.values(node)
+                name = f"ts-{first}/{2 ** rest[0]}" if rest else f"{family.name}-{first}"
+                pairs.append((row, numbers.setdefault(name, len(numbers))))
+    names, edges = list(numbers), [np.array(pairs, np.int64).reshape(-1, 2).T]
+    if "notes" in kinds:
+        hashes = note_groups.group_hashes(graph.groups)
+        hashes, firsts, index = np.unique(hashes, return_index=True, return_inverse=True)
+        groups, rows = graph.groups[firsts], len(names) + np.arange(len(hashes))
+        owners = np.repeat(np.arange(len(graph)), np.diff(graph.group_offsets))
+        edges.append(np.stack([owners, rows[index]]))
+        names += [f"group-{name:016x}" for name in hashes.tolist()]
+        holders, pitches = note_groups.group_pitches(groups)
+        for stem, sources, values in (
+            ("note", rows[holders], pitches),
+            ("duration", rows, note_groups.duration_classes(groups)),
+            ("velocity", rows, note_groups.velocity_classes(groups)),
+        ):
+            distinct, index = np.unique_inverse(values)
+            edges.append(np.stack([sources, len(names) + index]))
+            names += [f"{stem}-{value}" for value in distinct.tolist()]
+    sources, targets = np.concatenate(edges, axis=1)
+    return names, sources, targets

@@ -1,0 +1,153 @@
+"""The quantities that motifs are made of: the range of each, and how a musician would say it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+
+from midikg.midi import names
+
+ROLES = ("melody", "solo", "melody+solo", "harmony", "bass", "drums")
+QUALITIES = {
+    "major": (0, 4, 7),
+    "minor": (0, 3, 7),
+    "diminished": (0, 3, 6),
+    "dominant seventh": (0, 4, 7, 10),
+    "minor seventh": (0, 3, 7, 10),
+    "major seventh": (0, 4, 7, 11),
+    "open fifth": (0, 7),
+    "diminished seventh": (0, 3, 6, 9),
+}
+DRUM_KINDS = {
+    "kick": (35, 36),
+    "snare": (38, 40),
+    "side stick": (37,),
+    "clap": (39,),
+    "closed hi-hat": (42, 44),
+    "open hi-hat": (46,),
+    "tom": (41, 43, 45, 47, 48, 50),
+    "crash": (49, 52, 55, 57),
+    "ride": (51, 53, 59),
+    "shaker": (54, 69, 70, 82),
+    "other percussion": (),
+}
+_SOLFA = ("do", "di", "re", "me", "mi", "fa", "fi", "sol", "si", "la", "te", "ti")
+_INTERVALS = (
+    *("unison", "minor 2nd", "major 2nd", "minor 3rd", "major 3rd", "4th", "tritone", "5th"),
+    *("minor 6th", "major 6th", "minor 7th", "major 7th", "octave"),
+)
+_CONTROLLERS = {
+    **{0: "bank select", 1: "modulation", 6: "data entry", 7: "volume", 10: "pan"},
+    **{11: "expression", 64: "sustain pedal", 67: "soft pedal", 91: "reverb", 93: "chorus"},
+    **{128: "channel pressure", 129: "pitch bend"},
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Field:
+    """A whole number between `low` and `high`; values outside count as the nearer end."""
+
+    low: int
+    high: int
+    words: Callable[[int], str] = str
+
+    @property
+    def bits(self) -> int:
+        return (self.high - self.low).bit_length()
+
+
+def _named(terms: Sequence[str]) -> Field:
+    return Field(0, len(terms) - 1, terms.__getitem__)
+
+
+def _set_of(terms: Sequence[str]) -> Field:
+    def words(bits: int) -> str:
+        return ", ".join(name for bit, name in enumerate(terms) if bits >> bit & 1) or "nothing"
+
+    return Field(0, 2 ** len(terms) - 1, words)
+
+
+def _logarithmic(low: int, high: int, per_octave: int, unit: str) -> Field:
+    return Field(low, high, lambda band: f"about {2 ** (band / per_octave):.2g}{unit}")
+
+
+def _interval(semitones: int) -> str:
+    return _INTERVALS[semitones] if semitones <= 12 else f"{semitones} semitones"
+
+
+def _move(semitones: int) -> str:
+    if not semitones:
+        return "repeat"
+    return f"{_interval(abs(semitones))} {'up' if semitones > 0 else 'down'}"
+
+
+def _beats(parts: int) -> Callable[[int], str]:
+    return lambda count: f"{Fraction(count, parts)} beat{'s' * (count > parts)}"
+
+
+def _position(twelfths: int) -> str:
+    beat, rest = divmod(twelfths, 12)
+    return f"beat {beat + 1}" + (f" + {Fraction(rest, 12)}" if rest else "")
+
+
+def _rhythm(sixteenths: int) -> str:
+    return " ".join(
+        "".join(".x"[sixteenths >> beat + place & 1] for place in range(4))
+        for beat in range(0, 16, 4)
+    )
+
+
+_CONTOURS = ("leap down", "step down", "repeat", "step up", "leap up")
+
+FIELDS = {
+    "pitch": Field(0, 127, names.note_name),
+    "octave": Field(0, 10, lambda octave: f"octave {octave - 1}"),
+    "degree": _named(_SOLFA),
+    "bass_degree": _named(_SOLFA),
+    "root": _named(_SOLFA),
+    "root_name": _named(names.PITCH_CLASS_NAMES),
+    "scale": _named(names.PITCH_CLASS_NAMES),
+    "quality": _named(list(QUALITIES)),
+    "root_move": Field(0, 11, _move),
+    "held": Field(1, 16, _beats(1)),
+    "interval": Field(-25, 25, _move),
+    "bass_move": Field(-13, 13, _move),
+    "contour": Field(-2, 2, lambda contour: _CONTOURS[contour + 2]),
+    "outer": Field(0, 11, _interval),
+    "range": Field(0, 63, _interval),
+    "classes": _set_of(names.PITCH_CLASS_NAMES),
+    "degrees": _set_of(_SOLFA),
+    "chord": _set_of(("bass", *_INTERVALS[1:12])),
+    "voicing": _set_of([_interval(above) for above in range(1, 25)]),
+    "size": Field(1, 8),
+    "sounding": Field(1, 16),
+    "onsets": Field(1, 32),
+    "gap": Field(0, 49, _beats(12)),
+    "length": Field(0, 400, _beats(96)),
+    "timing": Field(0, 47, _beats(48)),
+    "metre": Field(0, 63, _beats(4)),
+    "position": Field(0, 96, _position),
+    "rhythm": Field(0, 2**16 - 1, _rhythm),
+    "duration": _logarithmic(-9, 6, 2, " beats"),
+    "seconds": _logarithmic(-10, 5, 2, " s"),
+    "pace": _logarithmic(-14, 6, 3, " s"),
+    "ratio": _logarithmic(-4, 4, 2, " times as long"),
+    "share": _logarithmic(-7, 0, 1, " of the onsets"),
+    "gate": Field(0, 20, lambda sixteenths: f"{sixteenths / 16:.0%}"),
+    "velocity": Field(0, 127),
+    "loudness": _named(("ppp", "pp", "p", "mp", "mf", "f", "ff", "fff")),
+    "accent": Field(-31, 31, "{:+d}".format),
+    "role": _named(ROLES),
+    "program": _named(names.PROGRAM_NAMES),
+    "instrument": _named([*names.FAMILY_NAMES, "Drums"]),
+    "channel": Field(0, 15),
+    "drum": Field(0, 127, names.drum_name),
+    "drum_kind": _named(list(DRUM_KINDS)),
+    "kit": _set_of(list(DRUM_KINDS)),
+    "controller": Field(0, 129, lambda number: _CONTROLLERS.get(number, f"controller {number}")),
+    "setting": Field(0, 127),
+    "resolution": Field(0, 2**16 - 1),
+    "file_format": Field(0, 3),
+    "tempo": Field(0, 2**23 - 1, lambda band: f"about {10 * band} bpm"),
+    "numerator": Field(0, 255),
+    "denominator": Field(0, 255, lambda power: str(2**power)),
+}

@@ -1,0 +1,80 @@
+"""How alike two pieces are: a weighted sum, over node families, of the cosines of their edges."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy import sparse
+
+from midikg.io.arrays import Array
+from midikg.mappings.motifs.families import CODE_COUNT
+from midikg.predict.features import Features
+
+# No family has code 0, so the node2vec vector takes that place among the weights.
+VECTOR = 0
+# Nodes that this share of the landmarks hold are multiplied as a dense matrix, which is quicker.
+_DENSE_SHARE = 0.03
+_ROWS_AT_ONCE, _DENSE_AT_ONCE = 1024, 4096
+
+
+def inner_products(edges: sparse.csr_array, holders: sparse.csr_array) -> Array:
+    """Return `edges @ holders` as a dense matrix."""
+    if edges.shape[0] < 32:
+        return (edges @ holders).toarray()
+    common = np.diff(holders.indptr) > _DENSE_SHARE * holders.shape[1]
+    rare, common = np.flatnonzero(~common), np.flatnonzero(common)
+    products = np.empty((edges.shape[0], holders.shape[1]), np.float32)
+    rare_edges, rare_holders = edges[:, rare], holders[rare]
+    for start in range(0, len(products), _ROWS_AT_ONCE):
+        rows = slice(start, start + _ROWS_AT_ONCE)
+        products[rows] = (rare_edges[rows] @ rare_holders).toarray()
+    for start in range(0, len(common), _DENSE_AT_ONCE):
+        columns = common[start : start + _DENSE_AT_ONCE]
+        products += edges[:, columns].toarray() @ holders[columns].toarray()
+    return products
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Kernel:
+    """Compares pieces with a bounded number of labelled ones, the landmarks.
+
+    `weights` has an entry for each family code. The landmarks' edges are kept by node, so that a
+    few new pieces read only the lists of the nodes that they have.
+    """
+
+    weights: Array
+    offsets: Array
+    holders: Array
+    strengths: Array
+    vectors: Array
+
+    @classmethod
+    def around(cls, landmarks: Features, weights: Array) -> "Kernel":
+        by_node = landmarks.edges.tocsc()
+        holders, strengths = by_node.indices.astype(np.uint16), by_node.data.astype(np.float16)
+        return cls(
+            weights.astype(np.float32), by_node.indptr, holders, strengths, landmarks.vectors
+        )
+
+    @cached_property
+    def _by_node(self) -> sparse.csr_array:
+        arrays = self.strengths.astype(np.float32), self.holders.astype(np.int32), self.offsets
+        return sparse.csr_array(arrays, shape=(len(self.offsets) - 1, len(self.vectors)))
+
+    def weighted(self, features: Features) -> sparse.csr_array:
+        """Return the edges, each multiplied by its family's weight."""
+        edges = features.edges
+        scale = np.repeat(self.weights[:CODE_COUNT], np.diff(features.family_bounds))
+        arrays = edges.data * scale[edges.indices], edges.indices, edges.indptr
+        return sparse.csr_array(arrays, shape=edges.shape)
+
+    def similarities(self, features: Features) -> Array:
+        """Return a row for each piece and a column for each landmark."""
+        products = inner_products(self.weighted(features), self._by_node)
+        products += (self.weights[VECTOR] * features.vectors) @ self.vectors.T
+        return products
+
+    def pull(self, features: Features, coefficients: Array) -> Array:
+        """Return what each edge of one piece adds to the sum of its similarities so weighted."""
+        edges = self.weighted(features)
+        return edges.data * (self._by_node[edges.indices] @ coefficients)

@@ -1,0 +1,144 @@
+"""Training one target: family weights, the ridge, and then calibration on held-out scores."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from midikg.errors import InputError
+from midikg.io.arrays import Array
+from midikg.mappings.motifs.families import FAMILIES
+from midikg.predict import weighting
+from midikg.predict.calibration import (
+    NEVER,
+    Calibration,
+    calibration_error,
+    precision_threshold,
+    stranger_threshold,
+)
+from midikg.predict.classifier import Inputs, TargetModel
+from midikg.predict.features import Features
+from midikg.predict.kernel import VECTOR, Kernel
+from midikg.predict.ridge import Ridge
+from midikg.predict.targets import Labels, Targets, deal_folds, rows_by
+from midikg.predict.versions import find_versions, merge_groups
+
+MAX_LANDMARKS = 3072
+_FOLDS, _CLASS_FOLDS = 20, 24
+_FEWEST_CLASSES_TO_DOUBT = 4
+
+
+def fit_model(
+    features: Features,
+    labels: Labels,
+    named_groups: Mapping[str, str],
+    precision: float,
+    closed: bool,
+    seed: int,
+    inputs: Inputs,
+) -> TargetModel:
+    if not 0 < precision < 1:
+        raise InputError(f"precision must be between 0 and 1, such as 0.95; got {precision}")
+    targets = Targets.of(labels)
+    features, truth = features.take(targets.pieces), targets.truth
+    versions = find_versions(features.graph.take(targets.pieces))
+    groups = merge_groups(targets.pieces, named_groups, versions)
+    classes = truth.argmax(axis=1)
+
+    def sample(size: int) -> tuple[Array, Features]:
+        rows = _spread_sample(groups, size, seed)
+        return rows, features.take([targets.pieces[row] for row in rows])
+
+    codes = {"both": [VECTOR, *FAMILIES], "vector": [VECTOR], "edges": list(FAMILIES)}[inputs]
+    rows, some = sample(weighting.MAX_PIECES)
+    learned = weighting.learn_weights(some, truth[rows], groups[rows], np.array(codes))
+    rows, landmarks = sample(MAX_LANDMARKS)
+    kernel = Kernel.around(landmarks, learned.weights)
+    noise = learned.noise + learned.group_noise * np.bincount(groups)[groups] ** 0.5
+    ridge = Ridge.fit(kernel.similarities(features) + 1, rows, truth, noise)
+
+    scores = np.empty_like(truth)
+    for fold in rows_by(deal_folds(groups, classes, _FOLDS, seed)):
+        scores[fold] = ridge.held_out(fold)
+    strangers = None
+    if not (closed or targets.multi_valued or len(targets.values) < _FEWEST_CLASSES_TO_DOUBT):
+        strangers = _stranger_scores(ridge, truth)
+    calibration, summary = calibrate(scores, targets, precision=precision, strangers=strangers)
+    names = {VECTOR: "node2vec"} | {code: family.name for code, family in FAMILIES.items()}
+    heaviest = np.argsort(-learned.weights)[: min(10, len(codes))].tolist()
+    summary = summary | {
+        "model": "kernel ridge on node2vec vectors and weighted edges",
+        "parameters": {
+            "inputs": inputs,
+            "landmarks": len(rows),
+            "precision": precision,
+            "closed": closed,
+        },
+        "seed": seed,
+        "groups": int(groups.max() + 1),
+        "heaviest_families": {names[c]: round(float(learned.weights[c]), 3) for c in heaviest},
+    }
+    md5s = np.array(landmarks.pieces, "S32")
+    return TargetModel(
+        targets.values, features.space_id, summary, calibration, kernel, md5s, ridge.coefficients
+    )
+
+
+def _spread_sample(groups: Array, size: int, seed: int) -> Array:
+    """Return at most `size` rows, in order."""
+    return np.sort(np.random.default_rng(seed).permutation(len(groups))[:size])
+
+
+def _stranger_scores(ridge: Ridge, truth: Array) -> Array:
+    """Return the scores of pieces under models that never met their class."""
+    classes = np.where(truth.any(axis=1), truth.argmax(axis=1), truth.shape[1])
+    found = []
+    for rows in rows_by(classes % _CLASS_FOLDS):
+        scores = ridge.held_out(rows)
+        # A value that only these pieces have scores 0; here it must not compete at all.
+        scores[truth[rows] > 0] = -1
+        found.append(scores)
+    return np.concatenate(found)
+
+
+def calibrate(
+    scores: Array, targets: Targets, *, precision: float, strangers: Array | None = None
+) -> tuple[Calibration, dict[str, Any]]:
+    """Fit confidences and a threshold to out-of-fold scores, and summarise how they did.
+
+    `strangers` are scores of pieces whose class the model did not know.
+    """
+    truth = targets.truth
+    calibration = Calibration.fit(scores, truth, multi_valued=targets.multi_valued)
+    best, confidences = calibration.confidences(scores)
+    right = np.take_along_axis(truth, best, axis=1) > 0
+    threshold = precision_threshold(confidences.ravel(), right.ravel(), precision)
+    if strangers is not None:
+        threshold = max(threshold, stranger_threshold(calibration.confidences(strangers)[1]))
+    accuracy, baseline = float(right[:, 0].mean()), float(truth.mean(axis=0).max())
+    asserted = confidences >= threshold
+    note = None
+    if not asserted.any():
+        threshold = NEVER
+        reason = (
+            f"{len(truth)} labelled pieces are too few to show"
+            if len(truth) < 2 * precision / (1 - precision)
+            else "no confidence was high enough for"
+        )
+        note = f"{reason} {precision:.0%} precision, so nothing is asserted"
+    error = np.sqrt(baseline * (1 - baseline) / len(truth))
+    summary = {
+        "labelled": len(truth),
+        "classes": len(targets.values),
+        "multi_valued": targets.multi_valued,
+        "accuracy": round(accuracy, 4),
+        "majority_baseline": round(baseline, 4),
+        "beats_baseline": bool(accuracy > baseline + error),
+        "calibration_error": round(calibration_error(confidences[:, 0], right[:, 0]), 4),
+        "threshold": None if note else threshold,
+        "coverage": round(float(asserted[:, 0].mean()), 4),
+        "abstains_on_unknown_classes": strangers is not None,
+        "note": note,
+    }
+    return replace(calibration, threshold=threshold), summary
