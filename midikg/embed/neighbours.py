@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike, NDArray
 Neighbours = tuple[NDArray[np.int64], NDArray[np.float32]]
 
 _CELLS_AT_ONCE = 1 << 22
-_EXACT_UP_TO = 5000
+_EXACT_UP_TO = 10_000
 _LEAF_SIZE = 512
-_TREES = 8
+_TREES = 12
 _REFINEMENTS = 2
 _FEWEST_TRACKED = 12
 
@@ -29,7 +29,7 @@ def nearest(vectors: ArrayLike, queries: ArrayLike, k: int) -> Neighbours:
 def all_nearest(vectors: ArrayLike, k: int, *, seed: int = 0) -> Neighbours:
     """Return each vector's `k` nearest others, best first; fewer if there are not so many.
 
-    Up to 5,000 vectors the answer is exact. Past that, vectors are compared only within the
+    Up to 10,000 vectors the answer is exact. Past that, vectors are compared only within the
     leaves of random-projection trees, and then with their neighbours' neighbours.
     """
     unit = _unit(vectors)

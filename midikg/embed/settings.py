@@ -1,6 +1,6 @@
-"""The parameters of node2vec."""
+"""The parameters of node2vec and of PyKEEN's models."""
 
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 
 from midikg.errors import InputError
 
@@ -16,6 +16,7 @@ _RANGES = {
     "q": (0.01, 100),
     "learning_rate": (1e-6, 1),
     "subsample": (0, 1),
+    "batch_size": (2, 1 << 20),
 }
 
 
@@ -39,6 +40,27 @@ class Settings:
     subsample: float = 1e-3
 
     def __post_init__(self) -> None:
-        for name, (low, high) in _RANGES.items():
-            if not low <= getattr(self, name) <= high:
-                raise InputError(f"{name} must be from {low} to {high}, got {getattr(self, name)}")
+        _check(self)
+
+
+@dataclass(frozen=True, slots=True)
+class LinkSettings:
+    """A PyKEEN model by name, trained with Adam to tell each triple from `negatives` false ones."""
+
+    model: str = "TransE"
+    dimensions: int = 100
+    epochs: int = 20
+    negatives: int = 5
+    batch_size: int = 4096
+    learning_rate: float = 0.01
+
+    def __post_init__(self) -> None:
+        _check(self)
+
+
+def _check(settings: Settings | LinkSettings) -> None:
+    for name, value in asdict(settings).items():
+        if name in _RANGES:
+            low, high = _RANGES[name]
+            if not low <= value <= high:
+                raise InputError(f"{name} must be from {low} to {high}, got {value}")

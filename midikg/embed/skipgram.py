@@ -27,6 +27,9 @@ from midikg.embed.walks import NO_NODE
 _BLOCK = 5
 _STRETCH = 2 * _BLOCK
 _NOISE_POWER = 0.75
+# Pair by pair, each update would shrink the error that the next one sees. Taken all at once they
+# can overshoot and diverge, so a step that shifts the scores further than this is drawn back.
+_LARGEST_SHIFT = np.float32(2)
 
 
 def targets_per_walk(settings: Settings) -> int:
@@ -165,10 +168,39 @@ def _train(
                 _score(centre_rows, row, target_rows, padded, steps)
                 own, reach = begin + row - low, reaches[walk, begin + row]
                 _expect(wanted, weights, row * padded, own, reach, near, breadth, padded)
+            error = np.float32(0)
             for pair in range(height * padded):
-                steps[pair] = rate * (wanted[pair] - weights[pair] * _sigmoid(steps[pair]))
-            _update(vectors, centres[walk, begin:], height, steps, padded, 1, target_rows, breadth)
-            _update(contexts, chosen, breadth, steps, 1, padded, centre_rows, height)
+                steps[pair] = wanted[pair] - weights[pair] * _sigmoid(steps[pair])
+                error += abs(steps[pair])
+            own_rows, stride = centres[walk, begin:], rate
+            for _ in range(2):
+                moved = _update(
+                    vectors,
+                    own_rows,
+                    height,
+                    centre_rows,
+                    target_rows,
+                    breadth,
+                    steps,
+                    padded,
+                    1,
+                    stride,
+                ) + _update(
+                    contexts,
+                    chosen,
+                    breadth,
+                    target_rows,
+                    centre_rows,
+                    height,
+                    steps,
+                    1,
+                    padded,
+                    stride,
+                )
+                # To first order, the scores have shifted by moved / (rate * error) on average.
+                if moved <= _LARGEST_SHIFT * rate * error:
+                    break
+                stride = rate * (_LARGEST_SHIFT * rate * error / moved) - rate
 
 
 @inlined
@@ -232,14 +264,19 @@ def _update(
     table: Array,
     slots: Array,
     slot_count: int,
+    originals: Array,
+    sources: Array,
+    source_count: int,
     steps: Array,
     slot_stride: int,
     source_stride: int,
-    sources: Array,
-    source_count: int,
-) -> None:
-    """Add to each slot's row the sources, each times its step."""
-    width, one = table.shape[1], spread(1)
+    rate: np.float32,
+) -> np.float32:
+    """Add to each slot's row the sources, each times its step; return the squared distance moved.
+
+    A row that fills several slots counts once, with the sum of its changes.
+    """
+    width, moved = table.shape[1], spread(0)
     for row in range(0, slot_count, _BLOCK):
         for lane in range(0, width, WIDTH):
             a = b = c = d = e = spread(0)
@@ -254,4 +291,11 @@ def _update(
             for place, change in enumerate((a, b, c, d, e)):
                 if row + place < slot_count:
                     at = slots[row + place] * width + lane
-                    store(table, at, multiply_add(one, change, load(table, at)))
+                    before = load(table, at)
+                    store(table, at, multiply_add(spread(rate), change, before))
+                    so_far = multiply_add(
+                        spread(-1), load(originals, (row + place) * width + lane), before
+                    )
+                    midway = multiply_add(spread(rate * np.float32(0.5)), change, so_far)
+                    moved = multiply_add(change, midway, moved)
+    return np.float32(2) * rate * total(moved)

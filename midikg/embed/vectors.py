@@ -1,0 +1,95 @@
+"""Named vectors, and the files in which other tools take them."""
+
+import os
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+from numpy.typing import NDArray
+
+from midikg.errors import InputError, require
+from midikg.io.atomic import writing
+
+
+@dataclass(frozen=True, slots=True, eq=False, repr=False)
+class Vectors:
+    """One row of `values` for each name."""
+
+    names: Sequence[str]
+    values: NDArray[np.float32]
+
+    def __repr__(self) -> str:
+        return f"<Vectors: {len(self.names)} of {self.values.shape[1]} dimensions>"
+
+    def rows(self, names: Iterable[str]) -> NDArray[np.int64]:
+        """Return the row of each name, or -1 if it has none."""
+        numbers = {name: row for row, name in enumerate(self.names)}
+        return np.array([numbers.get(name, -1) for name in names], np.int64)
+
+    def take(self, names: Sequence[str]) -> "Vectors":
+        rows = self.rows(names)
+        if (rows < 0).any():
+            raise InputError(f"there is no vector for {names[rows.argmin()]}")
+        return Vectors(names, self.values[rows])
+
+    def to_gensim(self) -> Any:
+        """Return gensim `KeyedVectors`."""
+        keyed = require("gensim.models", extra="gensim").KeyedVectors(self.values.shape[1])
+        keyed.add_vectors(list(self.names), self.values)
+        return keyed
+
+    def write(self, path: str | os.PathLike[str]) -> None:
+        """Write in the format that the file name stands for; see `check_output`."""
+        write = _WRITERS[check_output(path)]
+        with writing(path) as stream:
+            write(self, stream)
+
+
+def check_output(path: str | os.PathLike[str]) -> str:
+    """Return the format's extension, or refuse the path before time is spent on training."""
+    suffix = Path(Path(path).name.lower().removesuffix(".gz")).suffix
+    if suffix not in _WRITERS:
+        raise InputError(
+            f"cannot tell the format of {path}; end its name in .kv (gensim KeyedVectors), "
+            ".txt or .vec (word2vec text), .bin (word2vec binary) or .parquet"
+        )
+    if not Path(path).resolve().parent.is_dir():
+        raise InputError(f"cannot write {path}: its folder does not exist")
+    if suffix == ".kv":
+        require("gensim", extra="gensim")
+    return suffix
+
+
+def _word2vec(vectors: Vectors, stream: BinaryIO, encode: Callable[[Any], bytes]) -> None:
+    stream.write(b"%d %d\n" % vectors.values.shape)
+    for name, row in zip(vectors.names, vectors.values, strict=True):
+        if name.split() != [name]:
+            raise InputError(f"word2vec files cannot hold the name {name!r}; write .parquet or .kv")
+        stream.write(name.encode() + b" " + encode(row) + b"\n")
+
+
+def _text(vectors: Vectors, stream: BinaryIO) -> None:
+    template = b" ".join([b"%.9g"] * vectors.values.shape[1])
+    _word2vec(vectors, stream, lambda row: template % tuple(row.tolist()))
+
+
+def _binary(vectors: Vectors, stream: BinaryIO) -> None:
+    _word2vec(vectors, stream, lambda row: row.astype("<f4").tobytes())
+
+
+def _keyed(vectors: Vectors, stream: BinaryIO) -> None:
+    vectors.to_gensim().save(stream)
+
+
+def _parquet(vectors: Vectors, stream: BinaryIO) -> None:
+    import pyarrow as pa
+    import pyarrow.parquet
+
+    rows = pa.FixedSizeListArray.from_arrays(vectors.values.ravel(), vectors.values.shape[1])
+    table = pa.table({"name": pa.array(vectors.names, pa.string()), "vector": rows})
+    pyarrow.parquet.write_table(table, stream)
+
+
+_WRITERS = {".kv": _keyed, ".txt": _text, ".vec": _text, ".bin": _binary, ".parquet": _parquet}
