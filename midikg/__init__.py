@@ -1,5 +1,39 @@
 """Turn a MIDI collection into a completed knowledge graph."""
 
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from midikg.errors import InputError, MidikgError, ProjectError
 from midikg.version import __version__
 
-__all__ = ["__version__"]
+if TYPE_CHECKING:
+    from midikg.convert import inspect, to_midi, to_midi_bytes, to_rdf, write_rdf
+    from midikg.linking.jobs import match
+    from midikg.project import Project
+
+__all__ = [
+    "InputError",
+    "MidikgError",
+    "Project",
+    "ProjectError",
+    "__version__",
+    "inspect",
+    "match",
+    "to_midi",
+    "to_midi_bytes",
+    "to_rdf",
+    "write_rdf",
+]
+
+# Imported on first use, so that the command line starts quickly.
+_HOMES = {
+    "Project": "project",
+    "match": "linking.jobs",
+    **dict.fromkeys(("inspect", "to_midi", "to_midi_bytes", "to_rdf", "write_rdf"), "convert"),
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'midikg' has no attribute {name!r}")
+    return getattr(importlib.import_module(f"midikg.{_HOMES[name]}"), name)

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-_CONTROLS = {code: "\ufffd" for code in (*range(32), *range(127, 160))} | {9: " ", 10: " "}
+_CONTROLS = dict.fromkeys((*range(32), *range(127, 160)), "�") | {9: " ", 10: " "}
 
 
 class Format(StrEnum):
@@ -17,7 +17,9 @@ class Format(StrEnum):
     json = "json"
 
 
-FormatOption = Annotated[Format, typer.Option("--format", case_sensitive=False, help="Output form.")]
+FormatOption = Annotated[
+    Format, typer.Option("--format", case_sensitive=False, help="Output form.")
+]
 
 
 def printable(value: object) -> str:

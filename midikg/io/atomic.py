@@ -4,7 +4,7 @@ import gzip
 import os
 import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
 from typing import BinaryIO, cast
 
@@ -31,12 +31,19 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
 @contextmanager
 def writing(path: str | os.PathLike[str]) -> Iterator[BinaryIO]:
     """Open `path` for an all-or-nothing write, compressed if its name ends in .gz."""
-    with replacing(path) as temporary, temporary.open("wb") as stream:
-        if Path(path).suffix.lower() == ".gz":
-            with gzip.GzipFile("", "wb", compresslevel=3, fileobj=stream, mtime=0) as packed:
-                yield cast(BinaryIO, packed)
-        else:
-            yield stream
+    with (
+        replacing(path) as temporary,
+        temporary.open("wb") as file,
+        compressed(file, Path(path).name) as stream,
+    ):
+        yield stream
+
+
+def compressed(stream: BinaryIO, name: str) -> AbstractContextManager[BinaryIO]:
+    """Wrap `stream` in gzip if the file's name asks for it."""
+    if name.lower().endswith(".gz"):
+        return cast(BinaryIO, gzip.GzipFile("", "wb", compresslevel=3, fileobj=stream, mtime=0))
+    return nullcontext(stream)
 
 
 def sync(path: Path) -> None:

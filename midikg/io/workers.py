@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor, Future
 from contextlib import contextmanager
+from dataclasses import dataclass
 from itertools import chain, islice
 from typing import TypeVar
 
@@ -16,26 +17,32 @@ Result = TypeVar("Result")
 _ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA")}
 
 
+@dataclass(frozen=True)
+class Cluster:
+    """Where work runs: on a Dask `scheduler`, else on `workers` local cores (None: all)."""
+
+    workers: int | None = None
+    scheduler: str | None = None
+
+
 def core_count(workers: int | None = None) -> int:
     """Return `workers`, or every core that this process may use."""
+    if workers:
+        return workers
     import loky
 
-    return workers or loky.cpu_count()
+    return loky.cpu_count()
 
 
 def map_ordered(
-    function: Callable[[Task], Result],
-    tasks: Iterable[Task],
-    *,
-    workers: int | None = None,
-    scheduler: str | None = None,
+    function: Callable[[Task], Result], tasks: Iterable[Task], cluster: Cluster
 ) -> Iterator[Result]:
     """Yield `function(task)` in order, holding only a few tasks in memory at a time.
 
     A task should be a batch worth a tenth of a second or more. A lone task runs in this
     process, which is quicker than starting another.
     """
-    remaining = iter(tasks)
+    workers, scheduler, remaining = cluster.workers, cluster.scheduler, iter(tasks)
     first = list(islice(remaining, 2))
     if scheduler is None and (len(first) < 2 or core_count(workers) == 1):
         yield from map(function, chain(first, remaining))

@@ -2,11 +2,15 @@
 
 import math
 import re
+from functools import cache
 from urllib.parse import quote
 
 from midikg.ontology.namespaces import BASE, PIECE, PREFIXES, XSD
 
-_NEEDS_ESCAPE = re.compile(r'[\x00-\x1f"\\\x7f\x85\u2028\u2029\ud800-\udfff\ufffe\uffff]')
+# The last case keeps text that looks like one of our IRIs from being rebased.
+_NEEDS_ESCAPE = re.compile(
+    rf'[\x00-\x1f"\\\x7f\x85\u2028\u2029\ud800-\udfff\ufffe\uffff]|<(?={re.escape(BASE)})'
+)
 _SHORT_ESCAPES = {"\n": "\\n", "\r": "\\r", "\t": "\\t", '"': '\\"', "\\": "\\\\"}
 
 
@@ -22,6 +26,7 @@ def iri(address: str) -> str:
     return f"<{address}>"
 
 
+@cache
 def term(prefixed_name: str) -> str:
     """Return the term for a name such as ``mk:composer``."""
     prefix, _, name = prefixed_name.partition(":")

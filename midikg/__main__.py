@@ -1,0 +1,3 @@
+from midikg.cli.main import run
+
+run()

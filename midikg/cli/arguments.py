@@ -1,0 +1,48 @@
+"""Arguments and options that several commands share."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+if TYPE_CHECKING:
+    from midikg.project import Project
+
+Folder = Annotated[Path, Argument(metavar="PROJECT", help="The project folder.")]
+File = Annotated[str, Argument(help="A path within the project, or a MIDI file on disk.")]
+Labels = Annotated[
+    list[Path] | None, Option("--labels", help="A table with a `path` column and known values.")
+]
+Catalogues = Annotated[
+    list[str] | None,
+    Option("--catalogue", help="A table, RDF, a dump, an endpoint, doremus or musicbrainz."),
+]
+Targets = Annotated[
+    list[str] | None, Option("--target", help="A column to predict. Default: all that can be.")
+]
+Group = Annotated[
+    str | None, Option(help="The column whose pieces stay in one fold. Default: work and artist.")
+]
+MethodName = Annotated[str, Option(help="default, paper, or a PyKEEN model such as TransE.")]
+Precision = Annotated[float, Option(help="The share of asserted predictions that must be right.")]
+Closed = Annotated[bool, Option("--closed", help="The labels name every class that occurs.")]
+Seed = Annotated[int, Option(help="Seeds every random choice.")]
+Strict = Annotated[bool, Option("--strict", help="Refuse damaged files.")]
+Encoding = Annotated[str | None, Option(help="The encoding of the text in the MIDI files.")]
+Workers = Annotated[int | None, Option(min=1, help="Cores to use. Default: all.")]
+Scheduler = Annotated[
+    str | None, Option(metavar="ADDRESS", help="Do the per-file work on this Dask cluster.")
+]
+Layers = Annotated[
+    list[str] | None, Option("--layer", help="A layer, or all. Default: the loaded ones.")
+]
+Base = Annotated[str | None, Option(metavar="IRI", help="Where the IRIs that we mint begin.")]
+Output = Annotated[Path, Option("--output", "-o", help="The file to write.")]
+
+
+def open_project(
+    folder: Path, workers: int | None = None, scheduler: str | None = None
+) -> "Project":
+    from midikg.project import Project
+
+    return Project(folder, workers=workers, scheduler=scheduler)

@@ -1,0 +1,144 @@
+"""The commands that change a project."""
+
+import shlex
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from midikg.cli import arguments as a
+from midikg.cli.output import say
+from midikg.cli.summaries import count, print_build, print_completion
+from midikg.errors import InputError
+
+app = typer.Typer()
+_MIDI = typer.Argument(metavar="MIDI...", help="Files, folders, or zip and tar archives.")
+BigLayers = Annotated[
+    list[str], typer.Argument(metavar="LAYER...", help="notes, motifs or events.")
+]
+
+
+@app.command()
+def build(
+    folder: a.Folder,
+    midi: Annotated[list[Path], _MIDI],
+    labels: a.Labels = None,
+    catalogues: a.Catalogues = None,
+    targets: a.Targets = None,
+    group: a.Group = None,
+    precision: a.Precision = 0.95,
+    closed: a.Closed = False,
+    seed: a.Seed = 0,
+    strict: a.Strict = False,
+    encoding: a.Encoding = None,
+    workers: a.Workers = None,
+    scheduler: a.Scheduler = None,
+) -> None:
+    """Make or update a project: add, link, embed and complete."""
+    report = a.open_project(folder, workers, scheduler).build(
+        *midi,
+        labels=labels or (),
+        catalogues=catalogues or (),
+        targets=targets or (),
+        group=group,
+        precision=precision,
+        closed=closed,
+        seed=seed,
+        strict=strict,
+        encoding=encoding,
+    )
+    print_build(report, replaced=True)
+    if report.completed and any(target.predicted for target in report.completed.targets):
+        pattern = (
+            "?path ?value ?confidence { ?piece mk:path ?path ; mk:prediction [ mk:confidence "
+            "?confidence ; mk:value [ a mk:Value ; rdfs:label ?value ] ] } ORDER BY DESC(?confidence)"
+        )
+    else:
+        pattern = "?path ?key ?seconds { ?piece mk:path ?path ; midi:key ?key ; mk:durationSeconds ?seconds }"
+    say()
+    say(f"Try: midikg query {shlex.quote(str(folder))} 'SELECT {pattern} LIMIT 10'")
+
+
+@app.command()
+def add(
+    folder: a.Folder,
+    midi: Annotated[list[Path] | None, _MIDI] = None,
+    labels: a.Labels = None,
+    strict: a.Strict = False,
+    encoding: a.Encoding = None,
+    workers: a.Workers = None,
+    scheduler: a.Scheduler = None,
+) -> None:
+    """Add files or labels, and predict with the stored models."""
+    project = a.open_project(folder, workers, scheduler)
+    report = project.add(*midi or (), labels=labels or (), strict=strict, encoding=encoding)
+    print_build(report, replaced=False)
+
+
+@app.command()
+def complete(
+    folder: a.Folder,
+    targets: a.Targets = None,
+    group: a.Group = None,
+    method: a.MethodName = "default",
+    precision: a.Precision = 0.95,
+    closed: a.Closed = False,
+    seed: a.Seed = 0,
+    model: Annotated[
+        Path | None, typer.Option(help="Apply a file from `save-model`, and train nothing.")
+    ] = None,
+    workers: a.Workers = None,
+    scheduler: a.Scheduler = None,
+) -> None:
+    """Learn from the known values and predict the missing ones."""
+    project = a.open_project(folder, workers, scheduler)
+    if model and (targets or group or closed or (method, precision) != ("default", 0.95)):
+        raise InputError("--model applies the saved targets and thresholds; drop the other options")
+    if model:
+        report = project.apply_model(model)
+    else:
+        report = project.complete(
+            *targets or (),
+            group=group,
+            method=method,
+            precision=precision,
+            closed=closed,
+            seed=seed,
+        )
+    print_completion(report)
+    if not report.targets and not report.passed_over:
+        say("There is nothing to learn from; add labels with `midikg add PROJECT --labels TABLE`.")
+
+
+@app.command()
+def save_model(folder: a.Folder, output: a.Output) -> None:
+    """Save the models, for `complete --model` on another project."""
+    say(f"Saved the models of {', '.join(a.open_project(folder).save_model(output))} to {output}.")
+
+
+@app.command()
+def remove(
+    folder: a.Folder,
+    files: Annotated[
+        list[str], typer.Argument(metavar="FILE...", help="Paths within the project.")
+    ],
+) -> None:
+    """Remove pieces, with their labels, links and predictions."""
+    paths = a.open_project(folder).remove(*files)
+    say(f"Removed {count(len(paths), 'file')}: {', '.join(paths)}")
+
+
+@app.command()
+def load(folder: a.Folder, layers: BigLayers) -> None:
+    """Put a big layer into the store, so that queries can use it."""
+    project = a.open_project(folder)
+    project.load(*layers)
+    say(f"Loaded layers: {', '.join(project.layers())}.")
+
+
+@app.command()
+def unload(folder: a.Folder, layers: BigLayers) -> None:
+    """Take a big layer out of the store. Nothing is lost."""
+    project = a.open_project(folder)
+    project.unload(*layers)
+    say(f"Loaded layers: {', '.join(project.layers())}.")

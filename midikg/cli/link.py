@@ -1,0 +1,60 @@
+"""`midikg link`: link discovery for a project."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from midikg.cli import arguments as a
+from midikg.cli.match import MethodName
+from midikg.cli.output import say
+from midikg.cli.summaries import count, print_links
+from midikg.errors import InputError
+
+app = typer.Typer()
+
+
+@app.command()
+def link(
+    folder: a.Folder,
+    sources: Annotated[
+        list[str] | None, typer.Argument(metavar="[CATALOGUE]...", help="As --catalogue.")
+    ] = None,
+    catalogues: a.Catalogues = None,
+    method: Annotated[
+        MethodName, typer.Option(help="paper is MIDI2vec's plain baseline.")
+    ] = MethodName.default,
+    output: Annotated[
+        list[Path] | None,
+        typer.Option(
+            "--output", "-o", help="Accepted links: .sssom.tsv, .ttl or .rdf (Alignment)."
+        ),
+    ] = None,
+    review: Annotated[
+        Path | None,
+        typer.Option(help="A table to accept or reject links in; read first if it exists."),
+    ] = None,
+    reference: Annotated[
+        Path | None, typer.Option(help="Print precision, recall and F1 against these links.")
+    ] = None,
+) -> None:
+    """Link the pieces to catalogues, and write or review the links."""
+    from midikg.linking.outputs import output_format, write_links
+
+    project, wanted = a.open_project(folder), [*(sources or ()), *(catalogues or ())]
+    if not (wanted or output or review or reference):
+        raise InputError("name a catalogue to link to, or one of -o, --review and --reference")
+    for path in output or ():
+        output_format(path)
+    if review and review.exists():
+        say(f"Imported {count(project.import_review_table(review), 'decision')} from {review}.")
+    if wanted:
+        project.link(*wanted, method=method.value)
+    print_links(project.link_counts())
+    for path in output or ():
+        write_links(path, project.links())
+    if review:
+        project.write_review_table(review)
+        say(f"Mark rows of {review} accept or reject, then run this with --review again.")
+    if reference:
+        say(str(project.score_links(reference)))

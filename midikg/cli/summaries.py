@@ -1,0 +1,61 @@
+"""The reports of the writing commands, in words."""
+
+from typing import TYPE_CHECKING
+
+from midikg.cli.display import warn_each
+from midikg.cli.output import say
+
+if TYPE_CHECKING:
+    from midikg.reports import BuildReport, CompleteReport, LinkReport
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def print_build(report: "BuildReport", *, replaced: bool) -> None:
+    added = report.added
+    warn_each("Skipped", [f"{path}: {cause}" for path, cause in added.skipped.items()])
+    fate = "replace their earlier selves" if replaced else "now stand beside their earlier selves"
+    warn_each(f"Edited files, which {fate}", added.changed)
+    for table in report.labels:
+        warn_each("Label rows that were not used", table.unmatched)
+        warn_each(
+            "Label rows that disagree; all are kept, and none is learned from", table.conflicts
+        )
+    if report.unchanged:
+        say("Nothing has changed since the last build.")
+    if added.files:
+        details = {"new": added.new_pieces, "damaged but read": added.damaged}
+        details |= {"skipped": len(added.skipped)}
+        more = "".join(f", {number:,} {what}" for what, number in details.items() if number)
+        say(
+            f"Read {count(added.files, 'file')}{more}. The project has {count(report.pieces, 'piece')}."
+        )
+    for table in report.labels:
+        cleared = f"; {table.cleared:,} cleared by empty cells" if table.cleared else ""
+        say(f"Labels: {count(table.values, 'value')} from {count(table.rows, 'row')}{cleared}.")
+    if report.links:
+        print_links(report.links)
+    if report.completed:
+        print_completion(report.completed)
+
+
+def print_links(links: "LinkReport") -> None:
+    say(
+        f"Links: {count(links.accepted, 'piece')} linked, {links.to_review:,} to review, "
+        f"{links.unmatched:,} with no match."
+    )
+
+
+def print_completion(report: "CompleteReport") -> None:
+    for target in report.targets:
+        score = "" if target.accuracy is None else f", {target.accuracy:.0%} right out of fold"
+        say(
+            f"Predicted {target.target} for {count(target.predicted, 'piece')}, "
+            f"{target.asserted:,} asserted (learned from {target.labelled:,}{score})."
+        )
+        if target.note:
+            say(f"  Note: {target.note}.")
+    for field, reason in report.passed_over.items():
+        say(f"Passed over {field}: {reason}.")

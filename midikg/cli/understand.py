@@ -1,0 +1,120 @@
+"""The commands that show how good the predictions are, and why they were made."""
+
+from dataclasses import asdict
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from midikg.cli import arguments as a
+from midikg.cli.output import Format, FormatOption, print_json, print_rows, say
+
+app = typer.Typer()
+
+
+class Inputs(StrEnum):
+    both = "both"
+    vector = "vector"
+    edges = "edges"
+
+
+@app.command()
+def evaluate(
+    folder: a.Folder,
+    target: Annotated[str, typer.Option(help="The column to predict.")],
+    group: a.Group = None,
+    folds: Annotated[
+        str, typer.Option(metavar="COLUMN", help="The column of folds, or how many to make.")
+    ] = "5",
+    method: a.MethodName = "default",
+    variant: Annotated[
+        str | None, typer.Option(help="An ablation of the paper's method, such as notes.")
+    ] = None,
+    inputs: Annotated[Inputs, typer.Option(help="What the default method sees.")] = Inputs.both,
+    unseen: Annotated[
+        bool, typer.Option("--unseen", help="Keep test pieces out of the embedding too.")
+    ] = False,
+    precision: a.Precision = 0.95,
+    closed: a.Closed = False,
+    seed: a.Seed = 0,
+    report: Annotated[Path | None, typer.Option(help="Also write this HTML page.")] = None,
+    workers: a.Workers = None,
+    form: FormatOption = Format.table,
+) -> None:
+    """Measure how well a target is predicted, by cross-validation."""
+    result = a.open_project(folder, workers).evaluate(
+        target,
+        group=group,
+        folds=int(folds) if folds.isdecimal() else folds,
+        method=method,
+        variant=variant,
+        inputs=inputs.value,
+        unseen=unseen,
+        precision=precision,
+        closed=closed,
+        seed=seed,
+        report=report,
+    )
+    figures = result.to_dict()
+    if form is Format.json:
+        print_json({"target": target, "method": method} | figures)
+    elif form is Format.csv:
+        single = {
+            name: value for name, value in figures.items() if not isinstance(value, list | dict)
+        }
+        print_rows(list(single), [list(single.values())], form)
+    else:
+        _print_figures(target, figures)
+
+
+def _print_figures(target: str, figures: dict[str, Any]) -> None:
+    say(f"{target}: {figures['pieces']:,} pieces in {len(figures['folds'])} folds")
+    say(f"Accuracy           {figures['accuracy']:.1%} ± {figures['accuracy_std']:.1%}")
+    say(f"Macro-F1           {figures['macro_f1']:.1%} ± {figures['macro_f1_std']:.1%}")
+    say(f"Majority baseline  {figures['majority_baseline']:.1%}")
+    say(f"Calibration error  {figures['calibration_error']:.3f}")
+    right = f", {figures['asserted_precision']:.1%} of them right" if figures["coverage"] else ""
+    say(f"Asserted           {figures['coverage']:.1%} of pieces{right}")
+    if curve := figures["precision_coverage"]:
+        say()
+        print_rows(list(curve[0]), [list(point.values()) for point in curve[1::2] or curve])
+
+
+@app.command()
+def explain(
+    folder: a.Folder,
+    file: a.File,
+    target: Annotated[str | None, typer.Option(help="Only this column.")] = None,
+    as_json: Annotated[Format, typer.Option("--format", help="table or json.")] = Format.table,
+) -> None:
+    """Show why a piece gets its predicted values."""
+    explanations = a.open_project(folder).explain(file, target)
+    if as_json is Format.json:
+        return print_json([asdict(why) for why in explanations])
+    for why in explanations:
+        standing = "asserted" if why.asserted else "a suggestion"
+        if why.known:
+            standing = f"not used, as it is known to be {' | '.join(why.known)}"
+        say(f"{why.target}: {why.value}, confidence {why.confidence:.2f} ({standing})")
+        say()
+        nearest = [(n.path, " | ".join(n.values), n.similarity) for n in why.neighbours]
+        print_rows(("nearest labelled pieces", why.target, "similarity"), nearest)
+        for heading, reasons in ((f"for {why.value}", why.reasons), ("against", why.against)):
+            say()
+            print_rows(("weight", heading), [(reason.weight, reason.label) for reason in reasons])
+        say()
+
+
+@app.command()
+def similar(
+    folder: a.Folder,
+    file: a.File,
+    count: Annotated[int, typer.Option("--count", "-n", min=1, help="How many to list.")] = 10,
+    form: FormatOption = Format.table,
+) -> None:
+    """Find the pieces most like a file: its versions, then its style."""
+    found = a.open_project(folder).similar(file, count)
+    print_rows(
+        ("path", "similarity", "version"), [(n.path, n.similarity, n.version) for n in found], form
+    )

@@ -1,0 +1,175 @@
+"""The commands that read a project's graph."""
+
+import signal
+import sys
+from dataclasses import asdict, astuple
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from midikg.cli import arguments as a
+from midikg.cli.display import warn
+from midikg.cli.output import Format, FormatOption, print_json, print_rows, say
+from midikg.cli.summaries import count, print_links
+from midikg.errors import InputError
+
+if TYPE_CHECKING:
+    from midikg.kg.sparql import Results
+
+app = typer.Typer()
+
+
+class ResultFormat(StrEnum):
+    table = "table"
+    csv = "csv"
+    tsv = "tsv"
+    json = "json"
+    xml = "xml"
+
+
+@app.command()
+def info(folder: a.Folder, form: FormatOption = Format.table) -> None:
+    """Show what a project holds, and what is out of date."""
+    held = a.open_project(folder).info()
+    if form is Format.json:
+        return print_json(asdict(held))
+    columns = ("field", "stated", "linked", "asserted", "suggested", "missing")
+    if form is Format.csv:
+        return print_rows(columns, map(astuple, held.fields), form)
+    say(
+        f"{count(held.pieces, 'piece')} from {count(held.files, 'file')}: {held.notes:,} notes, "
+        f"{held.hours:,.1f} hours. Project format {held.format}."
+    )
+    print_links(held.links)
+    say(f"Versions: {count(held.versions, 'pair')}. Review decisions: {held.decisions:,}.")
+    say()
+    triples = [(name, f"{number:,}") for name, number in held.layers.items()]
+    print_rows(("layer", "triples"), triples + [(name, "not loaded") for name in held.not_loaded])
+    if held.fields:
+        say()
+        print_rows(columns, map(astuple, held.fields))
+    for reason in held.stale:
+        say(f"Stale: {reason}.")
+
+
+@app.command()
+def predictions(
+    folder: a.Folder,
+    target: Annotated[str | None, typer.Option(help="Only this column.")] = None,
+    form: FormatOption = Format.table,
+) -> None:
+    """List the best value for every piece that lacks a target."""
+    project = a.open_project(folder)
+    rows = [
+        (p.path, p.target, p.value, p.confidence, p.asserted) for p in project.predictions(target)
+    ]
+    print_rows(("path", "target", "value", "confidence", "asserted"), rows, form)
+    for reason in project.stale():
+        warn(f"Stale: {reason}.")
+
+
+@app.command()
+def query(
+    folder: a.Folder,
+    sparql: Annotated[
+        str, typer.Argument(metavar="QUERY_OR_FILE", help="SPARQL, a file of it, or - for input.")
+    ],
+    form: Annotated[
+        ResultFormat, typer.Option("--format", case_sensitive=False, help="Output form.")
+    ] = ResultFormat.table,
+) -> None:
+    """Run a SPARQL query. The common prefixes are declared already."""
+    # Python's own handler would wait for Oxigraph to return. A query has nothing to clean up.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    project = a.open_project(folder)
+    try:
+        with project.stream_query(_query_text(sparql)) as results:
+            _print_results(results, form)
+    except RuntimeError as error:
+        raise InputError(f"the query failed: {error}") from error
+    _name_layers_left_out(project.layers(), "Not loaded, so not queried")
+
+
+def _query_text(given: str) -> str:
+    if "{" in given or (
+        given.upper().split()[:1] in (["DESCRIBE"], ["PREFIX"], ["SELECT"], ["ASK"])
+    ):
+        return given
+    try:
+        return (sys.stdin.buffer.read() if given == "-" else Path(given).read_bytes()).decode(
+            "utf-8-sig"
+        )
+    except FileNotFoundError:
+        raise InputError(f"{given!r} is neither a SPARQL query nor a file") from None
+    except UnicodeDecodeError:
+        raise InputError(f"{given} is not UTF-8, as SPARQL must be; save it as UTF-8") from None
+
+
+def _print_results(results: "Results", form: ResultFormat) -> None:
+    import pyoxigraph as ox
+
+    from midikg.kg.results import as_rows
+    from midikg.ontology.namespaces import PREFIXES
+
+    out: Any = sys.stdout.buffer
+    syntaxes = {"table": "ttl", "json": "jsonld", "xml": "rdf"}
+    if isinstance(results, ox.QueryTriples) and form in syntaxes:
+        ox.serialize(results, out, ox.RdfFormat.from_extension(syntaxes[form]), prefixes=PREFIXES)
+    elif isinstance(results, ox.QueryBoolean) and form in ("table", "csv", "tsv"):
+        say(str(bool(results)).lower())
+    elif form in ("table", "csv"):
+        columns, rows = as_rows(results)
+        texts = ([getattr(term, "value", term) for term in row] for row in rows)
+        print_rows(columns, texts, Format(form.value))
+    elif isinstance(results, ox.QueryTriples):
+        out.write(b"?subject\t?predicate\t?object\n")
+        out.writelines(("\t".join(map(str, triple)) + "\n").encode() for triple in results)
+    else:
+        results.serialize(out, ox.QueryResultsFormat.from_extension(form.value))
+        out.write(b"" if form == "tsv" else b"\n")
+
+
+def _name_layers_left_out(covered: list[str], heading: str) -> None:
+    from midikg.kg.layers import LAYERS
+
+    sys.stdout.flush()
+    if left_out := [layer for layer in LAYERS if layer not in covered]:
+        warn(f"{heading}: {', '.join(left_out)}.")
+
+
+@app.command()
+def export(
+    folder: a.Folder,
+    output: Annotated[
+        Path,
+        typer.Option("--output", "-o", help=".ttl, .trig, .nt, .nq, .jsonld or .rdf; may add .gz."),
+    ],
+    layers: a.Layers = None,
+    base: a.Base = None,
+    shards: Annotated[
+        bool, typer.Option("--shards", help="Write many files, in parallel, to OUTPUT-shards/.")
+    ] = False,
+    workers: a.Workers = None,
+    scheduler: a.Scheduler = None,
+) -> None:
+    """Write the graph as an RDF file."""
+    shards = shards or scheduler is not None
+    project = a.open_project(folder, workers, scheduler)
+    counts = project.export(output, layers=layers or (), base=base, shards=shards)
+    where = f"{output}-shards/" if shards else output
+    say(f"Wrote {count(sum(counts.values()), 'triple')} of {', '.join(counts)} to {where}.")
+    _name_layers_left_out(list(counts), "Left out (see --layer)")
+
+
+@app.command()
+def publish(
+    folder: a.Folder,
+    endpoint: Annotated[str, typer.Argument(help="The store's Graph Store Protocol address.")],
+    layers: a.Layers = None,
+    base: a.Base = None,
+) -> None:
+    """Send layers to another triple store, as named graphs."""
+    sent = a.open_project(folder).publish(endpoint, layers=layers or (), base=base)
+    print_rows(("graph", "triples", "sent"), map(astuple, sent))

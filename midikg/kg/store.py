@@ -1,0 +1,71 @@
+"""The Oxigraph store: an index over the layers, of which each state has a copy of its own.
+
+Copies share their files by hard links. A store is written only before its state is current, so
+nobody ever reads one while it changes.
+"""
+
+import io
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass
+
+import pyoxigraph as ox
+
+from midikg.kg.syntax import Chunks, parse_lines
+from midikg.kg.workspace import State, Transaction
+from midikg.ontology.namespaces import LAYER
+
+# A bulk load adds files that every later query must consult, so small changes go in singly.
+_SMALL_CHANGE_BYTES = 1 << 20
+# The bulk loader holds several times its input in memory.
+_BULK_BYTES = 48 << 20
+_BULK_LOADS_BEFORE_COMPACTION = 6
+
+
+@dataclass(frozen=True)
+class Change:
+    added: Chunks = ()
+    removed: Chunks = ()
+
+
+def open_store(state: State) -> ox.Store:
+    path = state.file("store")
+    return ox.Store.read_only(str(path)) if path else ox.Store()
+
+
+def update_store(transaction: Transaction, changes: Mapping[str, Change], *, afresh: bool) -> None:
+    """Give the transaction a store with these changes to each layer, or with nothing else."""
+    path, earlier = transaction.new_path(".store"), None if afresh else transaction.file("store")
+    if earlier:
+        ox.Store.read_only(str(earlier)).backup(str(path))
+    bulk_loads = transaction.value("bulk_loads", 0) if earlier else 0
+    store = ox.Store(str(path))
+    for layer, change in changes.items():
+        graph = ox.NamedNode(LAYER + layer)
+        store.add_graph(graph)
+        for chunk in change.removed:
+            for old in parse_lines(chunk):
+                store.remove(ox.Quad(old.subject, old.predicate, old.object, graph))
+        for batch in _batches(change.added):
+            if len(batch) < _SMALL_CHANGE_BYTES:
+                store.load(batch, ox.RdfFormat.N_TRIPLES, to_graph=graph)
+            else:
+                store.bulk_load(batch, ox.RdfFormat.N_TRIPLES, to_graph=graph, lenient=True)
+                bulk_loads += 1
+    store.flush()
+    if bulk_loads > _BULK_LOADS_BEFORE_COMPACTION:
+        store.optimize()
+        bulk_loads = 0
+    del store
+    transaction.put_files("store", [path])
+    transaction.put_value("bulk_loads", bulk_loads)
+
+
+def _batches(chunks: Iterable[bytes]) -> Iterator[bytes]:
+    batch = io.BytesIO()
+    for chunk in chunks:
+        batch.write(chunk)
+        if batch.tell() >= _BULK_BYTES:
+            yield batch.getvalue()
+            batch = io.BytesIO()
+    if batch.tell():
+        yield batch.getvalue()

@@ -1,0 +1,41 @@
+"""The IRIs of parts, fields, values and roles."""
+
+from functools import cache, lru_cache
+
+from midikg.mappings.facts import TITLE, value_key
+from midikg.ontology.namespaces import DCTERMS, MK
+from midikg.ontology.terms import minted
+
+KNOWN_FIELDS = {
+    TITLE: DCTERMS + "title",
+    "composer": MK + "composer",
+    "artist": MK + "artist",
+    "genre": MK + "genre",
+    "form": MK + "form",
+    "key": MK + "key",
+    "casting": MK + "casting",
+    "instrument_class": MK + "instrumentClass",
+}
+
+ROLE_IRIS = {
+    "melody": MK + "Melody",
+    "solo": MK + "Solo",
+    "melody+solo": MK + "MelodySolo",
+    "harmony": MK + "Harmony",
+    "bass": MK + "Bass",
+    "drums": MK + "Drums",
+}
+
+
+def part_iri(piece: str, track: int, channel: int) -> str:
+    return minted("part", piece, f"{track}-{channel}")
+
+
+@cache
+def field_iri(field: str) -> str:
+    return KNOWN_FIELDS.get(field) or minted("field", field)
+
+
+@lru_cache(maxsize=1 << 16)
+def value_iri(field: str, value: str) -> str:
+    return minted("value", field, value_key(value))

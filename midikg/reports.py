@@ -1,0 +1,149 @@
+"""What the commands of a project return."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+
+@dataclass(frozen=True)
+class AddReport:
+    """`skipped` maps each unreadable file to the cause; `changed` lists files that were edited."""
+
+    files: int = 0
+    new_pieces: int = 0
+    damaged: int = 0
+    skipped: Mapping[str, str] = field(default_factory=dict)
+    changed: Sequence[str] = ()
+
+
+@dataclass(frozen=True)
+class LabelReport:
+    """`cleared` counts values that an earlier import of the same table had, and this one blanks."""
+
+    rows: int
+    values: int
+    cleared: int
+    unmatched: Sequence[str]
+    conflicts: Sequence[str]
+
+
+@dataclass(frozen=True)
+class LinkReport:
+    """Numbers of pieces."""
+
+    accepted: int
+    to_review: int
+    unmatched: int
+
+
+@dataclass(frozen=True)
+class TargetReport:
+    """`accuracy` is out of fold, on the labelled pieces; `note` says why nothing is asserted."""
+
+    target: str
+    labelled: int
+    predicted: int
+    asserted: int
+    accuracy: float | None
+    note: str
+
+
+@dataclass(frozen=True)
+class CompleteReport:
+    """`passed_over` gives the reason for each column that was not completed."""
+
+    targets: Sequence[TargetReport]
+    passed_over: Mapping[str, str]
+
+
+@dataclass(frozen=True)
+class BuildReport:
+    """A step that did not run is None. `unchanged`: the project was already up to date."""
+
+    pieces: int
+    added: AddReport
+    labels: Sequence[LabelReport] = ()
+    links: LinkReport | None = None
+    completed: CompleteReport | None = None
+    unchanged: bool = False
+
+    @classmethod
+    def from_row(cls, row: Mapping[str, Any]) -> "BuildReport":
+        completed = row["completed"]
+        return cls(
+            row["pieces"],
+            AddReport(**row["added"]),
+            [LabelReport(**report) for report in row["labels"]],
+            row["links"] and LinkReport(**row["links"]),
+            completed
+            and CompleteReport(
+                [TargetReport(**target) for target in completed["targets"]],
+                completed["passed_over"],
+            ),
+            unchanged=True,
+        )
+
+
+@dataclass(frozen=True)
+class FieldInfo:
+    """How many pieces have a field, by the source that wins."""
+
+    field: str
+    stated: int
+    linked: int
+    asserted: int
+    suggested: int
+    missing: int
+
+
+@dataclass(frozen=True)
+class Info:
+    """`layers` gives the triples in each loaded layer; `stale` says what to run again, and why."""
+
+    format: int
+    pieces: int
+    files: int
+    notes: int
+    hours: float
+    layers: Mapping[str, int]
+    not_loaded: Sequence[str]
+    fields: Sequence[FieldInfo]
+    links: LinkReport
+    versions: int
+    decisions: int
+    stale: Sequence[str]
+
+
+@dataclass(frozen=True)
+class Prediction:
+    """The best value for a file that lacks the target. Only an asserted one is a plain triple."""
+
+    path: str
+    target: str
+    value: str
+    confidence: float
+    asserted: bool
+    piece: str
+
+
+@dataclass(frozen=True)
+class Neighbour:
+    """`version`: found to be a version of the same song."""
+
+    path: str
+    similarity: float
+    version: bool
+    piece: str
+
+
+@dataclass(frozen=True)
+class ReviewItem:
+    """An uncertain link (`value` is the work's IRI, and `field` is empty) or prediction."""
+
+    kind: Literal["link", "prediction"]
+    piece: str
+    field: str
+    value: str
+    label: str
+    confidence: float
+    evidence: str

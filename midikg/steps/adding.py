@@ -1,0 +1,133 @@
+"""Adding files to a project, and taking pieces out."""
+
+import hashlib
+import io
+import os
+from collections import deque
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import partial
+from pathlib import Path
+
+from midikg import progress
+from midikg.io.sources import Skipped, SourceFile, find_files
+from midikg.io.workers import Cluster, map_ordered
+from midikg.mappings.facts import digest
+from midikg.mappings.paths import FileName
+from midikg.reports import AddReport
+from midikg.steps import shards
+from midikg.steps.collection import Edit
+from midikg.steps.options import SUFFIXES, Reader, Source
+
+# The origin of files that come from memory, and so have no place on disk to be compared with.
+_NO_ORIGIN = ""
+
+
+@dataclass
+class _Found:
+    """What a pass over the inputs has met so far."""
+
+    known: set[str]
+    names: list[FileName] = field(default_factory=list)
+    skipped: dict[str, str] = field(default_factory=dict)
+    # The root and origin of each file that is with a worker, in order.
+    waiting: deque[tuple[str, str]] = field(default_factory=deque)
+
+
+def add_files(
+    edit: Edit, sources: Sequence[Source], reader: Reader, cluster: Cluster, *, supersede: bool
+) -> tuple[AddReport, list[str]]:
+    """Add the files, and return the new pieces too.
+
+    With `supersede`, a file that was edited or renamed takes the place of its earlier self.
+    """
+    from midikg.steps.lifting import batches, lift
+
+    before = set(edit.paths)
+    found, writer, damaged = _Found(set(before)), shards.ShardWriter(edit.state), 0
+    sizes: deque[int] = deque()
+
+    def tasks() -> Iterator[list[SourceFile]]:
+        for batch in batches(_unknown_files(sources, found)):
+            sizes.append(len(batch))
+            yield batch
+
+    with progress.step("Reading files") as advance:
+        for lifted in map_ordered(partial(lift, reader), tasks(), cluster):
+            places = [found.waiting.popleft() for _ in range(sizes.popleft())]
+            found.names += [FileName(md5, path, *places[at]) for at, path, md5 in lifted.names]
+            found.skipped |= {skipped.path: skipped.cause for skipped in lifted.skipped}
+            new = [record for record in lifted.records if record.md5 not in found.known]
+            found.known |= {record.md5 for record in new}
+            damaged += sum(bool(record.warnings) for record in new)
+            if lifted.content is not None:
+                writer.add(new, lifted.sources, lifted.content)
+            advance(len(places))
+        writer.finish()
+    changed = _record_names(edit, found.names, supersede)
+    new_pieces = sorted(found.known - before)
+    report = AddReport(len(found.names), len(new_pieces), damaged, found.skipped, changed)
+    return report, new_pieces
+
+
+def _unknown_files(sources: Sequence[Source], found: _Found) -> Iterator[SourceFile]:
+    for source in sources:
+        for origin, file in _files_of(source):
+            if isinstance(file, Skipped):
+                found.skipped[file.path] = file.cause
+                continue
+            md5 = hashlib.md5(file.data, usedforsecurity=False).hexdigest()
+            if md5 in found.known:
+                found.names.append(FileName(md5, file.path, file.root, origin))
+            else:
+                found.waiting.append((file.root, origin))
+                yield file
+
+
+def _files_of(source: Source) -> Iterable[tuple[str, SourceFile | Skipped]]:
+    if isinstance(source, str | os.PathLike):
+        # Hashed, so that a project never holds a path of the user's machine.
+        origin = digest(Path(source).resolve())
+        return ((origin, file) for file in find_files([source], SUFFIXES))
+    stream = io.BytesIO()
+    source.save(file=stream)
+    name = Path(source.filename or f"{digest(stream.getvalue())}.mid").name
+    return [(_NO_ORIGIN, SourceFile(name, stream.getvalue(), name))]
+
+
+def _record_names(edit: Edit, fresh: list[FileName], supersede: bool) -> list[str]:
+    """Merge the names just met with the earlier ones; return the paths whose content changed."""
+    at_place = {(name.origin, name.path): name.piece for name in fresh if name.origin}
+    in_origin = {(name.origin, name.piece) for name in fresh if name.origin}
+    met = {(name.piece, name.path, name.root) for name in fresh}
+    earlier = [n for n in edit.file_names if (n.piece, n.path, n.root) not in met]
+    changed = {n: at_place[n.origin, n.path] for n in earlier if (n.origin, n.path) in at_place}
+    if supersede:
+        earlier = [n for n in earlier if n not in changed and (n.origin, n.piece) not in in_origin]
+    names = sorted({*earlier, *fresh}, key=lambda name: (name.path, name.root, name.piece))
+    before, alive = set(edit.paths), {name.piece for name in names}
+    edit.state.put_rows("paths", names)
+    if gone := {n.piece: heir for n, heir in changed.items() if n.piece not in alive}:
+        _forget(edit, set(gone), {old: heir for old, heir in gone.items() if heir not in before})
+    return sorted({name.path for name in changed})
+
+
+def remove_pieces(edit: Edit, pieces: set[str]) -> None:
+    edit.state.put_rows("paths", [name for name in edit.file_names if name.piece not in pieces])
+    _forget(edit, pieces, {})
+
+
+def _forget(edit: Edit, pieces: set[str], heirs: Mapping[str, str]) -> None:
+    """Drop all that is held on these pieces, except that an heir takes what the user stated."""
+    state = edit.state
+    shards.drop_pieces(state, pieces)
+    for key, rows in (
+        ("labels", edit.labels),
+        ("roles", edit.stated_roles),
+        ("decisions", edit.decisions),
+    ):
+        inherited = (replace(row, piece=heirs.get(row.piece, row.piece)) for row in rows)
+        state.put_rows(key, [row for row in inherited if row.piece not in pieces])
+    state.put_rows("links", [row for row in state.rows("links") if row["source"] not in pieces])
+    state.put_rows("predictions", [p for p in edit.stored_predictions if p.piece not in pieces])
+    state.put_rows("versions", [pair for pair in edit.versions if pieces.isdisjoint(pair[:2])])

@@ -1,0 +1,41 @@
+"""The layers that are made when wanted, from the columns and from the source bytes."""
+
+import zipfile
+from collections.abc import Iterable, Iterator, Sequence
+
+from midikg import progress
+from midikg.kg.workspace import State
+from midikg.steps.shards import read_records
+
+# A file's bytes, and the encoding of its text if the user named one.
+MidiSource = tuple[bytes, str | None]
+
+
+def big_layer(state: State, layer: str, shards: Sequence[int] | None = None) -> Iterator[bytes]:
+    """Yield a layer's triples for the shards at these places, or for all pieces."""
+    places = range(len(state.files("records"))) if shards is None else shards
+    if layer == "events":
+        with progress.step("Lifting events") as advance:
+            for source in midi_sources(state, places):
+                yield from event_chunks([source])
+                advance(1)
+    elif places:
+        from midikg.mappings.content import ContentGraph
+
+        files = state.files("content")
+        yield from ContentGraph.concat([ContentGraph.load(files[p]) for p in places]).triples(layer)
+
+
+def midi_sources(state: State, places: Iterable[int]) -> Iterator[MidiSource]:
+    for place in places:
+        with zipfile.ZipFile(state.files("sources")[place]) as archive:
+            for record in read_records(state.files("records")[place]):
+                yield archive.read(f"{record.md5}.mid"), record.encoding
+
+
+def event_chunks(sources: Iterable[MidiSource]) -> Iterator[bytes]:
+    from midikg.mappings.events import event_triples
+    from midikg.midi.score import read
+
+    for data, encoding in sources:
+        yield from event_triples(read(data, encoding=encoding), header=False)

@@ -1,0 +1,105 @@
+"""How well a target is predicted, and why one piece got its value."""
+
+import os
+from dataclasses import dataclass
+
+from midikg.errors import ProjectError
+from midikg.predict import evaluate as cross_validation
+from midikg.predict import explain as explanation
+from midikg.predict.classifier import Inputs
+from midikg.steps.collection import Collection
+from midikg.steps.completion import rejections, stored_models
+from midikg.steps.embedding import graph_of
+from midikg.steps.groups import first_values, groups_for
+from midikg.steps.options import Options
+
+
+def evaluate(
+    collection: Collection,
+    target: str,
+    options: Options,
+    *,
+    folds: int | str,
+    unseen: bool,
+    inputs: Inputs,
+    variant: str | None,
+    workers: int | None,
+    report: str | os.PathLike[str] | None,
+) -> cross_validation.Evaluation:
+    """Cross-validate over a number of folds, or over the folds that a column gives."""
+    field, method = collection.field_named(target), None
+    if options.method != "default" or variant:
+        from midikg.steps.methods import other_method
+
+        method = other_method(
+            collection,
+            options.method,
+            precision=options.precision,
+            workers=workers,
+            variant=variant,
+        )
+    result = cross_validation.evaluate(
+        collection.content,
+        collection.facts.training(field),
+        groups=groups_for(collection, field, options.group),
+        folds=folds if isinstance(folds, int) else first_values(collection, folds),
+        method=method,
+        unseen=unseen,
+        inputs=inputs,
+        precision=options.precision,
+        closed=options.closed,
+        seed=options.seed,
+        workers=workers,
+    )
+    if report:
+        from midikg.steps.report import write_report
+
+        write_report(report, collection, field, options.method, result)
+    return result
+
+
+@dataclass(frozen=True)
+class LabelledNeighbour:
+    path: str
+    values: tuple[str, ...]
+    similarity: float
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """What the model makes of a piece. `known` is its stated or linked value, which wins."""
+
+    target: str
+    value: str
+    confidence: float
+    asserted: bool
+    known: tuple[str, ...]
+    neighbours: list[LabelledNeighbour]
+    reasons: tuple[explanation.Reason, ...]
+    against: tuple[explanation.Reason, ...]
+
+
+def explain(
+    collection: Collection, file: str | os.PathLike[str], target: str | None
+) -> list[Explanation]:
+    """Explain a piece's value for the target, or for every field that has a stored model."""
+    models = stored_models(collection)
+    if target:
+        field = collection.field_named(target)
+        models = {field: models[field]} if field in models else {}
+    if not models:
+        raise ProjectError("there is no stored model to explain; run `midikg complete`")
+    features = collection.space.features(graph_of(collection, file))
+    [piece], explanations = features.pieces, []
+    for field, model in models.items():
+        best = model.predict(features, exclude=rejections(collection, field))[0]
+        why = explanation.explain(model, features, piece, value=best.value)
+        known = collection.facts.known.get(field, {})
+        neighbours = [
+            LabelledNeighbour(collection.paths[other][0], known[other], similarity)
+            for other, similarity in why.neighbours
+            if other in known
+        ]
+        verdict = (field, best.value, best.confidence, best.asserted, known.get(piece, ()))
+        explanations.append(Explanation(*verdict, neighbours, why.reasons, why.against))
+    return explanations

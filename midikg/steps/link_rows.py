@@ -1,0 +1,36 @@
+"""Links as a project stores them, and as they stand after review."""
+
+from collections.abc import Mapping, Sequence
+
+from midikg.linking import decisions as link_review
+from midikg.linking.records import Link
+from midikg.mappings.facts import Decision, LinkRow
+
+
+def to_row(link: Link) -> LinkRow:
+    decided = link.reason == link_review.ACCEPTED_IN_REVIEW
+    return link.to_dict() | {"explanation": link.explanation, "decided": decided}
+
+
+def from_row(row: LinkRow) -> Link:
+    return Link.from_dict({k: v for k, v in row.items() if k not in ("explanation", "decided")})
+
+
+def link_decisions(decisions: Sequence[Decision]) -> list[link_review.Decision]:
+    return [
+        link_review.Decision(d.piece, d.value, d.verdict == "accepted", d.link["relation"])
+        for d in decisions
+        if d.link
+    ]
+
+
+def standing_links(
+    found: Mapping[tuple[str, str], LinkRow], decisions: Sequence[Decision]
+) -> list[LinkRow]:
+    verdicts = link_decisions(decisions)
+    reviewed = {verdict.source for verdict in verdicts}
+    links = [from_row(row) for (piece, _), row in found.items() if piece in reviewed]
+    return [
+        *(row for (piece, _), row in found.items() if piece not in reviewed),
+        *map(to_row, link_review.apply_decisions(links, verdicts)),
+    ]

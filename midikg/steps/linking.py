@@ -1,0 +1,116 @@
+"""Linking a project's pieces to catalogues."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import urlsplit
+
+from midikg.errors import InputError
+from midikg.linking import decisions as link_review
+from midikg.linking.records import Catalogue, Link, Method, Record
+from midikg.mappings.facts import LINK, Decision, LinkRow
+from midikg.ontology.namespaces import PIECE
+from midikg.reports import LinkReport
+from midikg.steps import review
+from midikg.steps.collection import Collection, Edit
+from midikg.steps.link_rows import from_row, link_decisions, to_row
+from midikg.steps.options import Where
+
+if TYPE_CHECKING:
+    from midikg.linking.reference import Scores
+
+
+def link(edit: Edit, catalogues: Sequence[Where], method: Method) -> LinkReport:
+    """Link every piece, replacing the earlier links to these catalogues."""
+    from midikg.linking.pieces import PieceDescription, link_pieces
+
+    state, stated, pieces = edit.state, edit.facts.stated, edit.pieces
+    descriptions = [
+        PieceDescription(
+            piece,
+            tuple(paths),
+            {field: values[piece] for field, values in stated.items() if piece in values},
+            tuple(pieces[piece].texts),
+        )
+        for piece, paths in edit.paths.items()
+    ]
+    names = {_name(catalogue) for catalogue in catalogues}
+    rows = [row for row in state.rows("links") if row["catalogue"] not in names]
+    for catalogue in catalogues:
+        found = link_pieces(
+            descriptions, [os.fspath(catalogue)], method=method, cache_dir=state.folder / "cache"
+        )
+        rows += (to_row(replace(one, catalogue=_name(catalogue))) for one in found)
+    state.put_rows("links", rows)
+    state.put_value("linked", state.value("linked", {}) | dict.fromkeys(names, link_inputs(edit)))
+    return link_report(edit)
+
+
+def _name(catalogue: Where) -> str:
+    """Return a name to publish: no folders of the user's machine, and no credentials."""
+    address = urlsplit(os.fspath(catalogue))
+    if address.netloc:
+        return address.netloc.rpartition("@")[2] + address.path
+    return Path(catalogue).absolute().name
+
+
+def link_inputs(collection: Collection) -> str:
+    """Return a name for what linking reads, to tell when its result is stale."""
+    return collection.stamp("labels", "paths")
+
+
+def link_report(collection: Collection) -> LinkReport:
+    links = collection.facts.links
+    accepted = {link["source"] for link in links if link["status"] == "accepted"}
+    waiting = {link["source"] for link in links} - accepted
+    return LinkReport(len(accepted), len(waiting), len(collection.paths) - len(accepted | waiting))
+
+
+def as_links(collection: Collection, rows: Iterable[LinkRow]) -> list[Link]:
+    """Return links from piece IRIs, labelled with their paths, in the order of those."""
+    paths = collection.paths
+    links = (
+        replace(from_row(row), source=PIECE + row["source"], source_label=paths[row["source"]][0])
+        for row in rows
+    )
+    return sorted(links, key=lambda link: link.source_label)
+
+
+def score(collection: Collection, path: Where) -> "Scores":
+    """Score the accepted links. One that the reference lacks counts as wrong."""
+    from midikg.linking.reference import read_reference, resolve_reference, score_links
+
+    links = as_links(collection, collection.facts.links)
+    pairs = [
+        (PIECE + piece, target)
+        for source, target in read_reference(path)
+        for piece in collection.index.find(source)
+    ]
+    if not pairs:
+        raise InputError(f"the reference {path} names no piece; give a path or IRI as the source")
+    pieces = Catalogue("the project", [Record(piece) for piece, _ in pairs])
+    works = Catalogue("the links", [Record(link.target) for link in links])
+    return score_links(links, resolve_reference(pairs, pieces, works))
+
+
+def write_review_table(collection: Collection, path: Where) -> None:
+    decisions = [replace(d, source=PIECE + d.source) for d in link_decisions(collection.decisions)]
+    links = as_links(collection, collection.links_by_ends.values())
+    link_review.write_review(path, links, decisions)
+
+
+def import_review_table(edit: Edit, path: Where) -> int:
+    """Record a table's verdicts, which may also name works that were never candidates."""
+    decisions = []
+    for row in link_review.read_decisions(path):
+        if row.accepted is not None:
+            piece = edit.piece_named(row.source)
+            own = Link(piece, row.target, row.target_label or row.target, row.catalogue, "review")
+            link = edit.links_by_ends.get((piece, row.target)) or to_row(own)
+            link = link | {"relation": row.relation}
+            verdict: review.Verdict = "accepted" if row.accepted else "rejected"
+            decisions.append(Decision(piece, LINK, row.target, verdict, link))
+    review.record(edit, decisions)
+    return len(decisions)

@@ -1,0 +1,46 @@
+"""Choices that several steps share."""
+
+import os
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, TypeAlias
+
+from midikg.errors import InputError
+from midikg.midi.notation import MIDI_SUFFIXES, NOTATION_SUFFIXES
+
+if TYPE_CHECKING:
+    import mido
+
+Where: TypeAlias = str | os.PathLike[str]
+Source: TypeAlias = "Where | mido.MidiFile"
+SUFFIXES = (*MIDI_SUFFIXES, *NOTATION_SUFFIXES)
+
+
+@dataclass(frozen=True)
+class Reader:
+    """How files are read: `strict` refuses damaged ones, `encoding` is that of their text."""
+
+    strict: bool = False
+    encoding: str | None = None
+
+    def __post_init__(self) -> None:
+        try:
+            "".encode(self.encoding or "ascii")
+        except LookupError:
+            raise InputError(f"{self.encoding!r} is not a text encoding") from None
+
+
+@dataclass(frozen=True)
+class Options:
+    """How a target is learned."""
+
+    group: str | None = None
+    method: str = "default"
+    precision: float = 0.95
+    closed: bool = False
+    seed: int = 0
+
+    def __post_init__(self) -> None:
+        if not 0 < self.precision <= 1:
+            raise InputError(f"the precision is a share such as 0.95, not {self.precision}")
+        if not 0 <= self.seed < 2**32:
+            raise InputError(f"the seed must be from 0 to {2**32 - 1}, not {self.seed}")
