@@ -39,8 +39,8 @@ def read_edge_list(path: str | os.PathLike[str]) -> tuple[list[str], Graph]:
     return names, Graph.from_edges(sources, targets, weighted, node_count=len(names))
 
 
-def write_edge_list(path: str | os.PathLike[str], names: Sequence[str], graph: Graph) -> None:
-    """Write each edge once, with a third column only if the graph is weighted."""
+def write_edge_list(path: str | os.PathLike[str], names: Sequence[str], graph: Graph) -> int:
+    """Write each edge once, with a third column only if the graph is weighted; count them."""
     for name in names:
         if name.split() != [name] or name.startswith("#"):
             raise InputError(f"an edge list cannot hold the name {name!r}")
@@ -54,6 +54,7 @@ def write_edge_list(path: str | os.PathLike[str], names: Sequence[str], graph: G
             stream.write(
                 "".join(" ".join(row) + "\n" for row in zip(*columns, strict=True)).encode()
             )
+    return len(sources)
 
 
 def _files(path: Path) -> list[Path]:

@@ -1,9 +1,10 @@
 """PyKEEN's models of whole triples (TransE, RotatE and the others), on a GPU if there is one."""
 
+import gc
 import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass
 from typing import Any
 
 import numpy as np
@@ -30,6 +31,18 @@ class Ranks:
     hits_at_1: float
     hits_at_3: float
     hits_at_10: float
+
+    @classmethod
+    def pooled(cls, parts: Sequence["Ranks"]) -> "Ranks":
+        table = np.array([astuple(part) for part in parts])
+        means = np.average(table[:, 1:], axis=0, weights=table[:, 0])
+        return cls(int(table[:, 0].sum()), *means.tolist())
+
+    def __str__(self) -> str:
+        return (
+            f"On {self.triples:,} held-out triples: filtered MRR {self.mrr:.3f}, Hits@1 "
+            f"{self.hits_at_1:.3f}, Hits@3 {self.hits_at_3:.3f}, Hits@10 {self.hits_at_10:.3f}."
+        )
 
 
 def hold_out(rows: Rows, count: int, seed: int) -> tuple[Rows, Rows]:
@@ -73,6 +86,8 @@ class LinkModel:
                 triples_factory=factory,
                 optimizer="adam",
                 optimizer_kwargs={"lr": settings.learning_rate},
+                # False triples keep to entities that the relation has, so they are not too easy.
+                negative_sampler="pseudotyped",
                 negative_sampler_kwargs={"num_negs_per_pos": settings.negatives},
                 automatic_memory_optimization=False,
             )
@@ -125,13 +140,20 @@ class LinkModel:
         return Ranks(len(held_out), *(result.get_metric(f"{side}.realistic.{n}") for n in names))
 
 
+def model_name(name: str) -> str:
+    """Return a model's name as PyKEEN spells it, or refuse it."""
+    return str(_model_class(name).__name__)
+
+
 def _model_class(name: str) -> Any:
     resolver = require("pykeen.models", extra="pykeen").model_resolver
     try:
         return resolver.lookup(name)
     except KeyError:
         choices = ", ".join(sorted(kind.__name__ for kind in resolver))
-        raise InputError(f"PyKEEN has no model {name!r}; it has {choices}") from None
+        raise InputError(
+            f"there is no method {name!r}; use default, paper or one of PyKEEN's {choices}"
+        ) from None
 
 
 def _after_each_epoch(advance: progress.Advance) -> Any:
@@ -146,11 +168,13 @@ def _after_each_epoch(advance: progress.Advance) -> Any:
 
 @contextmanager
 def _quiet() -> Iterator[None]:
-    """PyKEEN warns of options that our users never see."""
+    """PyKEEN warns of options that our users never see, and sweeps the whole heap every epoch."""
     logger = logging.getLogger("pykeen")
     level = logger.level
     logger.setLevel(logging.ERROR)
+    gc.freeze()
     try:
         yield
     finally:
+        gc.unfreeze()
         logger.setLevel(level)

@@ -27,7 +27,6 @@ class Embedding:
     """Vectors for every node but the blank ones. Only PyKEEN's models have `ranks`."""
 
     vectors: Vectors
-    edges: int
     ranks: Ranks | None = None
 
 
@@ -67,14 +66,14 @@ def embed_links(triples: Triples, settings: LinkSettings, *, seed: int = 0) -> E
     known, held_out = hold_out(triples.rows, count, seed)
     model = LinkModel(replace(triples, rows=known), settings, seed=seed)
     ranks = model.ranks(held_out, known) if len(held_out) else None
-    return Embedding(_named(triples.entities, model.vectors()), len(triples.rows), ranks)
+    return Embedding(_named(triples.entities, model.vectors()), ranks)
 
 
 def _walk(
     names: Sequence[str], graph: Graph, settings: Settings | None, seed: int, workers: int | None
 ) -> Embedding:
     values = node2vec(graph, settings, seed=seed, workers=workers)
-    return Embedding(_named(names, values), len(graph.edges()[0]))
+    return Embedding(_named(names, values))
 
 
 def _named(names: Sequence[str], values: NDArray[np.float32]) -> Vectors:

@@ -2,14 +2,11 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
 
 from midikg.errors import InputError
 from midikg.mappings.content import ContentGraph
 from midikg.mappings.content_triples import PAPER_KINDS
-
-if TYPE_CHECKING:
-    from midikg.midi.score import Score
+from midikg.midi.score import read
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,7 +22,8 @@ class Variant:
         """Whether its note groups differ from the `notes` layer, and so must come from `lift`."""
         return not self.drums or self.first_groups is not None
 
-    def lift(self, scores: "Sequence[Score]") -> ContentGraph:
+    def lift(self, files: Sequence[bytes]) -> ContentGraph:
+        scores = [read(data) for data in files]
         return ContentGraph.lift(
             scores, motifs=False, drums=self.drums, first_groups=self.first_groups
         )

@@ -1,0 +1,161 @@
+"""`embed` and `compare`: vectors for a project or for any graph."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+from typer import Argument, Option
+
+from midikg.cli import arguments as a
+from midikg.cli.output import Format, FormatOption, print_rows, say
+from midikg.errors import InputError
+
+if TYPE_CHECKING:
+    from midikg.embed.settings import LinkSettings, Settings
+    from midikg.embed.sources import Embedding
+
+app = typer.Typer()
+
+_VARIANTS = "all, notes, programs, tempo, time-signature, first-300 or no-drums"
+
+
+@app.command()
+def embed(
+    source: Annotated[
+        Path, Argument(help="A project, an RDF file, an .edgelist file or a folder of them.")
+    ],
+    output: Annotated[
+        Path | None,
+        Option("--output", "-o", help="Write the vectors: .kv, .txt, .vec, .bin or .parquet."),
+    ] = None,
+    edges: Annotated[
+        Path | None, Option(help="Write a project's graph as the paper's edge list.")
+    ] = None,
+    method: a.MethodName = "default",
+    variant: Annotated[str | None, Option(help=f"The paper's graph: {_VARIANTS}.")] = None,
+    include: Annotated[
+        list[str] | None, Option(metavar="PREDICATE", help="Keep only these RDF predicates.")
+    ] = None,
+    exclude: Annotated[
+        list[str] | None, Option(metavar="PREDICATE", help="Leave out these RDF predicates.")
+    ] = None,
+    dimensions: Annotated[int | None, Option(help="The length of a vector.")] = None,
+    walks: Annotated[int | None, Option(help="Walks from each start.")] = None,
+    walk_length: Annotated[int | None, Option(help="Nodes in a walk.")] = None,
+    window: Annotated[int | None, Option(help="How far a context reaches.")] = None,
+    epochs: Annotated[int | None, Option(help="Passes over the walks or triples.")] = None,
+    negatives: Annotated[int | None, Option(help="False examples for each true one.")] = None,
+    p: Annotated[float | None, Option("--p", help="Below 1, walks turn back more.")] = None,
+    q: Annotated[float | None, Option("--q", help="Below 1, walks go further out.")] = None,
+    learning_rate: Annotated[float | None, Option(help="The first step size.")] = None,
+    seed: a.Seed = 0,
+    workers: a.Workers = None,
+) -> None:
+    """Train vectors for a project's pieces, or for the nodes of any RDF or edge list."""
+    from midikg.embed.vectors import check_output
+
+    given = {
+        "dimensions": dimensions,
+        "walks": walks,
+        "walk_length": walk_length,
+        "window": window,
+        "epochs": epochs,
+        "negatives": negatives,
+        "p": p,
+        "q": q,
+        "learning_rate": learning_rate,
+    }
+    changes = {name: value for name, value in given.items() if value is not None}
+    if not source.exists():
+        raise InputError(f"{source} does not exist")
+    if output:
+        check_output(output)
+    is_project = (source / "midikg.json").exists()
+    if variant and not (method == "paper" or (edges and not output)):
+        raise InputError("variants are ablations of the paper's method; add --method paper")
+    if is_project and (include or exclude):
+        raise InputError("--include and --exclude are for RDF files; export the project first")
+    if not is_project and (edges or variant):
+        raise InputError(f"--edges and --variant are for projects, and {source} is not one")
+    if not (output or edges or (is_project and method == "default")):
+        raise InputError("only a project's default vectors are stored; name a file with -o")
+    settings, project = _settings(method, changes, is_project), a.open_project(source, workers)
+
+    if edges:
+        from midikg.steps.methods import paper_edge_list
+
+        count = paper_edge_list(project.collection(), edges, variant=variant, workers=workers)
+        say(f"Wrote {count:,} edges to {edges}.")
+        if not output:
+            return
+    from midikg.embed import sources
+    from midikg.embed.settings import Settings
+
+    if not is_project:
+        made = sources.embed(
+            source,
+            settings,
+            include=include or (),
+            exclude=exclude or (),
+            seed=seed,
+            workers=workers,
+        )
+    elif method == "default" and isinstance(settings, Settings):
+        project.embed(settings, seed=seed)
+        made = sources.Embedding(project.vectors())
+    else:
+        from midikg.steps.methods import other_vectors
+
+        made = other_vectors(
+            project.collection(), settings, variant=variant, seed=seed, workers=workers
+        )
+    _deliver(made, output)
+
+
+def _settings(method: str, changes: dict[str, Any], is_project: bool) -> "Settings | LinkSettings":
+    from dataclasses import asdict, replace
+
+    from midikg.embed.settings import LinkSettings, Settings
+    from midikg.predict.paper.embedding import PAPER_SETTINGS
+    from midikg.predict.space import SETTINGS
+
+    walking = {"default": SETTINGS if is_project else Settings(), "paper": PAPER_SETTINGS}
+    base = walking.get(method) or LinkSettings(method)
+    for name in sorted(changes.keys() - asdict(base).keys()):
+        raise InputError(f"--{name.replace('_', '-')} is for node2vec, not for {method}")
+    return replace(base, **changes)
+
+
+def _deliver(made: "Embedding", output: Path | None) -> None:
+    if output:
+        made.vectors.write(output)
+    count, dimensions = made.vectors.values.shape
+    where = f"wrote them to {output}" if output else "stored them in the project"
+    say(f"Made {count:,} vectors of {dimensions} dimensions, and {where}.")
+    if made.ranks:
+        say(str(made.ranks))
+
+
+@app.command()
+def compare(
+    folder: a.Folder,
+    first: Annotated[str, Argument(help=f"A variant of the paper's graph: {_VARIANTS}.")],
+    second: Annotated[str, Argument(help="Another.")],
+    target: Annotated[str, Option(help="The column to predict.")],
+    group: a.Group = None,
+    seed: a.Seed = 0,
+    workers: a.Workers = None,
+    form: FormatOption = Format.table,
+) -> None:
+    """Compare two variants of the paper's method, by its corrected 10×10-fold t-test."""
+    from midikg.steps import methods
+
+    collection = a.open_project(folder, workers).collection()
+    found = methods.compare(
+        collection, target, first, second, group=group, seed=seed, workers=workers
+    )
+    print_rows(
+        ["first", "first_accuracy", "second", "second_accuracy", "t", "p_value"],
+        [[first, found.first, second, found.second, found.t, found.p_value]],
+        form,
+    )

@@ -1,0 +1,116 @@
+"""The paper's method and PyKEEN's models, set up for a project."""
+
+import os
+from functools import partial
+from itertools import islice
+
+from midikg import progress
+from midikg.embed.edge_lists import write_edge_list
+from midikg.embed.settings import LinkSettings, Settings
+from midikg.embed.sources import Embedding, embed_links
+from midikg.embed.vectors import Vectors
+from midikg.errors import InputError
+from midikg.io.workers import Cluster, map_ordered
+from midikg.mappings.content import ContentGraph
+from midikg.ontology.namespaces import PIECE
+from midikg.predict.held_out import piece_groups
+from midikg.predict.link_method import LinkMethod, content_triples
+from midikg.predict.paper.embedding import PAPER_SETTINGS, embed_paper, paper_graph
+from midikg.predict.paper.method import PaperMethod
+from midikg.predict.paper.significance import Comparison, check_groups, compare_vectors
+from midikg.predict.paper.variants import Variant, variant_named
+from midikg.predict.targets import Targets
+from midikg.steps.collection import Collection
+from midikg.steps.groups import groups_for
+
+_FILES_PER_TASK = 64
+
+
+def other_method(
+    collection: Collection,
+    name: str,
+    *,
+    precision: float = 0.95,
+    workers: int | None = None,
+    variant: str | None = None,
+) -> PaperMethod | LinkMethod:
+    """Return the paper's method, or the PyKEEN model of that name."""
+    if name == "paper":
+        return _paper_method(collection, variant, precision, workers)
+    if variant:
+        raise InputError("variants are ablations of the paper's method; add --method paper")
+    return LinkMethod(LinkSettings(name), precision)
+
+
+def other_vectors(
+    collection: Collection,
+    settings: Settings | LinkSettings = PAPER_SETTINGS,
+    *,
+    variant: str | None = None,
+    seed: int = 0,
+    workers: int | None = None,
+) -> Embedding:
+    """Embed the pieces as the paper does, or with PyKEEN. They are named by IRI."""
+    if isinstance(settings, LinkSettings):
+        return embed_links(content_triples(collection.content), settings, seed=seed)
+    chosen = variant_named(variant or "all")
+    content = _content(collection, chosen, workers)
+    vectors = embed_paper(content, chosen.kinds, settings, seed=seed, workers=workers)
+    names = [PIECE + piece for piece in content.pieces]
+    return Embedding(Vectors(names, vectors.take(content.pieces).values))
+
+
+def paper_edge_list(
+    collection: Collection,
+    path: str | os.PathLike[str],
+    *,
+    variant: str | None = None,
+    workers: int | None = None,
+) -> int:
+    """Write the paper's graph, with pieces named by MD5, and return its number of edges."""
+    chosen = variant_named(variant or "all")
+    names, graph = paper_graph(_content(collection, chosen, workers), chosen.kinds)
+    return write_edge_list(path, names, graph)
+
+
+def compare(
+    collection: Collection,
+    target: str,
+    first: str,
+    second: str,
+    *,
+    group: str | None = None,
+    seed: int = 0,
+    workers: int | None = None,
+) -> Comparison:
+    """Test whether two variants of the paper's method differ in accuracy on a target."""
+    field, graph = collection.field_named(target), collection.content
+    targets = Targets.of(collection.facts.training(field))
+    groups = piece_groups(graph, targets, groups_for(collection, field, group))
+    check_groups(groups)
+    methods = [_paper_method(collection, name, 0.95, workers) for name in (first, second)]
+    one, other = (method.vectors(graph, seed).take(targets.pieces).values for method in methods)
+    return compare_vectors(one, other, targets.truth, groups, seed=seed)
+
+
+def _paper_method(
+    collection: Collection, variant: str | None, precision: float, workers: int | None
+) -> PaperMethod:
+    chosen = variant_named(variant or "all")
+    return PaperMethod(
+        chosen, _content(collection, chosen, workers), precision=precision, workers=workers
+    )
+
+
+def _content(collection: Collection, variant: Variant, workers: int | None) -> ContentGraph:
+    content = collection.content
+    if not variant.needs_lifting:
+        return content
+    files = map(collection.source, content.pieces)
+    batches = iter(lambda: list(islice(files, _FILES_PER_TASK)), [])
+    parts = []
+    with progress.step("Lifting the variant", len(content)) as advance:
+        for part in map_ordered(partial(Variant.lift, variant), batches, Cluster(workers)):
+            parts.append(part)
+            advance(len(part))
+    return ContentGraph.concat(parts)
