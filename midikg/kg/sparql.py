@@ -1,15 +1,16 @@
 """SPARQL over a state's store."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from typing import Any
 from urllib.parse import urljoin
 
 import pyoxigraph as ox
 
 from midikg.errors import InputError, ProjectError
+from midikg.kg.export import rebased_prefixes
 from midikg.ontology.layer_terms import layers_using
-from midikg.ontology.namespaces import PREFIXES
+from midikg.ontology.namespaces import BASE
 
 Results = ox.QuerySolutions | ox.QueryBoolean | ox.QueryTriples
 
@@ -43,20 +44,25 @@ def run_query(
     project: str = "PROJECT",
     default_graphs: Sequence[str] = (),
     named_graphs: Sequence[str] = (),
+    base: str = BASE,
 ) -> Results:
-    """Run a query over the union of the layers, unless it or the caller names a dataset."""
-    tokens = list(_tokens(query))
-    _require_layers((text for kind, text in tokens if kind == "iri"), loaded, project)
+    """Run a query over the union of the layers, unless it or the caller names a dataset.
+
+    `base` is where the minted IRIs of this store begin.
+    """
+    prefixes = rebased_prefixes(base)
+    tokens = list(_tokens(query, prefixes))
+    _require_layers((text for kind, text in tokens if kind == "iri"), loaded, project, base)
     dataset: dict[str, Any] = {}
     try:
         if default_graphs or named_graphs:
-            _require_layers((*default_graphs, *named_graphs), loaded, project)
+            _require_layers((*default_graphs, *named_graphs), loaded, project, base)
             dataset["default_graph"] = [ox.NamedNode(name) for name in default_graphs]
             dataset["named_graphs"] = [ox.NamedNode(name) for name in named_graphs]
         elif ("keyword", "FROM") not in tokens:
             # Oxigraph lets this option override FROM.
             dataset["use_default_graph_as_union"] = True
-        return store.query(query, prefixes=PREFIXES, **dataset)
+        return store.query(query, prefixes=prefixes, **dataset)
     except SyntaxError as error:
         raise QuerySyntaxError(f"the query is not valid SPARQL: {_brief(str(error))}") from error
     except ValueError as error:
@@ -68,9 +74,11 @@ def _brief(message: str) -> str:
     return flat if len(flat) < 160 else flat[:160] + "…"
 
 
-def _require_layers(addresses: Iterable[str], loaded: Collection[str], project: str) -> None:
+def _require_layers(
+    addresses: Iterable[str], loaded: Collection[str], project: str, base: str
+) -> None:
     for address in addresses:
-        layers = layers_using(address)
+        layers = layers_using(address) or layers_using(address.replace(base, BASE, 1))
         if layers and not any(layer in loaded for layer in layers):
             raise LayerNotLoadedError(
                 f"<{address}> belongs to the {layers[0]} layer, which is not loaded; "
@@ -78,9 +86,9 @@ def _require_layers(addresses: Iterable[str], loaded: Collection[str], project: 
             )
 
 
-def _tokens(query: str) -> Iterator[tuple[str, str]]:
+def _tokens(query: str, declared: Mapping[str, str]) -> Iterator[tuple[str, str]]:
     """Yield the keywords, and the full IRIs that the query uses outside its prologue."""
-    prefixes, base = dict(PREFIXES), ""
+    prefixes, base = dict(declared), ""
     previous, declaring = "", None
     for token in _TOKEN.finditer(query):
         if token["skipped"]:

@@ -12,7 +12,7 @@ import pyoxigraph as ox
 
 from midikg.kg.syntax import Chunks, parse_lines
 from midikg.kg.workspace import State, Transaction
-from midikg.ontology.namespaces import LAYER
+from midikg.ontology.namespaces import BASE, LAYER
 
 # A bulk load adds files that every later query must consult, so small changes go in singly.
 _SMALL_CHANGE_BYTES = 1 << 20
@@ -32,7 +32,9 @@ def open_store(state: State) -> ox.Store:
     return ox.Store.read_only(str(path)) if path else ox.Store()
 
 
-def update_store(transaction: Transaction, changes: Mapping[str, Change], *, afresh: bool) -> None:
+def update_store(
+    transaction: Transaction, changes: Mapping[str, Change], *, afresh: bool, base: str = BASE
+) -> None:
     """Give the transaction a store with these changes to each layer, or with nothing else."""
     path, earlier = transaction.new_path(".store"), None if afresh else transaction.file("store")
     if earlier:
@@ -40,7 +42,7 @@ def update_store(transaction: Transaction, changes: Mapping[str, Change], *, afr
     bulk_loads = transaction.value("bulk_loads", 0) if earlier else 0
     store = ox.Store(str(path))
     for layer, change in changes.items():
-        graph = ox.NamedNode(LAYER + layer)
+        graph = ox.NamedNode(LAYER.replace(BASE, base) + layer)
         store.add_graph(graph)
         for chunk in change.removed:
             for old in parse_lines(chunk):

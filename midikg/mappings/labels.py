@@ -53,7 +53,7 @@ def labels_from(rows: Sequence[tuple[str, int, dict[str, str]]], table: str) -> 
     """Gather matched rows by piece. Rows that disagree keep all their values, as disputed."""
     reading = Reading()
     for column in (name for name in (rows[0][2] if rows else ()) if name != PATH):
-        cells = [(piece, number, _split(column, row[column])) for piece, number, row in rows]
+        cells = [(piece, number, split_cell(column, row[column])) for piece, number, row in rows]
         spellings = _commonest_spellings(value for _, _, values in cells for value in values)
         said: dict[str, dict[frozenset[str], tuple[int, list[str]]]] = defaultdict(dict)
         for piece, number, values in cells:
@@ -73,7 +73,7 @@ def labels_from(rows: Sequence[tuple[str, int, dict[str, str]]], table: str) -> 
     return reading
 
 
-def _split(column: str, cell: str) -> list[str]:
+def split_cell(column: str, cell: str) -> list[str]:
     pieces = [cell] if column == TITLE else cell.split("|")
     return [" ".join(piece.split()) for piece in pieces if piece.strip()]
 
