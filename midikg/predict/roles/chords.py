@@ -12,6 +12,9 @@ from midikg.midi.score import Score
 LONGEST_BEATS = 32.0
 # Notes struck within this of a chord's first note belong to it, as in a strum.
 CHORD_SPREAD_BEATS = 0.09
+TUNE_NOTES = 5
+HASH_SLOTS = 1 << 15
+_SCRAMBLE = 1_640_531_527
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,20 +35,23 @@ class Arrangement:
         """Take the notes of a score that has some."""
         notes = score.notes
         onset = notes.onset_tick / score.ticks_per_beat
-        gaps = np.diff(onset, prepend=0.0)
-        skipped = np.floor(np.maximum(gaps - LONGEST_BEATS, 0))
-        skipped[0] = np.floor(onset[0])
+        onset -= np.floor(onset[0])
+        gaps = onset[1:] - onset[:-1]
+        breaks = np.flatnonzero(gaps > LONGEST_BEATS)
+        beats = onset[-1] - onset[0] - gaps[breaks].sum()
+        break_s = notes.onset_s[breaks + 1] - notes.onset_s[breaks]
+        seconds = notes.onset_s[-1] - notes.onset_s[0] - break_s.sum()
+        if len(breaks):
+            onset[1:] -= np.cumsum(np.floor(np.maximum(gaps - LONGEST_BEATS, 0)))
         length = (notes.end_tick - notes.onset_tick) / score.ticks_per_beat
-        played = gaps < LONGEST_BEATS
-        beats, seconds = gaps @ played, np.diff(notes.onset_s, prepend=0.0) @ played
         return cls(
             part_count=int(notes.part.max()) + 1,
-            beat_s=float(np.clip(seconds / beats, 0.1, 2.0)) if beats else 0.5,
+            beat_s=min(max(seconds / beats, 0.1), 2.0) if beats > 0 else 0.5,
             part=notes.part,
-            onset=np.maximum(onset - np.cumsum(skipped), 0),
-            length=np.clip(length, 0, LONGEST_BEATS),
-            pitch=notes.pitch.astype(np.int64),
-            velocity=notes.velocity.astype(np.int64),
+            onset=onset,
+            length=np.minimum(length, LONGEST_BEATS),
+            pitch=notes.pitch,
+            velocity=notes.velocity,
         )
 
     def select(self, kept: np.ndarray) -> "Arrangement":
@@ -74,6 +80,11 @@ class Chords(NamedTuple):
     velocity: np.ndarray
     pitch_classes: np.ndarray
     """A set of twelve bits."""
+    top_class: np.ndarray
+    tune: np.ndarray
+    """A hash of the last five top pitch classes, below `HASH_SLOTS`."""
+    rhythm: np.ndarray
+    """A hash of the last eight gaps between onsets."""
 
 
 def part_places(score: Score) -> list[tuple[int, int]]:
@@ -90,13 +101,13 @@ def group_chords(notes: Arrangement) -> Chords:
     keys = notes.part.astype(np.uint16) if notes.part_count <= 1 << 16 else notes.part
     order = np.argsort(keys, kind="stable")
     times = np.zeros((3, len(order)))
-    counts = np.zeros((6, len(order)), np.int64)
+    counts = np.zeros((9, len(order)), np.int32)
     found = _group(
         order, notes.part, notes.onset, notes.length, notes.pitch, notes.velocity, times, counts
     )
-    part, *rest = counts[:, :found]
-    starts = np.searchsorted(part, np.arange(notes.part_count + 1))
-    return Chords(starts, part, *times[:, :found], *rest)
+    part, *pitches = counts[:, :found]
+    starts = np.searchsorted(part, np.arange(notes.part_count + 1, dtype=np.int32))
+    return Chords(starts, part, *times[:, :found], *pitches)
 
 
 @numba.njit(cache=True, nogil=True)
@@ -129,4 +140,18 @@ def _group(
         pitch_classes[chord] |= 1 << pitch[note] % 12
         held[chord] = max(held[chord], length[note])
         sounding_until = max(sounding_until, onset[note] + length[note])
+
+    tune = rhythm = 0
+    for index in range(chord + 1):
+        if index and owner[index] == owner[index - 1]:
+            gap = struck[index] - struck[index - 1]
+        else:
+            tune, rhythm, gap = 0, 0, 0.0
+        pitch_class = top[index] % 12
+        tune = (tune << 4 | pitch_class) & ((1 << 4 * TUNE_NOTES) - 1)
+        # Quarters of a beat are coarse enough to hide loose playing.
+        rhythm = (rhythm << 4 | min(int(gap * 4 + 0.5), 15)) & 0xFFFFFFFF
+        counts[6, index] = pitch_class
+        counts[7, index] = (tune * _SCRAMBLE >> 24) & (HASH_SLOTS - 1)
+        counts[8, index] = (rhythm * _SCRAMBLE >> 24) & (HASH_SLOTS - 1)
     return chord + 1

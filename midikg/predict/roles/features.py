@@ -70,7 +70,7 @@ class Features:
 def describe(notes: Arrangement) -> Features:
     """Measure every part, alone and against the others."""
     chords = group_chords(notes)
-    own, headline = (block.astype(np.float32) for block in profile_parts(notes, chords))
+    own, headline = profile_parts(notes, chords)
     partners, relations = relate_parts(chords)
     return Features(own, partners, relations, headline[:, None] - headline[partners])
 
@@ -78,7 +78,8 @@ def describe(notes: Arrangement) -> Features:
 def instrument_families(score: Score) -> np.ndarray:
     """Return the family that plays most of each part's notes, or `DRUM_KIT`."""
     notes, width = score.notes, DRUM_KIT + 1
-    family = np.where(notes.channel == DRUM_CHANNEL, DRUM_KIT, _FAMILY[notes.program])
+    family = _FAMILY.take(notes.program)
+    family[notes.channel == DRUM_CHANNEL] = DRUM_KIT
     counts = np.bincount(notes.part * width + family, minlength=(notes.part.max() + 1) * width)
     return counts.reshape(-1, width).argmax(axis=1)
 

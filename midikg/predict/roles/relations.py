@@ -3,14 +3,17 @@
 import numba
 import numpy as np
 
-from midikg.predict.roles.chords import Chords
-from midikg.predict.roles.profile import HASH_SLOTS, sequence_hashes
+from midikg.predict.roles.chords import HASH_SLOTS, Chords
 
 # Parts are compared with this many of the busiest, which keeps the work linear.
 MAX_PARTNERS = 24
 _CELLS_PER_BEAT = 4
 _MAX_CELLS = 1 << 14
 _NEARBY_CELLS = 8
+_TOP, _BOTTOM, _HELD, _STRUCK, _NEARBY = range(5)
+# A busy part is judged by this many of its chords. Multiples of the golden ratio spread them
+# evenly without falling into step with the bar.
+_SAMPLE = np.sort(np.arange(128) * (5**0.5 - 1) / 2 % 1)
 # Counted over a part's chords: the partner sounds, plays nearby, strikes too, strikes the
 # same pitch class, is higher, is lower, holds the pitch class, has the same tune anywhere.
 _COUNTS = 8
@@ -25,12 +28,11 @@ def relate_parts(chords: Chords) -> tuple[np.ndarray, np.ndarray]:
     scale = min(_CELLS_PER_BEAT, _MAX_CELLS / (chords.onset.max() + 1))
     cell = (chords.onset * scale + 0.5).astype(np.int64)
     stop = np.maximum(((chords.onset + chords.length) * scale + 0.5).astype(np.int64), cell + 1)
-    grid = np.zeros((len(partners), 5, stop.max() + _NEARBY_CELLS), np.int16)
-    tunes = sequence_hashes(chords.top % 12, 6)
+    grid = np.zeros((len(partners), stop.max() + _NEARBY_CELLS, 5), np.int16)
     players = np.zeros(HASH_SLOTS, np.int32)
-    _draw(chords, partners, cell, stop, tunes, grid, players)
-    tallies = np.zeros((len(counts), len(partners), _COUNTS))
-    _compare(chords, cell, tunes, grid, players, tallies)
+    _draw(chords, partners, cell, stop, grid, players)
+    tallies = np.zeros((len(counts), len(partners), _COUNTS), np.float32)
+    _compare(chords, cell, _SAMPLE, grid, players, tallies)
 
     own = tallies / counts[:, None, None]
     while_sounding = tallies[:, :, 4:7] / (tallies[:, :, :1] + 1)
@@ -45,18 +47,17 @@ def _draw(
     partners: np.ndarray,
     cell: np.ndarray,
     stop: np.ndarray,
-    tunes: np.ndarray,
     grid: np.ndarray,
     players: np.ndarray,
 ) -> None:
     """Lay the partners out on a time grid, and note who plays each tune."""
     for slot, part in enumerate(partners):
-        top, bottom, held = grid[slot, 0], grid[slot, 1], grid[slot, 2]
-        struck, nearby = grid[slot, 3], grid[slot, 4]
+        top, bottom, held = grid[slot, :, _TOP], grid[slot, :, _BOTTOM], grid[slot, :, _HELD]
+        struck, nearby = grid[slot, :, _STRUCK], grid[slot, :, _NEARBY]
         marked = 0
         for chord in range(chords.starts[part], chords.starts[part + 1]):
-            players[tunes[chord]] |= 1 << slot
-            struck[cell[chord]] |= 1 << chords.top[chord] % 12
+            players[chords.tune[chord]] |= 1 << slot
+            struck[cell[chord]] |= 1 << chords.top_class[chord]
             for moment in range(cell[chord], stop[chord]):
                 lowest = bottom[moment] if held[moment] else 127
                 bottom[moment] = min(lowest, chords.bottom[chord])
@@ -73,27 +74,28 @@ def _draw(
 def _compare(
     chords: Chords,
     cell: np.ndarray,
-    tunes: np.ndarray,
+    sample: np.ndarray,
     grid: np.ndarray,
     players: np.ndarray,
     tallies: np.ndarray,
 ) -> None:
-    for slot in range(len(grid)):
-        top, bottom, held = grid[slot, 0], grid[slot, 1], grid[slot, 2]
-        struck, nearby = grid[slot, 3], grid[slot, 4]
-        for part in range(len(tallies)):
+    for part in range(len(tallies)):
+        first, count = chords.starts[part], chords.starts[part + 1] - chords.starts[part]
+        taken = min(count, len(sample))
+        for slot in range(len(grid)):
             sounds = near = strikes = doubles = higher = lower = holds = shares = 0
-            for chord in range(chords.starts[part], chords.starts[part + 1]):
-                moment, pitch_class = cell[chord], chords.top[chord] % 12
-                sounding = held[moment] != 0
+            for draw in range(taken):
+                chord = np.uint64(first + (draw if taken == count else int(sample[draw] * count)))
+                moment, pitch_class = grid[slot, np.uint64(cell[chord])], chords.top_class[chord]
+                sounding = moment[_HELD] != 0
                 sounds += sounding
-                near += nearby[moment]
-                strikes += struck[moment] != 0
-                doubles += struck[moment] >> pitch_class & 1
-                higher += top[moment] > chords.top[chord]
-                lower += sounding & (bottom[moment] < chords.bottom[chord])
-                holds += held[moment] >> pitch_class & 1
-                shares += players[tunes[chord]] >> slot & 1
+                near += moment[_NEARBY]
+                strikes += moment[_STRUCK] != 0
+                doubles += moment[_STRUCK] >> pitch_class & 1
+                higher += moment[_TOP] > chords.top[chord]
+                lower += sounding & (moment[_BOTTOM] < chords.bottom[chord])
+                holds += moment[_HELD] >> pitch_class & 1
+                shares += players[chords.tune[chord]] >> slot & 1
             found = (sounds, near, strikes, doubles, higher, lower, holds, shares)
             for relation in range(_COUNTS):
-                tallies[part, slot, relation] = found[relation]
+                tallies[part, slot, relation] = found[relation] * count / taken

@@ -14,7 +14,7 @@ from midikg.predict.roles.relations import DOUBLED
 
 # Hidden units, epochs and members of each stage's role network. The first stage is kept weak:
 # later ones learn from its guesses on training files, which must be no better than on new files.
-_STAGES = ((64, 10, 1), (128, 20, 3))
+_STAGES = ((64, 10, 1), (48, 25, 4))
 _HAS_ROLE_UNITS = 48
 _HAS_ROLE_EPOCHS = 10
 # A song has one melody but may have many solos, of which only a few get labelled.
