@@ -35,8 +35,11 @@ class Record:
 
     @property
     def label(self) -> str:
-        """A name to show."""
-        return next(iter(self.titles + self.catalogue_numbers), self.id)
+        """A name to show. A title such as "Concertos" needs its catalogue number."""
+        title = next(iter(self.titles + self.genres), "")
+        if self.catalogue_numbers and not any(map(str.isdigit, title)):
+            return f"{title}, {self.catalogue_numbers[0]}".lstrip(", ")
+        return title or self.id
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,308 @@
+"""Comparing two works field by field.
+
+Agreement adds weight, and `verdicts.ACCEPT` is reached only by fields that single a work out: a
+code, or the composer with a name, or with a form and its number or key.
+"""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from midikg.linking.codes import OWNERS, Code
+from midikg.linking.describe import Name, Work
+from midikg.linking.lexicon import ENSEMBLE_FORMS, SACRED_TEXTS
+from midikg.linking.parts import compare_parts
+from midikg.linking.people import best_verdict
+from midikg.linking.scoring import compare_scorings, is_usual
+from midikg.linking.text import extended_jaccard
+from midikg.linking.verdicts import Comparison
+
+SAME_NAME = 0.8
+_KINDRED_FORMS = [
+    {"suite", "partita", "overture"},
+    {"concerto", "concertino"},
+    {"sonata", "sonatina"},
+    {"serenade", "divertimento"},
+    {"fugue", "fughetta"},
+    {"symphony", "invention"},
+    {"song", "aria"},
+    {"mass", "requiem"},
+]
+_DERIVED_FORMS = frozenset(["suite", "overture", "variations", "fantasia"])
+_SCORED_FORMS = frozenset(["sonata", "concerto", "suite", "partita"]) | ENSEMBLE_FORMS
+
+
+def compare_works(source: Work, target: Work, position: int = 0) -> Comparison:
+    """Weigh the evidence that the source is the target, or a movement of it."""
+    result = Comparison(position)
+    _compare_composers(source, target, result)
+    if not result.vetoed:
+        _compare_codes(source, target, result)
+    if result.vetoed or (not result.agrees("catalogue") and _keys_conflict(source, target)):
+        result.vetoed = True
+        return result
+    _compare_forms(source, target, result)
+    _compare_names(source, target, result)
+    _compare_numbers(source, target, result)
+    if result.vetoed:
+        return result
+    _compare_scorings(source, target, result)
+    _compare_years(source, target, result)
+    compare_parts(source, target, result)
+    _compare_keys(source, target, result)
+    _check_identity(source, target, result)
+    return result
+
+
+def _compare_composers(source: Work, target: Work, result: Comparison) -> None:
+    verdict = best_verdict(source.people, target.people)
+    if verdict != "agree" and set(source.record.composer_ids) & set(target.record.composer_ids):
+        verdict = "agree"
+    result.vetoed = verdict == "differ"
+    result.add("composer", verdict, {"agree": 2.0, "partial": 1.0}.get(verdict, 0.0))
+
+
+def _compare_codes(source: Work, target: Work, result: Comparison) -> None:
+    if not source.codes or not target.codes:
+        return
+    known = result.agrees("composer")
+    conflicts = []
+    for catalogue in dict.fromkeys(code.catalogue for code in source.codes):
+        pairs = [
+            (one, other)
+            for one in source.codes
+            for other in target.codes
+            if one.catalogue == catalogue == other.catalogue
+        ]
+        name = "opus" if catalogue == "op" else "catalogue"
+        if not pairs or result.agrees(name):
+            continue
+        outcomes = {_compare_code(*pair) for pair in pairs}
+        if "same" in outcomes:
+            result.add(name, "agree", _code_weight(catalogue, known))
+        elif outcomes & {"version", "within"}:
+            result.add(name, "partial", 2.0 if "version" in outcomes else 0.0)
+        elif not (catalogue == "k" and any(bool(a.letter) != bool(b.letter) for a, b in pairs)):
+            conflicts.append(name)  # Köchel's editions give one work two numbers
+    if conflicts and not result.agrees("catalogue"):
+        result.vetoed = True
+    elif "catalogue" in conflicts:
+        result.question("the catalogue numbers conflict")
+
+
+def _compare_code(one: Code, other: Code) -> str:
+    if one.prefix != other.prefix:
+        return "other"
+    if one.last != other.last:
+        inside = one.number <= (other.last or other.number) and other.number <= (
+            one.last or one.number
+        )
+        return "within" if inside else "other"
+    if one.number != other.number or (one.sub and other.sub and one.sub != other.sub):
+        return "other"
+    if one.letter and other.letter and one.letter != other.letter:
+        return "other"
+    return "same" if one.letter == other.letter else "version"
+
+
+def _code_weight(catalogue: str, composer_agrees: bool) -> float:
+    if catalogue == "op":
+        return 4.0 if composer_agrees else 2.5
+    if composer_agrees or catalogue in OWNERS:
+        return 8.0
+    return 4.0 if catalogue == "k" else 5.0  # Mozart and Scarlatti both wrote a Sonata K. 331
+
+
+def _compare_forms(source: Work, target: Work, result: Comparison) -> None:
+    left, right = set(source.forms or source.genres), set(target.forms or target.genres)
+    if not left or not right:
+        return
+    stated = bool(source.forms and target.forms)
+    if left == right or (not stated and left & right):
+        is_name = bool(left & SACRED_TEXTS) and not (source.needs_name or target.needs_name)
+        result.add("form", "agree", 4.0 if is_name and result.agrees("composer") else 1.0)
+    elif left & right and (len(source.record.titles) > 1 or len(target.record.titles) > 1):
+        result.add("form", "agree", 1.0)
+    elif left & right or any(left & kin and right & kin for kin in _KINDRED_FORMS):
+        result.add("form", "partial", -0.5)
+    elif stated and not (left | set(source.genres)) & (right | set(target.genres)):
+        result.add("form", "differ", -0.5 if result.agrees("catalogue") else -3.0)
+
+
+def name_similarity(left: Sequence[str], right: Sequence[str]) -> float:
+    """Return Extended Jaccard, but let a first line be cut short and words be run together."""
+    if left == right or "".join(left) == "".join(right):
+        return 1.0
+    similarity = extended_jaccard(left, right)
+    length = min(len(left), len(right))
+    if length > 2 and 0 < similarity < SAME_NAME:
+        opening = extended_jaccard(left[:length], right[:length])
+        return max(similarity, SAME_NAME if opening > 0.9 else 0.0)
+    return similarity
+
+
+def _compare_names(source: Work, target: Work, result: Comparison) -> None:
+    if not source.names or not target.names:
+        if source.needs_name or target.needs_name:
+            coded = result.agrees("catalogue") or result.agrees("opus")
+            booked = source.book and source.book == target.book
+            result.add("title", "missing", 0.0 if coded or booked else -1.5)
+        return
+    similarity, one, other = max(
+        (name_similarity(one.words, other.words), one, other)
+        for one in source.names
+        for other in target.names
+    )
+    if similarity >= SAME_NAME:
+        length = min(len(one.words), len(other.words), 3)
+        bonus = 0.0 if result.agrees("composer") else length - 1.0
+        result.add("title", "agree", 4.0 + bonus + 2.0 * (similarity - SAME_NAME))
+        _check_series(source, target, one, other, result)
+    elif similarity >= 0.3:
+        result.add("title", "partial", round(5.0 * similarity - 1.5, 2))
+    elif result.agrees("catalogue"):
+        result.add("title", "differ", -0.5)
+    else:
+        both_need = source.needs_name and target.needs_name
+        result.add("title", "differ", -2.5 if both_need and not result.agrees("opus") else -1.0)
+
+
+def _check_series(source: Work, target: Work, one: Name, other: Name, result: Comparison) -> None:
+    if not (one.in_series or other.in_series) or result.agrees("catalogue"):
+        return
+    told_apart = (source.numbers and target.numbers) or (source.keys and target.keys)
+    same_book = source.book == target.book
+    if source.numbers or target.numbers or source.keys or target.keys:
+        if not told_apart and not result.agrees("opus"):
+            result.question("the name is that of a series")
+    elif not same_book:
+        result.question("only one side says which book")
+
+
+def _compare_numbers(source: Work, target: Work, result: Comparison) -> None:
+    if source.count and target.count and source.movement is None:
+        same = source.count == target.count
+        result.add("count", "agree" if same else "differ", 1.0 if same else -2.0)
+    if source.book and target.book:
+        same = source.book == target.book
+        result.add("book", "agree" if same else "differ", 1.0 if same else 0.0)
+        result.vetoed = not same and not result.agrees("catalogue")
+    elif source.book and not result.agrees("catalogue") and not result.agrees("title"):
+        result.add("book", "missing", -1.5)
+    if not source.numbers or not target.numbers:
+        return
+    if set(source.numbers) & set(target.numbers):
+        counts_the_same = result.agrees("form") or result.agrees("title")
+        result.add("number", "agree", 3.0 if counts_the_same else 1.0)
+    elif _subs(source) & set(target.numbers) or _subs(target) & set(source.numbers):
+        result.add("number", "partial")  # one counts within the opus, the other through all works
+    elif not result.agrees("catalogue"):
+        result.vetoed = True
+    else:
+        result.add("number", "differ", -1.0)
+        if result.agrees("form"):
+            result.question("the catalogue number agrees, but the number does not")
+
+
+def _subs(work: Work) -> set[int]:
+    return {code.sub for code in work.codes if code.sub}
+
+
+def _keys_conflict(source: Work, target: Work) -> bool:
+    return bool(source.keys and target.keys) and not any(
+        one.pitch_class == other.pitch_class and {one.mode, other.mode} != {"major", "minor"}
+        for one in source.keys
+        for other in target.keys
+    )
+
+
+def _compare_keys(source: Work, target: Work, result: Comparison) -> None:
+    if not source.keys or not target.keys:
+        return
+    if _keys_conflict(source, target):
+        result.add("key", "differ", -1.0)
+        if result.relation == "same":  # a movement may well be in another key
+            result.question("the catalogue number agrees, but the key does not")
+        return
+    # "In G" is mostly major.
+    left, right = ({(k.pitch_class, k.mode or "major") for k in w.keys} for w in (source, target))
+    if not left & right:
+        result.add("key", "partial", 1.0)
+    elif result.agrees("form") and not result.agrees("number"):
+        result.add("key", "agree", 3.0)
+    else:
+        result.add("key", "agree", 2.0)
+
+
+def _compare_scorings(source: Work, target: Work, result: Comparison) -> None:
+    in_ensemble = not ENSEMBLE_FORMS.isdisjoint(source.forms + target.forms)
+    if source.scoring and target.scoring:
+        verdict = compare_scorings(source.scoring, target.scoring, in_ensemble=in_ensemble)
+        penalty = -0.5 if result.agrees("catalogue") else -1.5 if result.agrees("title") else -4.0
+        weights = {
+            "agree": 1.0,
+            "partial": 0.0 if _is_named(result) else -1.0,
+            "differ": penalty,
+            "missing": 0.0,
+        }
+        result.add("scoring", verdict, weights[verdict])
+    elif not _SCORED_FORMS.isdisjoint(source.forms) and not _is_named(result):
+        if not is_usual(source.scoring or target.scoring, in_ensemble=in_ensemble):
+            result.add("scoring", "missing", -0.5)
+
+
+def _compare_years(source: Work, target: Work, result: Comparison) -> None:
+    if not source.years or not target.years:
+        return
+    gap = max(source.years[0], target.years[0]) - min(source.years[1], target.years[1])
+    span = max(source.years[1] - source.years[0], target.years[1] - target.years[0])
+    if span > 40:
+        return
+    if gap <= 0 and span <= 12:
+        result.add("date", "agree", 2.0)
+    elif gap <= 4:
+        result.add("date", "partial", 0.5)
+    else:
+        result.add("date", "differ", -1.0 if _is_named(result) else -3.0)
+
+
+def _is_named(result: Comparison) -> bool:
+    return result.agrees("catalogue") or result.agrees("opus") or result.agrees("title")
+
+
+def _check_identity(source: Work, target: Work, result: Comparison) -> None:
+    """Raise the doubts that no sum of weights can settle."""
+    coded = result.agrees("catalogue") or result.agrees("opus")
+    if target.arranged != source.arranged:
+        result.add("arrangement", "differ", -1.5 if target.arranged else 0.0)
+    if not result.agrees("catalogue") and any(
+        result.fields.get(name) == ("partial", 2.0) for name in ("catalogue", "opus")
+    ):
+        result.question("the codes are those of different versions")
+    if not coded and _DERIVED_FORMS.intersection(target.forms).difference(
+        source.forms, source.genres
+    ):
+        if result.agrees("title") and target.needs_name and not source.forms:
+            result.question("the target may be a suite, overture or variations drawn from the work")
+    if result.agrees("catalogue") or result.agrees("title"):
+        return
+    if not result.agrees("composer") and not result.agrees("date"):
+        specific = sum(map(result.agrees, ("opus", "number", "key")))
+        if specific < 2 or (not coded and (source.people or target.people)):
+            result.question("the composer is not confirmed")
+    if coded or result.agrees("number") or result.agrees("book"):
+        return
+    result.rests_on_key = not (result.agrees("date") and result.agrees("key"))
+    is_bare = not (source.numbers or target.numbers or source.needs_name or target.needs_name)
+    if is_bare and result.agrees("form") and not result.agrees("key"):
+        if result.agrees("scoring") or result.agrees("date"):
+            result.add(
+                "sole", "agree", 2.0
+            )  # a work that is the only one of its kind has no number
+
+
+def conflicts(one: Work, other: Work) -> bool:
+    """Say whether two accounts of one piece disagree in composer, code, number or key."""
+    result = compare_works(one, replace(other, movement=None))
+    return result.vetoed or any(
+        result.fields.get(f, ("",))[0] == "differ" for f in ("number", "key")
+    )

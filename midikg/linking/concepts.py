@@ -1,0 +1,57 @@
+"""Names for the concepts that DOREMUS dumps point to without a label."""
+
+import re
+from urllib.parse import unquote
+
+
+def _codes(text: str) -> dict[str, str]:
+    return dict(entry.strip().split(" ", 1) for entry in text.split(","))
+
+
+# The UNIMARC codes for form and medium, which IAML maintains.
+_FORMS = _codes("""
+    an anthem, ar aria, bd ballad, bt ballet, cg concerto grosso, ch chorale, cl chorale prelude,
+    cn canon, co concerto, cr carol, ct cantata, cz canzona, df dance, dui duo, dv divertimento,
+    fg fugue, ft fantasia, gal galop, hy hymn, in intermezzo, inm incidental music, jz jazz,
+    li lied, md madrigal, mi minuet, mld mélodie, mo motet, mp film music, mr march, ms mass,
+    mz mazurka, nc nocturne, op opera, opc opéra-comique, ops opera seria, opu opera buffa,
+    or oratorio, ov overture, pf prelude and fugue, pm passion, po polonaise, prd prelude,
+    ps passacaglia, pv pavan, qua quartet, qui quintet, rd rondo, rg ragtime, ri ricercare,
+    rp rhapsody, rq requiem, sg song, si sinfonia, sn sonata, snd serenade, sp symphonic poem,
+    st study, su suite, sy symphony, tc toccata, tri trio, trl tragédie lyrique, ts trio sonata,
+    vr variations, wz waltz""")
+_MEDIA = _codes("""
+    bho horn, btb trombone, btr trumpet, btu tuba, cch children's choir, cme men's choir,
+    cmi mixed choir, cve vocal ensemble, cwo women's choir, kce celesta, khp harpsichord,
+    kor organ, kpf piano, mco continuo, och chamber orchestra, oie instrumental ensemble,
+    oiv voices and instruments, ost string orchestra, owi wind orchestra, pti timpani,
+    sdb double bass, sva viola, svc cello, svg viol, svl violin, tgu guitar, tha harp, tlu lute,
+    val contralto, vbr baritone, vbs bass voice, vct countertenor, vms mezzo-soprano,
+    vre narrator, vso soprano, vte tenor, wba bassoon, wcl clarinet, weh cor anglais, wfl flute,
+    wob oboe, wpi piccolo, wre recorder, wsa saxophone""")
+# A medium's first letter is its family.
+_FAMILIES = _codes("""
+    b brass, c choir, e electronics, k keyboard, o orchestra, p percussion, s strings,
+    t plucked strings, v voice, w woodwind""")
+_KEY = re.compile(r"/vocabulary/key/([a-g])([bx]?)(m?)$")
+_CODED = re.compile(r"/vocabulary/iaml/(genre|mop)/(\w+)$")
+_SPELLED = re.compile(r"/vocabulary/\w+/(?:genre|mop)/(\D[^/]*)$")
+
+
+def concept_label(iri: str) -> str:
+    """Return the name that a concept's IRI gives away, or "".
+
+    >>> concept_label("http://data.doremus.org/vocabulary/key/fxm")
+    'F-sharp minor'
+    """
+    if key := _KEY.search(iri):
+        accidental = {"b": "-flat", "x": "-sharp", "": ""}[key[2]]
+        if key[0].endswith("/gx"):  # the 2017 dumps' name for G major; G-sharp major is not in use
+            return "G major"
+        return f"{key[1].upper()}{accidental} {'minor' if key[3] else 'major'}"
+    if coded := _CODED.search(iri):
+        if coded[1] == "genre":
+            return _FORMS.get(coded[2], "")
+        return _MEDIA.get(coded[2][:3]) or _FAMILIES.get(coded[2][0], "")
+    spelled = _SPELLED.search(iri)
+    return unquote(spelled[1]).replace("_", " ") if spelled else ""

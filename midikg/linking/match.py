@@ -1,0 +1,78 @@
+"""Finding, for each source record, the target that it is."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+from midikg import progress
+from midikg.errors import InputError
+from midikg.linking.describe import composer_of, describe
+from midikg.linking.paper import PaperLinker
+from midikg.linking.people import parse_people
+from midikg.linking.records import Link, Record
+from midikg.linking.songs import SongLinker
+from midikg.linking.works import WorkLinker
+
+
+class Linker:
+    """Sends a record to the linker for classical works or for songs, each built on first use."""
+
+    def __init__(self, targets: Sequence[Record]) -> None:
+        self._targets = targets
+        self._has_artists = any(target.artists for target in targets)
+
+    @cached_property
+    def _works(self) -> WorkLinker:
+        return WorkLinker([t for t in self._targets if not t.artists or composer_of(t)])
+
+    @cached_property
+    def _songs(self) -> SongLinker:
+        return SongLinker(self._targets)
+
+    def link(self, record: Record) -> list[Link]:
+        source = describe(record, is_source=True)
+        is_song = bool(record.artists) and not source.people
+        links = [] if is_song else self._works.link(source)
+        if _is_settled(links) or not (record.artists or self._has_artists):
+            return links
+        if source.people and not record.artists and (source.codes or source.forms):
+            return links
+        songs = self._songs.link(record)
+        return songs if _is_settled(songs) else links or songs
+
+
+def _is_settled(links: list[Link]) -> bool:
+    return any(link.status == "accepted" for link in links)
+
+
+def make_linker(targets: Sequence[Record], method: str) -> Linker | PaperLinker:
+    if method not in ("default", "paper"):
+        raise InputError(f"unknown linking method {method!r}; choose default or paper")
+    return PaperLinker(targets) if method == "paper" else Linker(targets)
+
+
+def match_records(
+    sources: Sequence[Record],
+    targets: Sequence[Record],
+    *,
+    method: str = "default",
+    catalogue: str = "",
+) -> list[Link]:
+    """Return links in the order of the sources, each marked with the name `catalogue`.
+
+    A source gets an accepted link, or up to three candidates to review, or nothing. A song may get
+    two accepted links: to a recording and to a work. Many sources may share one target.
+    """
+    linker = make_linker(targets, method)
+    found: list[list[Link]] = [[] for _ in sources]
+    # One composer after another, so that each shelf of targets is parsed once and then let go.
+    order = sorted(range(len(sources)), key=lambda position: _shelf_order(sources[position]))
+    with progress.step("Linking", len(sources)) as advance:
+        for position in order:
+            found[position] = linker.link(sources[position])
+            advance(1)
+    return [replace(link, catalogue=catalogue) for links in found for link in links]
+
+
+def _shelf_order(record: Record) -> list[str]:
+    return [min(person.surnames) for person in parse_people(composer_of(record))]

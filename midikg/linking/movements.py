@@ -1,0 +1,117 @@
+"""Telling the movement in a title from the work that it belongs to."""
+
+import re
+from typing import NamedTuple
+
+from midikg.linking.codes import take_codes
+from midikg.linking.keys import take_key
+from midikg.linking.lexicon import MOVEMENT_FORMS, MULTI_MOVEMENT, TERMS, terms_of
+from midikg.linking.text import WORD, fold, numeral
+
+_NUMERAL = r"\d{1,2}|[ivx]{1,6}"
+_NAME = r"movements?|mouvements?|movimi?ento|movt|mvmt|mouv|mvt|mov|satz"
+_ORDINAL = "|".join(word for word, term in TERMS.items() if term.kind == "ordinal")
+_MARKED = re.compile(
+    rf"(?<![a-z\d])(?:(?:(?P<before>\d{{1,2}})(?:(?:st|nd|rd|th|er|eme|e|o|\.) ?)?"
+    rf"|(?P<ordinal>{_ORDINAL}) )(?:{_NAME})|(?:{_NAME}|acte?|akt|atto|acto|var)[ .]*(?:no[ .]*)?"
+    rf"(?P<after>{_NUMERAL})|(?P<spaced>\d{{1,2}}) (?:{_NAME})(?! *\d))(?![a-z\d])"
+    r"|(?<=\d)m(?P<glued>\d)\b"
+)
+_HAS_MARK = re.compile(r"mo[uv]|mv|satz|a[ckt]t|var|\dm\d")
+_NUMBERED = re.compile(rf"(?:^|[:,]\s*| - |(?<=[\d\")]) )(?P<number>{_NUMERAL})[a-d]?\.(?: |$)")
+_LEADING = re.compile(rf"\s*(?:n[or]?[ .]*)?(?P<number>{_NUMERAL})[a-d]?(?:[ .,:)-]+|$)")
+_SEPARATOR = re.compile(r":(?!\d)| - | \| ")
+_EXTRACT = re.compile(r" (?:from|aus|extrait de|extrait du|dalla|dal) ")
+_COUNT = re.compile(r"^\d+ ")
+_COMMENT = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
+
+
+class Split(NamedTuple):
+    """A folded title in parts. A `movement` of None means that the title names a whole work."""
+
+    work: str
+    movement: str | None = None
+    movement_number: int = 0
+    collection: str = ""
+
+
+def split_title(folded: str) -> Split:
+    """Split a folded title into collection, work and movement."""
+    if _HAS_MARK.search(folded) and (marked := _MARKED.search(folded)):
+        number = next(value for value in marked.groups() if value)
+        position = numeral(number) or (int(TERMS[number].meaning) if number in TERMS else 0)
+        before, after = folded[: marked.start()], folded[marked.end() :]
+        if _kinds(after) & {"code", "work"} and not _kinds(before) & {"code", "work"}:
+            before, after = after, before
+        return split_title(before)._replace(movement=after, movement_number=position)
+    if "." in folded and (numbered := _NUMBERED.search(folded)):
+        before, after = folded[: numbered.start()], folded[numbered.end() :]
+        # In "5. Sinfonie" the number is the work's.
+        is_roman = not numbered["number"].isdigit()
+        if is_roman or not (_kinds(after) & {"work"} or before.endswith(("op", ".", "no", "nr"))):
+            position = numeral(numbered["number"])
+            return split_title(before)._replace(movement=after, movement_number=position)
+    if separator := _SEPARATOR.search(folded):
+        return _split_at(folded[: separator.start()], folded[separator.end() :], separator[0])
+    if extract := _EXTRACT.search(folded):
+        before, after = folded[: extract.start()], folded[extract.end() :]
+        if "work" in (right := _kinds(after)) or ("code" in right and "movement" in _kinds(before)):
+            return Split(after, before)
+    return Split(folded)
+
+
+def _split_at(before: str, after: str, separator: str) -> Split:
+    left, right = _kinds(before), _kinds(after)
+    if not before.strip() or not after.strip():
+        return Split(before + after)
+    if "collection" in left and re.match(r" *n[or]?[ .]*\d", after):
+        return split_title(f"{_COUNT.sub('', before)} {after}")  # "12 Études, Op. 25: No. 11"
+    if right & {"code", "work"} or ("key" in right and not left & {"code", "work"}):
+        inner = split_title(after)
+        if left & {"code", "work", "key", "movement"} and "collection" not in left:
+            return inner._replace(work=f"{before} , {inner.work}")
+        return inner._replace(collection=before)
+    leading = _LEADING.match(after)
+    if leading and numeral(leading["number"]) and ("movement" in right or separator != " - "):
+        return Split(before, after[leading.end() :], numeral(leading["number"]))
+    if "movement" in right or (separator != " - " and "code" in left) or separator == " | ":
+        return Split(before, after)
+    return Split(f"{before} ({after})" if left else f"{before} : {after}")
+
+
+def _kinds(folded: str) -> set[str]:
+    """Return what a stretch of a title holds: a code, a key, a work's or a movement's form."""
+    codes, _, rest = take_codes(folded)
+    kinds = {"collection" if code.last else "code" for code in codes}
+    if take_key(rest)[0]:
+        kinds.add("key")
+    for place, word in enumerate(WORD.findall(rest)):
+        for term in terms_of(word):
+            is_count = place == 0 and (term.kind == "cardinal" or word.isdigit())
+            if is_count or (term.kind == "form" and term.plural):
+                kinds.add("collection")
+            elif term.meaning in MULTI_MOVEMENT:
+                kinds.add("work")
+            elif term.kind == "tempo" or term.meaning in MOVEMENT_FORMS:
+                kinds.add("movement")
+    return kinds
+
+
+def clean_movement(label: str) -> str:
+    """Strip a movement's label of its number, key, instruments and comments, as the paper does.
+
+    >>> clean_movement("I. Allegro in E Major"), clean_movement("4. Aria for soprano (da capo)")
+    ('Allegro', 'Aria')
+    """
+    words = _COMMENT.sub(" ", label[:500]).split()
+    while len(words) > 1 and re.fullmatch(
+        rf"(?:n[or]\.?|(?:{_NUMERAL})[a-d]?[.:)]?|-)", fold(words[0])
+    ):
+        del words[0]
+    for start in range(1, len(words)):
+        key, rest = take_key(fold(" ".join(words[start:])))
+        terms = [term for word in WORD.findall(rest) for term in terms_of(word)]
+        kinds = {term.kind for term in terms if not term.meaning.isdigit()}
+        if (key or "instrument" in kinds) and kinds <= {"filler", "instrument"}:
+            return " ".join(words[:start]).strip(" ,:;-")
+    return " ".join(words).strip(" ,:;.-")

@@ -1,0 +1,131 @@
+"""Linking the pieces of a collection: from labels, file names and embedded text to facts."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
+from pathlib import Path
+
+from midikg import progress
+from midikg.linking.catalogues import open_catalogue
+from midikg.linking.compare import conflicts
+from midikg.linking.describe import describe
+from midikg.linking.keys import parse_key
+from midikg.linking.mapping import cell_text, make_record, usual_fields
+from midikg.linking.match import make_linker
+from midikg.linking.people import compare_names, parse_people
+from midikg.linking.records import Link, Record
+from midikg.linking.text import fold
+
+MAX_TEXTS = 12
+
+
+@dataclass(frozen=True, slots=True)
+class PieceDescription:
+    """What is known of a piece in words. `labels` are keyed by their columns' cleaned names."""
+
+    id: str
+    paths: Sequence[str] = ()
+    labels: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    texts: Sequence[str] = ()
+
+
+def link_pieces(
+    pieces: Sequence[PieceDescription],
+    catalogues: Sequence[str | Path],
+    *,
+    method: str = "default",
+    cache_dir: Path | None = None,
+) -> list[Link]:
+    """Return, for each catalogue and piece, the accepted link or the candidates to review.
+
+    A fact is spelled as the pieces' labels spell the same person, key or genre.
+    """
+    descriptions = [list(_descriptions(piece)) for piece in pieces]
+    wanted = [records[0] for records in descriptions]
+    respell = _Speller(pieces)
+    links = []
+    for source in catalogues:
+        catalogue = open_catalogue(source, wanted=wanted, cache_dir=cache_dir)
+        linker = make_linker(catalogue.records, method)
+        with progress.step(f"Linking to {catalogue.name}", len(pieces)) as advance:
+            for piece, records in zip(pieces, descriptions, strict=True):
+                links += [
+                    replace(link, catalogue=catalogue.name, facts=respell(link.facts, piece))
+                    for link in _first_accepted(records, linker.link)
+                ]
+                advance(1)
+    return links
+
+
+def _first_accepted(records: list[Record], link: Callable[[Record], list[Link]]) -> list[Link]:
+    to_review: list[Link] = []
+    for record in records:
+        links = link(record)
+        if any(link.status == "accepted" for link in links):
+            return links
+        to_review = to_review or links
+    return to_review
+
+
+def _descriptions(piece: PieceDescription) -> Iterator[Record]:
+    """Yield the labels' account of a piece, then that of each path and text that fits with it."""
+    values = {
+        name: [cell_text(column, text) for column in columns for text in piece.labels[column]]
+        for name, columns in usual_fields([c for c in piece.labels if piece.labels[c]]).items()
+        if name not in ("id", "parent")
+    }
+    stated = make_record(piece.id, values)
+    first = replace(stated, titles=stated.titles or tuple(piece.paths[:1]))
+    yield first
+    known = describe(first, is_source=True)
+    for path in piece.paths[0 if stated.titles else 1 : MAX_TEXTS]:
+        other = replace(stated, titles=(path,))
+        work = describe(other, is_source=True)
+        if not conflicts(known, work):
+            yield other
+            known = known if known.people else work
+    composers = stated.composers or ((known.composer,) if known.people else ())
+    for text in piece.texts[:MAX_TEXTS]:
+        other = replace(stated, titles=(text,), composers=composers)
+        work = describe(replace(other, catalogue_numbers=(), numbers=(), keys=()), is_source=True)
+        # Track names such as "Violin" or "Chorus" must not pass for titles.
+        is_title = work.codes or (work.forms and (work.numbers or work.keys) and work.people)
+        is_title = is_title or (text == piece.texts[0] and work.needs_name)
+        if is_title and not conflicts(known, work):
+            yield other
+
+
+class _Speller:
+    """Spells facts as the labels do, since both become training labels of one classifier."""
+
+    def __init__(self, pieces: Sequence[PieceDescription]) -> None:
+        self._used: dict[str, Counter[str]] = {}
+        for piece in pieces:
+            for name, labels in piece.labels.items():
+                self._used.setdefault(name, Counter()).update(labels)
+        self._usual = cache(self._usual_spelling)
+
+    def __call__(
+        self, facts: Mapping[str, tuple[str, ...]], piece: PieceDescription
+    ) -> dict[str, tuple[str, ...]]:
+        return {
+            name: tuple(dict.fromkeys(self._spell(name, label, piece) for label in labels))
+            for name, labels in facts.items()
+        }
+
+    def _spell(self, name: str, label: str, piece: PieceDescription) -> str:
+        own = (text for text in piece.labels.get(name, ()) if _means_the_same(name, text, label))
+        return next(own, "") or self._usual(name, label)
+
+    def _usual_spelling(self, name: str, label: str) -> str:
+        used = self._used.get(name, Counter()).most_common()
+        return next((text for text, _ in used if _means_the_same(name, text, label)), label)
+
+
+def _means_the_same(name: str, one: str, other: str) -> bool:
+    if name == "composer":
+        return len(parse_people(one)) == 1 and compare_names(one, other) == "agree"
+    if name == "key" and (key := parse_key(one)):
+        return key == parse_key(other)
+    return fold(one).removeprefix("the ") == fold(other).removeprefix("the ")

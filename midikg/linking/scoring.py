@@ -1,0 +1,70 @@
+"""Who plays: instruments from a casting, and how two scorings compare."""
+
+import re
+from collections.abc import Iterable, Mapping
+from functools import lru_cache
+
+from midikg.linking.lexicon import KEYBOARDS
+from midikg.linking.records import Verdict
+from midikg.linking.titles import parse_title
+
+Scoring = Mapping[str, int]
+_BOWED = frozenset(["violin", "viola", "cello", "double-bass"])
+_CHOIR = re.compile(r"(?i)\b(?:ch(?:oi|oeu|œu|o|ö)r(?:us|s|e)?|coro|satb|vocal)\b")
+
+
+@lru_cache(maxsize=1 << 14)
+def _instruments(casting: str) -> tuple[str, ...]:
+    choir = ("choir",) if _CHOIR.search(casting) else ()
+    # A colon or a quote would make part of the list a movement or a nickname.
+    return (*parse_title(re.sub(r"[^\w]+", " ", casting)).instruments, *choir)
+
+
+def instruments_of(casting: Iterable[str]) -> list[str]:
+    """Return the instruments that a casting names, in English and in its order."""
+    return list(dict.fromkeys(name for text in casting for name in _instruments(text)))
+
+
+def leading_instruments(casting: tuple[str, ...]) -> Scoring:
+    """Return what a title would mention: the soloists, or all of a small ensemble."""
+    names = instruments_of(casting)
+    if len(names) > 5 or "orchestra" in names:
+        soloists = instruments_of(text for text in casting if text.startswith("solo "))
+        # "Piano et orchestre (2 flûtes, ...)" names its soloist first.
+        summary = next((each for each in map(_instruments, casting) if "orchestra" in each), ())
+        before = summary[: summary.index("orchestra")] if summary else ()
+        names = [*(soloists or (before if len(before) < 4 else ())), "orchestra"]
+    return dict.fromkeys(names, 0)
+
+
+def _essence(scoring: Scoring, in_ensemble: bool) -> set[str]:
+    """Leave out the accompaniment, which titles mention or not as they please."""
+    names = {"keyboard" if name in KEYBOARDS else name for name in scoring} - {"continuo"}
+    if in_ensemble:
+        if len(names & _BOWED) > 1:
+            names = names - _BOWED | {"strings"}
+        return names - {"strings"} or names
+    names = names - {"orchestra", "strings", "choir"} or names & {"orchestra", "strings"}
+    return names - {"keyboard"} or names
+
+
+def compare_scorings(left: Scoring, right: Scoring, *, in_ensemble: bool) -> Verdict:
+    """Tell a piano trio from a string trio, and a concerto for one violin from one for two."""
+    one, other = _essence(left, in_ensemble), _essence(right, in_ensemble)
+    if not one or not other:
+        return "missing"
+    if one == other:
+        counts = [
+            [count for name, count in sorted(scoring.items()) if name in one or name in KEYBOARDS]
+            for scoring in (left, right)
+        ]
+        alone = not in_ensemble and len(counts[0]) == len(counts[1]) == 1
+        return "differ" if alone and 0 < min(counts)[0] < max(counts)[0] else "agree"
+    if {"orchestra", "strings"} & (one | other) and not in_ensemble:
+        return "missing" if "orchestra" in one | other else "partial"
+    return "partial" if one & other else "differ"
+
+
+def is_usual(scoring: Scoring, *, in_ensemble: bool) -> bool:
+    """Say whether a title may leave the scoring out: "Sonata" is for keyboard unless it says."""
+    return _essence(scoring, in_ensemble) <= {"keyboard", "strings", "orchestra"}

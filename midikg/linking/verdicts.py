@@ -1,0 +1,63 @@
+"""The running account of one comparison: weights, doubts and a veto."""
+
+import math
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field, replace
+
+from midikg.linking.records import Relation, Verdict
+
+ACCEPT = 6.0  # the least total weight of an accepted link
+REVIEW = 3.0  # and of one that is worth a look
+MARGIN = 1.5  # by how much the best candidate must lead any other work
+MAX_TO_REVIEW = 3
+
+
+@dataclass(slots=True)
+class Comparison:
+    """A doubt keeps a link from being accepted whatever its weight; a veto drops it."""
+
+    target: int
+    fields: dict[str, tuple[Verdict, float]] = field(default_factory=dict)
+    weight: float = 0.0
+    relation: Relation = "same"
+    doubt: str = ""
+    vetoed: bool = False
+    rests_on_key: bool = False  # nothing but form, key or scoring singles the work out
+
+    def add(self, name: str, verdict: Verdict, weight: float = 0.0) -> None:
+        self.fields[name] = (verdict, weight)
+        self.weight += weight
+
+    def agrees(self, name: str) -> bool:
+        return name in self.fields and self.fields[name][0] == "agree"
+
+    def question(self, doubt: str) -> None:
+        self.doubt = self.doubt or doubt
+
+    @property
+    def is_acceptable(self) -> bool:
+        return self.weight >= ACCEPT and not self.doubt
+
+    @property
+    def score(self) -> float:
+        """The weight, squeezed into [0, 1]."""
+        return round(1 / (1 + math.exp((REVIEW - self.weight) / 2)), 3)
+
+
+def decide(
+    found: Iterable[Comparison], is_rival: Callable[[Comparison, Comparison], bool]
+) -> tuple[bool, list[Comparison]]:
+    """Return True and the one clear winner, or False and the best few, each with its doubt."""
+    ranked = sorted(found, key=lambda result: (-result.weight, bool(result.doubt), result.target))
+    if not ranked:
+        return False, []
+    best = ranked[0]
+    close = [other for other in ranked[1:] if other.weight > best.weight - MARGIN]
+    contested = any(is_rival(best, other) for other in close)
+    if best.is_acceptable and not contested:
+        return True, [best]
+    shown = [
+        result for result in ranked[:MAX_TO_REVIEW] if result.weight > best.weight - 2 * MARGIN
+    ]
+    reason = "another record fits as well" if contested else "too little agrees"
+    return False, [replace(result, doubt=result.doubt or reason) for result in shown]
