@@ -20,7 +20,7 @@ from midikg.mappings.events import event_triples
 from midikg.midi.score import read
 from midikg.ontology.namespaces import MIDI, NOTE, PIECE
 
-NOTE_FILES, TRIPLE_FILES = 1000, 4
+NOTE_FILES, TRIPLE_FILES = 500, 3
 cpu_seconds = partial(seconds, clock=time.process_time)
 
 
@@ -42,23 +42,27 @@ def read_all(reader: Callable[[bytes], object], files: list[bytes]) -> None:
         reader(data)
 
 
-def note_rows(files: list[bytes]) -> list[Row]:
-    """Ours gives ticks and seconds; symusic is timed at its quickest, with ticks only."""
-    files = list(accepted_by(symusic.Score.from_midi, files))
-    megabytes = sum(map(len, files)) / 1e6
-    ours = theirs = float("inf")
+def note_rows(files: list[bytes]) -> Iterable[Row]:
+    """symusic keeps each track's notes apart, in ticks or in seconds. We also merge the tracks."""
+    in_ticks = symusic.Score.from_midi
+    files = list(accepted_by(in_ticks, files))
+    readers = {
+        "paired": lambda data: read(data).notes_by_track,
+        "merged": lambda data: read(data).notes,
+        "ticks": in_ticks,
+        "seconds": partial(in_ticks, ttype="second"),
+    }
+    megabytes, ms = sum(map(len, files)) / 1e6, dict.fromkeys(readers, float("inf"))
     for _ in range(5):
-        ours = min(ours, cpu_seconds(partial(read_all, read, files)))
-        theirs = min(theirs, cpu_seconds(partial(read_all, symusic.Score.from_midi, files)))
-    return [
-        Row(
-            f"Bytes to paired notes, {len(files):,} files",
-            f"{1000 * ours / megabytes:.1f} ms/MB",
-            f"symusic {1000 * theirs / megabytes:.1f} ms/MB",
-            f"{theirs / ours:.1f}×",
-            "2×",
-        )
-    ]
+        for name, reader in readers.items():
+            taken = cpu_seconds(partial(read_all, reader, files))
+            ms[name] = min(ms[name], 1000 * taken / megabytes)
+    for work, ours, theirs, target in (
+        (f"Bytes to paired notes by track, {len(files)} files", "paired", "ticks", "2×"),
+        ("The same, merged by onset, with seconds and programs", "merged", "seconds", ""),
+    ):
+        beside = f"symusic in {theirs} {ms[theirs]:.1f} ms/MB"
+        yield Row(work, f"{ms[ours]:.1f} ms/MB", beside, f"{ms[theirs] / ms[ours]:.1f}×", target)
 
 
 def with_mido_and_rdflib(files: list[bytes], path: Path, syntax: str) -> int:
@@ -97,7 +101,7 @@ def triple_rows(files: list[bytes], folder: Path) -> list[Row]:
         gc.collect()
         rows.append(
             Row(
-                f"Event triples to a {name} file",
+                f"Event triples to {name} on disk",
                 f"{ours:,.0f} triples/s",
                 f"mido + rdflib {theirs:,.0f} triples/s",
                 f"{ours / theirs:.0f}×",

@@ -157,12 +157,27 @@ def to_midi_bytes(rdf: RdfSource, *, piece: str = "") -> bytes:
 
 
 def to_midi(rdf: RdfSource, *, piece: str = "") -> "mido.MidiFile":
-    """Rebuild the one piece in some RDF for mido, without any damage that mido would refuse."""
+    """Rebuild the one piece in some RDF, for mido."""
+    return as_mido(to_midi_bytes(rdf, piece=piece))
+
+
+def as_mido(data: bytes) -> "mido.MidiFile":
+    """Open any readable file in mido, leaving out the damage that mido would refuse."""
     import mido
 
     from midikg.midi.writer import repair
 
-    return mido.MidiFile(file=io.BytesIO(repair(read(to_midi_bytes(rdf, piece=piece)))))
+    plain = read(repair(read(data)))
+    try:
+        file = mido.MidiFile(file=io.BytesIO(plain.data))
+    except OSError as error:
+        raise InputError(f"mido refuses this piece ({error}); use to_midi_bytes") from error
+    # mido's reader loses the delta time of a meta event that it does not know.
+    messages = (message for track in file.tracks for message in track)
+    for message, delta in zip(messages, plain.file.events["delta"].tolist(), strict=True):
+        if message.time != delta:
+            message.time = delta
+    return file
 
 
 @contextmanager

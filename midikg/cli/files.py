@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from midikg.cli.arguments import Encoding, Strict
 from midikg.cli.display import warn
 from midikg.cli.output import Format, FormatOption, print_rows, say
 from midikg.errors import InputError
@@ -21,10 +22,6 @@ app = typer.Typer()
 
 Files = Annotated[
     list[str], typer.Argument(metavar="FILE...", help="MIDI files, folders or archives.")
-]
-Strict = Annotated[bool, typer.Option("--strict", help="Refuse a damaged file instead of warning.")]
-Encoding = Annotated[
-    str | None, typer.Option(help="Encoding of the files' text, such as cp1251. Default: detected.")
 ]
 
 _LISTED_VALUES = 6

@@ -1,7 +1,6 @@
 """A MIDI file as arrays, with everything needed to write the same bytes again."""
 
-from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -56,8 +55,7 @@ TRACK = np.dtype(
 Records = NDArray[Any]
 
 
-@dataclass(frozen=True, slots=True, eq=False)
-class EventFile:
+class EventFile(NamedTuple):
     """The header's fields, the tracks and the events of one file.
 
     `buffer` holds the bytes that events and tracks point into. `wrapper` is what precedes the

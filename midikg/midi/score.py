@@ -11,9 +11,10 @@ import numpy as np
 from midikg.errors import InputError
 from midikg.midi import events
 from midikg.midi.damage import Damage, find_damage
-from midikg.midi.decoder import decode
+from midikg.midi.decoder import Pairing, decode
 from midikg.midi.meta import Meta, check_encoding, decode_text, is_valid, list_meta
 from midikg.midi.notes import Notes, Performance, frame_ticks_per_second, perform
+from midikg.midi.scanner import TEMPO_CHANGE
 
 if TYPE_CHECKING:
     import mido
@@ -36,11 +37,11 @@ class Part:
 class Score:
     """A decoded file. Tracks, channels and programs count from 0.
 
-    Notes are ready at once; everything else is worked out when first asked for.
+    Reading lists the events and pairs the notes; the rest is worked out when first asked for.
     """
 
     file: events.EventFile
-    performance: Performance
+    pairing: Pairing
     encoding: str | None = None
 
     def __repr__(self) -> str:
@@ -74,13 +75,23 @@ class Score:
             return rate * (self.tempos[0][1] if self.tempos else events.DEFAULT_TEMPO) / 1e6
         return float(self.file.division)
 
+    @cached_property
+    def performance(self) -> Performance:
+        return perform(self.pairing, self.file.division)
+
     @property
     def duration_s(self) -> float:
         """The time of the last event, which may come after the last note ends."""
         return self.performance.duration_s
 
     @property
+    def notes_by_track(self) -> events.Records:
+        """Records of `onset_tick`, `end_tick`, `track`, `channel`, `pitch` and `velocity`."""
+        return self.pairing.notes
+
+    @property
     def notes(self) -> Notes:
+        """All tracks' notes in order of onset, with seconds, programs and parts."""
         return self.performance.notes
 
     @cached_property
@@ -89,12 +100,14 @@ class Score:
 
     @cached_property
     def warnings(self) -> tuple[Damage, ...]:
-        return find_damage(self.file, self.metas, self.performance.unclosed_notes)
+        return find_damage(self.file, self.metas, self.pairing.unclosed_notes)
 
     @cached_property
     def tempos(self) -> list[tuple[int, int]]:
         """Tick and microseconds per beat. Before the first, the tempo is 500,000."""
-        return [(tick, tempo) for tick, tempo in self.performance.tempos.tolist()]
+        changes = self.performance.changes
+        tempos = changes[changes["channel"] == TEMPO_CHANGE]
+        return list(zip(tempos["tick"].tolist(), tempos["value"].tolist(), strict=True))
 
     @cached_property
     def time_signatures(self) -> list[tuple[int, int, int]]:
@@ -167,14 +180,17 @@ def read(
     """
     if encoding is not None:
         check_encoding(encoding)
-    file = decode(bytes(data) if isinstance(data, bytes | bytearray | memoryview) else _save(data))
-    score = Score(file, perform(file), encoding)
+    file, pairing = decode(
+        bytes(data) if isinstance(data, bytes | bytearray | memoryview) else mido_bytes(data)
+    )
+    score = Score(file, pairing, encoding)
     if strict and score.warnings:
         raise InputError("it is damaged (" + "; ".join(map(str, score.warnings)) + ")")
     return score
 
 
-def _save(midi_file: "mido.MidiFile") -> bytes:
+def mido_bytes(midi_file: "mido.MidiFile") -> bytes:
+    """Return the file as mido writes it, which need not be the bytes that mido read."""
     stream = io.BytesIO()
     try:
         midi_file.save(file=stream)

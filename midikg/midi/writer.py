@@ -5,11 +5,10 @@ from collections.abc import Iterable
 from typing import Protocol
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from midikg.midi import events as kinds
-from midikg.midi.decoder import HEADER, Bytes, data_byte_count
+from midikg.midi.decoder import HEADER
 from midikg.midi.events import (
     END_OF_TRACK,
     ESCAPE,
@@ -23,6 +22,7 @@ from midikg.midi.events import (
     Records,
 )
 from midikg.midi.meta import is_valid
+from midikg.midi.scanner import Bytes, data_byte_count, int64, kernel
 from midikg.midi.score import Score
 
 _CHUNK = struct.Struct(">4sI")
@@ -41,7 +41,7 @@ class Place(Protocol):
 
 
 def encode(file: EventFile) -> bytes:
-    """Return the bytes of a file. `encode(decode(data)) == data` for whatever can be decoded."""
+    """Return the bytes of a file. `encode(read(data).file) == data` for whatever can be decoded."""
     header = (b"MThd", file.header_length, file.format, file.declared_tracks, file.division)
     pieces = [file.wrapper, HEADER.pack(*header), file.header_tail]
     buffer = np.frombuffer(file.buffer, np.uint8)
@@ -68,10 +68,11 @@ def extract_parts(score: Score, parts: Iterable[Place]) -> bytes:
         wanted[part.track, part.channel] = True
 
     status, channel = file.events["status"], file.events["status"] & 15
-    keep = np.where(status < kinds.CONTROL, wanted[track_of, channel], wanted.any(axis=0)[channel])
+    channels, tracks_played = wanted.max(axis=0), wanted.max(axis=1)
+    keep = np.where(status < kinds.CONTROL, wanted[track_of, channel], channels[channel])
     keep[status >= SYSEX] = True
     is_shared = np.isin(file.events["data1"], _SHARED_META_TYPES)
-    keep[(status == META) & ~is_shared & ~wanted.any(axis=1)[track_of]] = False
+    keep[(status == META) & ~is_shared & ~tracks_played[track_of]] = False
     # In format 2, even a silent track takes its time.
     tracks = [t for t in _sound_tracks(score, keep) if len(t) > 1 or file.format == 2]
     return _plain_file(file, tracks or [_end_of_track(0)])
@@ -130,7 +131,7 @@ def _plain_file(source: EventFile, tracks: list[Records]) -> bytes:
     )
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _put_quantity(out: Bytes, at: int, value: int, width: int) -> int:
     width = max(width, 1)
     while value >> 7 * width:
@@ -141,9 +142,9 @@ def _put_quantity(out: Bytes, at: int, value: int, width: int) -> int:
     return at
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _encode_events(events: Records, buffer: Bytes, out: Bytes) -> int:
-    at = running_status = np.int64(0)
+    at = running_status = int64(0)
     for index in range(len(events)):
         event = events[index]
         status, delta, width = int(event["status"]), event["delta"], int(event["delta_width"])
@@ -168,4 +169,4 @@ def _encode_events(events: Records, buffer: Bytes, out: Bytes) -> int:
         for offset in range(event["length"]):
             out[at] = buffer[event["start"] + offset]
             at += 1
-    return int(at)
+    return at

@@ -6,11 +6,12 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from numba import njit, types
+from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 from numpy.typing import NDArray
 
+from midikg.midi.scanner import Bytes, kernel
 from midikg.ontology import terms
 from midikg.ontology.namespaces import PREFIXES, XSD
 
@@ -27,7 +28,6 @@ _LINE_BYTES, _EVENT_BYTES = 256, 8192
 _TRACK, _INDEX, _FIRST_STATEMENT, _STOP_STATEMENT, _FIRST_PROPERTY = range(5)
 _TRACK_STEM, _EVENT_STEM, _HAS_EVENT, _LINE_END, _FIRST_AFFIX = range(5)
 
-Bytes = NDArray[np.uint8]
 Integers = NDArray[np.int64]
 
 
@@ -157,7 +157,7 @@ def _copy(_: Any, target: Any, at: Any, source: Any, start: Any, stop: Any) -> A
     return types.intp(target, types.intp, source, types.intp, types.intp), generate
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _digits(out: Bytes, at: int, value: int, width: int) -> int:
     """Write a number that is not negative, padded with zeros to `width`."""
     rest, count = np.uint64(value), 1
@@ -172,7 +172,7 @@ def _digits(out: Bytes, at: int, value: int, width: int) -> int:
     return at + count
 
 
-@njit(cache=True, nogil=True)
+@kernel
 def _print(
     table: Integers,
     row: int,

@@ -140,4 +140,4 @@ def _event_rows(
         buffer += payload
         previous_status, delta = status, 0
     if left_out:
-        _log.warning("<%s>: left out %d events with no stated content", track.subject, left_out)
+        _log.warning("<%s>: left out %d event(s) with no stated content", track.subject, left_out)

@@ -19,9 +19,9 @@ from midikg.mappings.events.printer import (
 )
 from midikg.mappings.events.vocabulary import BEND_CENTRE, CHANNEL_CLASSES, CHANNEL_PROPERTIES
 from midikg.midi import events as kinds
-from midikg.midi.decoder import data_byte_count
 from midikg.midi.events import EventFile, Records
 from midikg.midi.key import Key, estimate_key, music21_key_name
+from midikg.midi.scanner import data_byte_count
 from midikg.midi.score import Score
 from midikg.ontology.namespaces import PIECE
 
