@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from midikg.errors import InputError
+from midikg.errors import InputError, LimitError
 from midikg.midi.damage import Damage
 from midikg.midi.events import MAX_FILE_BYTES
 from midikg.midi.key import estimate_key, key_name
@@ -143,9 +143,17 @@ def to_midi_files(rdf: RdfSource, *, piece: str = "") -> dict[str, bytes]:
     from midikg.kg.syntax import read_rdf
     from midikg.mappings.events.rebuild import rebuild
 
+    # IRIs are only names here, and checking them is slow.
     if isinstance(rdf, str | os.PathLike):
-        return rebuild(read_rdf(rdf), piece=piece)
-    return rebuild(_parse(rdf) if isinstance(rdf, bytes) else _from_rdflib(rdf), piece=piece)
+        triples: Iterator[Any] = read_rdf(rdf, lenient=True)
+    else:
+        triples = _parse(rdf) if isinstance(rdf, bytes) else _from_rdflib(rdf)
+    try:
+        return rebuild(triples, piece=piece)
+    except MemoryError as error:
+        if "buffer" not in str(error):
+            raise
+        raise LimitError("a literal in the RDF is longer than the limit of 16 MiB") from error
 
 
 def to_midi_bytes(rdf: RdfSource, *, piece: str = "") -> bytes:
@@ -194,7 +202,7 @@ def _parse(text: bytes) -> Iterator[Any]:
     import pyoxigraph as ox
 
     try:
-        yield from ox.parse(text, ox.RdfFormat.TRIG, base_iri="file:///document")
+        yield from ox.parse(text, ox.RdfFormat.TRIG, base_iri="file:///document", lenient=True)
     except SyntaxError as error:
         raise InputError(f"the RDF is not valid Turtle, TriG or N-Triples: {error.msg}") from error
 

@@ -10,8 +10,8 @@ from hypothesis import given
 from rdflib import RDF, RDFS, Literal
 
 from midikg.convert import to_midi, to_midi_bytes, to_midi_files, to_rdf, write_rdf
-from midikg.errors import InputError
-from midikg.mappings.events import event_triples
+from midikg.errors import InputError, LimitError
+from midikg.mappings.events import descriptions, event_triples
 from midikg.mappings.events.triples import turtle_preamble
 from midikg.midi.score import read
 from midikg.ontology import namespaces
@@ -179,6 +179,18 @@ def test_a_bad_edit_is_named(edit, cause):
 
     with pytest.raises(InputError, match=cause):
         to_midi_bytes(graph)
+
+
+def test_rdf_past_a_limit_is_refused(monkeypatch, tmp_path):
+    write_rdf(TUNE + bytes(2**23 + 1), tmp_path / "long.ttl")
+    with pytest.raises(LimitError, match="literal"):
+        to_midi_bytes(tmp_path / "long.ttl")
+
+    monkeypatch.setattr(descriptions, "_MAX_SUBJECTS", 12)
+    two = lines(TUNE) + lines(smf(TWO_NOTES))
+    with pytest.raises(LimitError, match="--piece"):
+        to_midi_files(two)
+    assert to_midi_bytes(two, piece=hashlib.md5(TUNE).hexdigest()) == TUNE
 
 
 def test_mido_files_go_in_and_come_out():

@@ -135,7 +135,7 @@ def gather(triples: Iterable[Any], within: str = "") -> Descriptions:
         if values is None:
             if len(subjects) == _MAX_SUBJECTS:
                 raise LimitError(
-                    f"it holds more than the limit of {MAX_EVENTS:,} events; "
+                    f"the RDF holds more than the limit of {MAX_EVENTS:,} events; "
                     "choose one piece with --piece"
                 )
             values = subjects[intern(subject)] = {}

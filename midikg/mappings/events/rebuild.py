@@ -41,7 +41,7 @@ def rebuild(triples: Iterable[Any], *, piece: str = "") -> dict[str, bytes]:
     pieces = sorted(found.members["midi:hasTrack"])
     if not pieces:
         raise InputError(
-            f"it holds no MIDI events{f' of {piece}' if piece else ''}; they are written by "
+            f"the RDF holds no MIDI events{f' of {piece}' if piece else ''}; they are written by "
             "`midikg to-rdf`, and by `midikg export` with --layer core --layer events"
         )
     return {address: _piece_bytes(found, found.of(address)) for address in pieces}
