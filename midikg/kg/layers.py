@@ -39,3 +39,7 @@ def read_sections(paths: Iterable[Path]) -> Iterator[bytes]:
         with gzip.open(path, "rb") as stream:
             while chunk := stream.read(1 << 20):
                 yield chunk + stream.readline()
+
+
+def lines_in(paths: Iterable[Path]) -> set[bytes]:
+    return {line for chunk in read_sections(paths) for line in chunk.splitlines(True)}

@@ -64,9 +64,13 @@ def run_query(
             dataset["use_default_graph_as_union"] = True
         return store.query(query, prefixes=prefixes, **dataset)
     except SyntaxError as error:
-        raise QuerySyntaxError(f"the query is not valid SPARQL: {_brief(str(error))}") from error
+        raise syntax_error(error) from error
     except ValueError as error:
         raise InputError(f"the query cannot run: {error}") from error
+
+
+def syntax_error(error: SyntaxError) -> QuerySyntaxError:
+    return QuerySyntaxError(f"the query is not valid SPARQL: {_brief(str(error))}")
 
 
 def _brief(message: str) -> str:

@@ -117,13 +117,13 @@ def refresh(edit: Edit) -> None:
             state.put_files(section.key, [path])
             now[section.key] = {"stamp": stamp, "triples": len(lines)}
             if earlier and not afresh:
-                old = _lines_in(earlier)
+                old = layers.lines_in(earlier)
                 added[section.layer].append(_chunks([x for x in lines if x not in old]))
                 removed[section.layer] += old - lines.keys()
             else:
                 added[section.layer].append(layers.read_sections([path]))
         for key in before.keys() - now.keys():
-            removed[key.split("/")[1]] += () if afresh else _lines_in(state.files(key))
+            removed[key.split("/")[1]] += () if afresh else layers.lines_in(state.files(key))
             state.put_files(key, [])
     afresh = afresh or sum(map(len, removed.values())) > _MOST_REMOVALS
     if afresh:
@@ -158,10 +158,6 @@ def _counts(edit: Edit, changed: Iterable[str]) -> dict[str, int]:
         else:
             counts[name] = state.value("triples", {}).get(name, 0) if edit.paths else 0
     return counts
-
-
-def _lines_in(paths: Iterable[Path]) -> set[bytes]:
-    return {line for chunk in layers.read_sections(paths) for line in chunk.splitlines(True)}
 
 
 def _chunks(lines: Iterable[bytes]) -> Iterator[bytes]:
