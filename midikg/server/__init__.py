@@ -1,1 +1,1 @@
-"""The SPARQL endpoint, Linked Data pages and review desk."""
+"""The web front of a project: a SPARQL endpoint, Linked Data pages and a review desk."""

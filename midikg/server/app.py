@@ -1,0 +1,84 @@
+"""The ASGI application: its routes, and how errors are told."""
+
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from urllib.parse import unquote
+
+from starlette.applications import Starlette
+from starlette.exceptions import HTTPException
+from starlette.middleware import Middleware
+from starlette.middleware.cors import CORSMiddleware
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import PlainTextResponse, Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from midikg.errors import MidikgError, ProjectError
+from midikg.server import descriptions, endpoint
+from midikg.server.guards import Guard
+from midikg.server.media import HTML
+from midikg.server.pages import editor, embedding, home, piece, resources, review
+from midikg.server.pages.rendering import render
+from midikg.server.settings import Settings
+from midikg.server.site import Site
+from midikg.steps.options import Where
+
+
+def create_app(folder: Where, settings: Settings) -> Starlette:
+    """Return the application for a project folder. It follows the project as that changes."""
+    site = Site(folder, settings)
+    cors = Middleware(
+        CORSMiddleware,
+        allow_origins=settings.allow_origins,
+        allow_methods=["*"],
+        allow_headers=["*"],
+    )
+    routes = [
+        Route("/", home.home),
+        Route("/sparql", endpoint.sparql, methods=["GET", "POST", "OPTIONS"], middleware=[cors]),
+        Route("/.well-known/void", descriptions.void),
+        Route("/query", editor.editor),
+        Route("/map", embedding.page),
+        Route("/map/points", embedding.points),
+        Route("/piece/{piece}", piece.page),
+        Route("/piece/{piece}/file", piece.download),
+        Route("/piece/{piece}/roll.svg", piece.roll),
+        Route("/piece/{piece}/why", piece.why),
+        Mount("/static", StaticFiles(packages=[("midikg.server", "static")])),
+    ]
+    if settings.review:
+        routes += [
+            Route("/review", review.desk),
+            Route("/review/decide", review.decide, methods=["POST"]),
+            Route("/review/undo", review.undo, methods=["POST"]),
+        ]
+    routes.append(Route(unquote(site.resources_path) + "{name:path}", resources.resource))
+
+    @asynccontextmanager
+    async def lifespan(_: Starlette) -> AsyncIterator[None]:
+        try:
+            site.served()
+            yield
+        finally:
+            await site.stop_workers()
+            site.store.close()
+
+    app = Starlette(
+        routes=routes,
+        middleware=[Middleware(Guard, settings)],
+        exception_handlers=dict.fromkeys((HTTPException, MidikgError, ClientDisconnect), _tell),
+        lifespan=lifespan,
+    )
+    app.state.site = site
+    return app
+
+
+def _tell(request: Request, error: Exception) -> Response:
+    if not isinstance(error, HTTPException):
+        error = HTTPException(409 if isinstance(error, ProjectError) else 400, str(error))
+    if HTML in request.headers.get("accept", "") and request.url.path != "/sparql":
+        page = render(request, "error.html", error=error)
+        page.status_code = error.status_code
+        page.headers.update(error.headers or {})
+        return page
+    return PlainTextResponse(error.detail, error.status_code, error.headers)

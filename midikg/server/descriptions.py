@@ -1,0 +1,115 @@
+"""RDF for programs: about one resource, about the dataset (VoID) and about the endpoint."""
+
+from collections.abc import Iterable, Iterator
+from typing import Any
+
+import pyoxigraph as ox
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import Response
+
+from midikg.kg.export import rebased, rebased_prefixes, void_lines
+from midikg.kg.syntax import parse_lines
+from midikg.ontology.namespaces import BASE, LAYER, MK, RDF, RDFS, VOID
+from midikg.ontology.terms import iri, line, minted
+from midikg.server.media import GRAPH_TYPES, HTML, RESULT_TYPES, best_type
+from midikg.server.site import Site, site_of
+
+SD = "http://www.w3.org/ns/sparql-service-description#"
+_LABEL = ox.NamedNode(RDFS + "label")
+# Nodes that mean nothing without their subject, and so are described with it.
+_OWNED = {ox.NamedNode(MK + name) for name in ("hasPart", "prediction", "link")}
+_BY_EXTENSION = {syntax.file_extension: syntax for syntax in GRAPH_TYPES.values()}
+
+
+def wanted_syntax(request: Request, *, or_html: bool = False) -> ox.RdfFormat | None:
+    """Return the syntax that `?format=` or the Accept header asks for; None stands for HTML."""
+    if extension := request.query_params.get("format"):
+        if extension not in _BY_EXTENSION:
+            raise HTTPException(400, f"the format is one of {', '.join(_BY_EXTENSION)}")
+        return _BY_EXTENSION[extension]
+    offered = [HTML, *GRAPH_TYPES] if or_html else list(GRAPH_TYPES)
+    if (media_type := best_type(request.headers.get("accept", ""), offered)) is None:
+        raise HTTPException(406, f"this can be had as {', '.join(offered)}")
+    return GRAPH_TYPES.get(media_type)
+
+
+def rdf_response(site: Site, triples: Iterable[ox.Triple], syntax: Any) -> Response:
+    prefixes = rebased_prefixes(site.base) | {"sd": SD}
+    body = ox.serialize(triples, format=syntax, prefixes=prefixes)
+    return Response(body, headers={"Vary": "Accept"}, media_type=syntax.media_type)
+
+
+def resource_triples(site: Site, address: str) -> list[ox.Triple]:
+    """Return what is said of a public IRI, with the labels of what that mentions."""
+    served, subject = site.served(), ox.NamedNode(address)
+    store = served.store
+
+    def about(node: Any) -> Iterator[ox.Triple]:
+        found = [quad.triple for quad in store.quads_for_pattern(node, None, None)]
+        yield from found
+        for triple in found:
+            if triple.predicate in _OWNED:
+                yield from about(triple.object)
+
+    triples = list(about(subject)) or [t for t in _dataset_triples(site) if t.subject == subject]
+    for node in dict.fromkeys(t.object for t in triples if isinstance(t.object, ox.NamedNode)):
+        triples += (quad.triple for quad in store.quads_for_pattern(node, _LABEL, None))
+    if address.startswith((site.base + "value/", site.base + "part/")):
+        incoming = (quad.triple for quad in store.quads_for_pattern(None, None, subject))
+        triples += (triple for triple in incoming if triple.predicate.value != MK + "value")
+    return list(dict.fromkeys(triples))
+
+
+def void(request: Request) -> Response:
+    site = site_of(request)
+    endpoint = _triples([line(iri(site.public(minted("dataset"))), *_endpoint_edge(request))])
+    return rdf_response(site, _dataset_triples(site) + endpoint, wanted_syntax(request))
+
+
+def service(request: Request) -> Response:
+    site = site_of(request)
+    endpoint, dataset = _endpoint_edge(request)[1], iri(site.public(minted("dataset")))
+    formats = {syntax.iri for syntax in (*RESULT_TYPES.values(), *GRAPH_TYPES.values())}
+    statements = [
+        ("_:service", "a", iri(SD + "Service")),
+        ("_:service", "endpoint", endpoint),
+        ("_:service", "supportedLanguage", iri(SD + "SPARQL11Query")),
+        ("_:service", "feature", iri(SD + "UnionDefaultGraph")),
+        *(("_:service", "resultFormat", iri(address)) for address in sorted(formats)),
+        ("_:service", "defaultDataset", "_:dataset"),
+        ("_:dataset", "a", iri(SD + "Dataset")),
+        ("_:dataset", "defaultGraph", dataset),
+    ]
+    for layer in site.project.collection().state.value("triples", {}):
+        graph = iri(LAYER.replace(BASE, site.base) + layer)
+        statements += [
+            ("_:dataset", "namedGraph", f"_:{layer}"),
+            (f"_:{layer}", "a", iri(SD + "NamedGraph")),
+            (f"_:{layer}", "name", graph),
+            (f"_:{layer}", "graph", graph),
+        ]
+    lines = [line(s, iri(RDF + "type" if p == "a" else SD + p), o) for s, p, o in statements]
+    lines.append(line(dataset, *_endpoint_edge(request)))
+    return rdf_response(site, _triples(lines) + _dataset_triples(site), wanted_syntax(request))
+
+
+def _endpoint_edge(request: Request) -> tuple[str, str]:
+    site = site_of(request)
+    root = str(request.base_url)
+    if site.base != BASE and site.base.endswith(site.resources_path) and "://" in site.base:
+        root = site.base.removesuffix(site.resources_path) + "/"
+    try:
+        return iri(VOID + "sparqlEndpoint"), str(ox.NamedNode(root + "sparql"))
+    except ValueError:
+        raise HTTPException(400, "the Host header is not a host name") from None
+
+
+def _dataset_triples(site: Site) -> list[ox.Triple]:
+    collection = site.project.collection()
+    lines = void_lines(site.title, len(collection.paths), collection.state.value("triples", {}))
+    return _triples(chunk.decode() for chunk in rebased(map(str.encode, lines), site.base))
+
+
+def _triples(lines: Iterable[str]) -> list[ox.Triple]:
+    return [quad.triple for quad in parse_lines("".join(lines).encode())]

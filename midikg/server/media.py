@@ -1,0 +1,39 @@
+"""The media types on offer, each table in our order of preference, and the choice among them."""
+
+from collections.abc import Iterable
+
+import mimeparse
+from pyoxigraph import QueryResultsFormat, RdfFormat
+
+HTML = "text/html"
+RESULT_TYPES = {
+    "application/sparql-results+json": QueryResultsFormat.JSON,
+    "application/sparql-results+xml": QueryResultsFormat.XML,
+    "text/csv": QueryResultsFormat.CSV,
+    "text/tab-separated-values": QueryResultsFormat.TSV,
+    "application/json": QueryResultsFormat.JSON,
+    "application/xml": QueryResultsFormat.XML,
+}
+GRAPH_TYPES = {
+    "text/turtle": RdfFormat.TURTLE,
+    "application/n-triples": RdfFormat.N_TRIPLES,
+    "application/ld+json": RdfFormat.JSON_LD,
+    "application/rdf+xml": RdfFormat.RDF_XML,
+    "application/json": RdfFormat.JSON_LD,
+    "application/xml": RdfFormat.RDF_XML,
+}
+UPDATES_REFUSED = "this endpoint is read-only; LOAD and the other updates are refused"
+
+
+def best_type(accept: str, offered: Iterable[str]) -> str | None:
+    """Return the type that an Accept header likes best. A malformed one counts as absent.
+
+    >>> best_type("text/*;q=0.5, application/ld+json", GRAPH_TYPES)
+    'application/ld+json'
+    """
+    # On a tie, mimeparse takes the last.
+    rising = list(offered)[::-1]
+    try:
+        return mimeparse.best_match(rising, accept.strip() or "*/*") or None
+    except ValueError:
+        return rising[-1]

@@ -1,0 +1,45 @@
+"""The home page: what the collection holds, how complete it is, and search."""
+
+from contextlib import suppress
+
+from starlette.requests import Request
+from starlette.responses import Response
+
+from midikg.errors import MidikgError
+from midikg.ontology.namespaces import PIECE
+from midikg.server.pages.listing import SOURCES, listing_of, page_of
+from midikg.server.pages.rendering import render
+from midikg.server.site import Site, site_of
+
+_FILTER = "f."
+
+
+def home(request: Request) -> Response:
+    site, asked = site_of(request), request.query_params
+    collection = site.project.collection()
+    listing, text = listing_of(collection), asked.get("q", "")
+    filters = {
+        name.removeprefix(_FILTER): wanted
+        for name, wanted in asked.items()
+        if name.startswith(_FILTER) and wanted
+    }
+    # Every write gives the state a new store.
+    info = collection.remember("info", ("store", "space"), site.project.info)
+    return render(
+        request,
+        "home.html",
+        info=info,
+        listing=listing,
+        records=collection.pieces,
+        page=page_of(listing.find(text, filters), asked.get("page", "")),
+        text=text,
+        filters=filters,
+        sources=SOURCES,
+    )
+
+
+def read_ahead(site: Site) -> None:
+    """Read what the first pages need, so that no visitor waits for it."""
+    for piece in listing_of(site.project.collection()).pieces[:1]:
+        with suppress(MidikgError):
+            site.project.similar(PIECE + piece, 1)

@@ -1,0 +1,87 @@
+"""The review desk, and the only two requests that write."""
+
+from collections import Counter
+from collections.abc import Callable
+from typing import cast
+
+from starlette.concurrency import run_in_threadpool
+from starlette.exceptions import HTTPException
+from starlette.requests import Request
+from starlette.responses import JSONResponse, RedirectResponse, Response
+
+from midikg.mappings.facts import LINK, Verdict, supplied
+from midikg.mappings.labels import split_cell
+from midikg.ontology.namespaces import PIECE
+from midikg.project import Project
+from midikg.server.guards import trusted_form
+from midikg.server.pages.listing import listing_of
+from midikg.server.pages.rendering import render
+from midikg.server.site import site_of
+
+_ITEMS_AT_ONCE = 30
+_LATEST_DECISIONS = 10
+_MOST_VALUES = 20
+
+
+def desk(request: Request) -> Response:
+    """`?field=` narrows the queue to one field, or if it is empty, to links."""
+    site, only = site_of(request), request.query_params.get("field")
+    collection = site.project.collection()
+    queue = site.project.review_queue()
+    chosen = [item for item in queue if only in (None, item.field)]
+    items = chosen[:_ITEMS_AT_ONCE]
+    return render(
+        request,
+        "review.html",
+        items=items,
+        waiting=len(chosen),
+        only=only,
+        kinds=sorted(Counter(item.field for item in queue).items()),
+        brings={
+            (item.piece, item.value): supplied(collection.links_by_ends[item.piece, item.value])
+            for item in items
+            if item.field == LINK
+        },
+        listing=listing_of(collection),
+        explained=collection.state.keys("model/"),
+        latest=[d for d in collection.decisions if d.piece in collection.paths][::-1][
+            :_LATEST_DECISIONS
+        ],
+    )
+
+
+async def decide(request: Request) -> Response:
+    form = await trusted_form(request)
+    piece, field, typed = (form.get(name, "") for name in ("piece", "field", "value"))
+    verdict = cast(Verdict, form.get("verdict", ""))
+    values = [typed] if field == LINK else split_cell(field, typed)
+    if not 0 < len(values) <= _MOST_VALUES:
+        raise HTTPException(400, f"give from 1 to {_MOST_VALUES} values, separated by |")
+    # The project would also take a path, and look for it on this machine's disk.
+    if not piece.isalnum():
+        raise HTTPException(400, "name the piece by its MD5")
+    return await _write(
+        request,
+        form.get("back", ""),
+        lambda project: [project.decide(PIECE + piece, field, v, verdict).id for v in values],
+    )
+
+
+async def undo(request: Request) -> Response:
+    form = await trusted_form(request)
+
+    def take_back(project: Project) -> list[str]:
+        for decision in dict.fromkeys(form.getlist("decision")):
+            project.undo(decision)
+        return []
+
+    return await _write(request, form.get("back", ""), take_back)
+
+
+async def _write(request: Request, back: str, change: Callable[[Project], list[str]]) -> Response:
+    site = site_of(request)
+    async with site.writing:
+        decisions = await run_in_threadpool(change, site.writer)
+    if "application/json" in request.headers.get("accept", ""):
+        return JSONResponse({"decisions": decisions})
+    return RedirectResponse(f"/piece/{back}" if back.isalnum() else "/review", 303)

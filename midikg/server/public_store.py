@@ -1,0 +1,90 @@
+"""The store that is served: the project's own, or under `--base` a temporary rebased copy.
+
+Rewriting queries and results instead would leave STR(), REGEX() and ORDER BY seeing other IRIs
+than the client does.
+"""
+
+import tempfile
+import threading
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+import pyoxigraph as ox
+
+from midikg import progress
+from midikg.kg import layers
+from midikg.kg.export import rebased
+from midikg.kg.store import Change, open_store, update_store
+from midikg.kg.workspace import State, Workspace
+from midikg.ontology.namespaces import BASE
+from midikg.steps.exporting import layer_chunks
+
+
+@dataclass(frozen=True)
+class Served:
+    """While this is held, `holder` keeps the store of the project's state `source` on disk."""
+
+    source: State
+    holder: State
+
+    @property
+    def path(self) -> str | None:
+        return str(path) if (path := self.holder.file("store")) else None
+
+    @cached_property
+    def store(self) -> ox.Store:
+        return open_store(self.holder)
+
+
+class PublicStore:
+    def __init__(self, base: str) -> None:
+        self._base, self._lock = base, threading.Lock()
+        self._served: Served | None = None
+        self._folder = None if base == BASE else tempfile.TemporaryDirectory(prefix="midikg-")
+
+    def of(self, state: State) -> Served:
+        with self._lock:
+            if self._served is None or self._served.source.name != state.name:
+                holder = self._copy(state, self._folder.name) if self._folder else state
+                self._served = Served(state, holder)
+            return self._served
+
+    def close(self) -> None:
+        self._served = None
+        if self._folder:
+            self._folder.cleanup()
+
+    def _copy(self, state: State, folder: str) -> State:
+        earlier = self._served.source if self._served else None
+        if earlier and _bulk(earlier) != _bulk(state):
+            earlier = None
+        changes = {}
+        for layer in layers.SMALL_LAYERS if earlier else layers.loaded_layers(state):
+            change = (
+                _change(earlier, state, layer) if earlier else Change(layer_chunks(state, layer))
+            )
+            changes[layer] = Change(
+                rebased(change.added, self._base), rebased(change.removed, self._base)
+            )
+        workspace = Workspace(folder)
+        workspace.create()
+        with progress.step("Rebasing the graph"), workspace.write() as transaction:
+            update_store(transaction, changes, afresh=earlier is None, base=self._base)
+        return workspace.read()
+
+
+def _bulk(state: State) -> object:
+    """Name what a difference of sections cannot follow."""
+    return state.file_names("records"), state.value("loaded", [])
+
+
+def _change(earlier: State, state: State, layer: str) -> Change:
+    before, now = _sections(earlier, layer), _sections(state, layer)
+    old, new = layers.lines_in(before - now), layers.lines_in(now - before)
+    return Change([b"".join(new - old)], [b"".join(old - new)])
+
+
+def _sections(state: State, layer: str) -> set[Path]:
+    prefix = f"triples/{layer}/"
+    return {path for name in state.keys(prefix) for path in state.files(prefix + name)}

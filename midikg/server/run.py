@@ -1,0 +1,63 @@
+"""Listening on a port until told to stop."""
+
+import logging
+import socket
+from collections.abc import Callable
+from contextlib import suppress
+
+import uvicorn
+
+from midikg.errors import InputError
+from midikg.server.app import create_app
+from midikg.server.guards import MOST_BODY_BYTES, is_loopback
+from midikg.server.pages.home import read_ahead
+from midikg.server.settings import Settings
+from midikg.steps.options import Where
+
+
+def serve(folder: Where, settings: Settings, announce: Callable[[str], object]) -> None:
+    """Serve until Ctrl-C. `announce` is given the address once requests are answered."""
+    app = create_app(folder, settings)
+    site = app.state.site
+    if settings.review and not is_loopback(settings.host):
+        logging.getLogger("midikg").warning(
+            "review has no passwords: whoever reaches %s can record decisions", settings.host
+        )
+
+    class Server(uvicorn.Server):
+        async def startup(self, sockets: list[socket.socket] | None = None) -> None:
+            await super().startup(sockets)
+            host = f"[{settings.host}]" if ":" in settings.host else settings.host
+            announce(f"http://{host}:{listener.getsockname()[1]}/")
+
+        async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+            # Otherwise it would wait for running queries.
+            await site.stop_workers()
+            await super().shutdown(sockets)
+
+    config = uvicorn.Config(
+        app,
+        loop="asyncio",
+        http="h11",
+        ws="none",
+        log_level="warning",
+        timeout_graceful_shutdown=10,
+        h11_max_incomplete_event_size=MOST_BODY_BYTES,
+    )
+    with _listen(settings) as listener, suppress(KeyboardInterrupt):
+        read_ahead(site)
+        Server(config).run([listener])
+
+
+def _listen(settings: Settings) -> socket.socket:
+    family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
+    try:
+        listener = socket.create_server((settings.host, settings.port), family=family)
+    except OSError as error:
+        raise InputError(
+            f"cannot listen on {settings.host}, port {settings.port}: "
+            f"{str(error.strerror).partition(' (')[0]}; try another --port or --host"
+        ) from error
+    # Without this, the body of each response waits 40 ms behind its headers.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
