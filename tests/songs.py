@@ -51,3 +51,15 @@ def song(style="waltz", seed=0, *, title=None, bars=16):
     stream = io.BytesIO()
     mido.MidiFile(tracks=tracks, ticks_per_beat=480).save(file=stream)
     return stream.getvalue()
+
+
+def write_collection(folder, per_style=16, withheld=3):
+    """Write `midi/<style>/<n>.mid` and `labels.csv`, with no genre for the first of each style."""
+    lines = ["path,genre,title"]
+    for style in STYLES:
+        (folder / "midi" / style).mkdir(parents=True)
+        for seed in range(per_style):
+            (folder / "midi" / style / f"{seed}.mid").write_bytes(song(style, seed))
+            genre = style.title() if seed >= withheld else ""
+            lines.append(f"{style}/{seed}.mid,{genre},{style} no. {seed}")
+    (folder / "labels.csv").write_text("\n".join(lines) + "\n")

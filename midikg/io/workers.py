@@ -72,7 +72,7 @@ def _executor(workers: int | None, scheduler: str | None) -> Iterator[tuple[Exec
     distributed = require("distributed", extra="dask")
     try:
         client = distributed.Client(scheduler, timeout=10, set_as_default=False)
-    except OSError as error:
+    except (OSError, ValueError) as error:
         raise ServiceError(f"no Dask scheduler answers at {scheduler}") from error
     with client:
         yield client.get_executor(pure=False), max(1, sum(client.nthreads().values()))

@@ -50,15 +50,18 @@ def syntax_of(path: str | os.PathLike[str]) -> ox.RdfFormat:
     return SYNTAXES[_suffix(path)]
 
 
-def read_rdf(path: str | os.PathLike[str]) -> Iterator[ox.Quad]:
-    """Stream the quads of a file. Oxigraph's parsers fetch nothing remote."""
+def read_rdf(path: str | os.PathLike[str], *, lenient: bool = False) -> Iterator[ox.Quad]:
+    """Stream the quads of a file. Oxigraph's parsers fetch nothing remote.
+
+    `lenient` lets through the invalid IRIs and language tags that real dumps have.
+    """
     syntax = syntax_of(path)
     opener = gzip.open if Path(path).suffix.lower() == ".gz" else open
     try:
         with opener(path, "rb") as stream:
             # The base keeps the user's own folders out of any relative IRI.
             base = "file:///document"
-            yield from ox.parse(stream, syntax, base_iri=base)  # type: ignore[arg-type]
+            yield from ox.parse(stream, syntax, base_iri=base, lenient=lenient)  # type: ignore[arg-type]
     except SyntaxError as error:
         raise InputError(f"{path} is not valid {syntax.name}: {error.msg}") from error
     except (OSError, EOFError) as error:

@@ -1,0 +1,81 @@
+"""`build` on 400, 4,000 and 40,000 files. The extra files are transposed and re-timed copies."""
+
+import random
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.build import build_command
+from benchmarks.harness import corpora, markdown, run
+from midikg.io.tables import read_table, write_table
+from midikg.midi.events import DRUM_CHANNEL, NOTE_OFF, NOTE_ON
+from midikg.midi.score import read
+from midikg.midi.writer import encode
+
+# Semitones, and the factor on every delta time.
+CHANGES = [
+    (0, 1),
+    (1, 1.5),
+    (-1, 2),
+    (2, 0.5),
+    (-2, 1.25),
+    (3, 0.75),
+    (-3, 3),
+    (4, 1),
+    (-4, 2),
+    (5, 0.5),
+]
+
+
+def altered(data: bytes, semitones: int, stretch: float) -> bytes:
+    file = read(data).file
+    events = file.events.copy()
+    status = events["status"]
+    pitched = np.isin(status & 0xF0, (NOTE_OFF, NOTE_ON)) & (status & 0x0F != DRUM_CHANNEL)
+    events["data1"][pitched] = np.clip(events["data1"][pitched].astype(int) + semitones, 0, 127)
+    # Rounding the running total, not each step, keeps the tracks together.
+    for track in file.tracks:
+        deltas = events["delta"][track["first"] : track["stop"]]
+        deltas[:] = np.diff(np.round(deltas.cumsum() * stretch), prepend=0)
+    return encode(file._replace(events=events))
+
+
+def files(lakh: Path) -> Iterator[tuple[dict[str, str], bytes]]:
+    rows = read_table(lakh / "labels.csv").rows
+    random.Random(0).shuffle(rows)
+    for number, change in enumerate(CHANGES):
+        for row in rows:
+            data = (lakh / row["path"]).read_bytes()
+            try:
+                data = altered(data, *change) if number else data
+            except ValueError:
+                continue
+            yield row | {"path": f"{number}/{row['path']}"}, data
+
+
+def table(data: Path, sizes: Sequence[int] = (400, 4000, 40000)) -> str:
+    lines = []
+    for size in sizes:
+        with tempfile.TemporaryDirectory() as name:
+            scratch, rows = Path(name), []
+            for row, content in islice(files(data / "lakh"), size):
+                (scratch / "midi" / row["path"]).parent.mkdir(parents=True, exist_ok=True)
+                (scratch / "midi" / row["path"]).write_bytes(content)
+                rows.append(row)
+            write_table(scratch / "labels.csv", list(rows[0]), rows)
+            used = run(*build_command(scratch / "p.kg", scratch / "midi", scratch / "labels.csv"))
+            disk = sum(path.stat().st_size for path in (scratch / "p.kg").rglob("*"))
+            each_ms = 1000 * used.wall_s / len(rows)
+            gigabytes = (f"{amount:.2f} GB" for amount in (used.peak_mb / 1000, disk / 1e9))
+            lines.append(
+                (f"{len(rows):,}", f"{used.wall_s:.0f} s", f"{each_ms:.1f} ms", *gigabytes)
+            )
+    return markdown(["Files", "Time", "Per file", "Peak memory", "Project on disk"], lines)
+
+
+if __name__ == "__main__":
+    print(table(corpora(), *([list(map(int, sys.argv[1:]))] if sys.argv[1:] else [])))

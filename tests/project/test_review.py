@@ -1,0 +1,88 @@
+import csv
+
+import pytest
+
+from midikg import InputError, Project
+from tests.songs import song
+
+WORKS = """iri,title,composer
+http://example.org/846,"Prelude and Fugue in C major, BWV 846",Johann Sebastian Bach
+http://example.org/847,"Prelude and Fugue in C minor, BWV 847",Johann Sebastian Bach
+"""
+
+
+def test_an_accepted_value_is_stated_and_learned_from_until_undone(project):
+    decision = project.decide("waltz/0.mid", "genre", "march", "accepted")
+
+    ask = "ASK { ?p mk:path 'waltz/0.mid' GRAPH layer:stated { ?p mk:genre/rdfs:label 'March' } }"
+    assert project.query(ask).askAnswer
+    assert "waltz/0.mid" not in {p.path for p in project.predictions()}
+    assert project.complete("genre").targets[0].labelled == 66
+    project.undo(decision.id)
+    assert not project.query(ask).askAnswer
+
+
+def test_a_rejected_value_is_not_predicted_again(project):
+    project.decide("waltz/0.mid", "genre", "Waltz", "rejected")
+    project.complete("genre")
+
+    [now] = [p for p in project.predictions() if p.path == "waltz/0.mid"]
+    assert now.value != "Waltz"
+    assert not now.asserted
+    assert ("prediction", now.value) in {(i.kind, i.value) for i in project.review_queue()}
+
+
+def test_a_decision_cannot_overwrite_a_table(project):
+    with pytest.raises(InputError, match="correct it there"):
+        project.decide("waltz/9.mid", "genre", "March", "accepted")
+
+
+@pytest.fixture
+def linked(tmp_path):
+    (tmp_path / "midi").mkdir()
+    for seed, name in enumerate(("Bach BWV 846 Prelude and Fugue.mid", "untitled.mid")):
+        (tmp_path / "midi" / name).write_bytes(song(seed=seed))
+    (tmp_path / "works.csv").write_text(WORKS)
+    project = Project(tmp_path / "p.kg")
+    project.build(tmp_path / "midi", catalogues=tmp_path / "works.csv")
+    return project
+
+
+def works(project, layer):
+    query = f"SELECT ?w {{ GRAPH layer:{layer} {{ ?p mk:encodes|mk:encodesPartOf ?w }} }}"
+    return {str(row.w) for row in project.query(query)}
+
+
+def test_a_link_brings_facts_that_a_stated_value_beats(linked, tmp_path):
+    composers = "SELECT ?name { ?p mk:composer/rdfs:label ?name }"
+    assert works(linked, "linked") == {"http://example.org/846"}
+    assert [str(row.name) for row in linked.query(composers)] == ["Johann Sebastian Bach"]
+
+    (tmp_path / "labels.csv").write_text("path,composer\nBach BWV 846 Prelude and Fugue.mid,Gounod")
+    linked.add(labels=tmp_path / "labels.csv")
+
+    assert [str(row.name) for row in linked.query(composers)] == ["Gounod"]
+    assert "midikg link" in linked.stale()[0]
+
+
+def test_decisions_in_a_review_table_survive_a_rerun(linked, tmp_path):
+    table = tmp_path / "review.csv"
+    linked.write_review_table(table)
+    with table.open(encoding="utf-8-sig") as stream:
+        [row] = csv.DictReader(stream)
+    with table.open("w", newline="") as stream:
+        writer = csv.DictWriter(stream, row, delimiter=";")
+        writer.writeheader()
+        writer.writerow(row | {"decision": "Reject"})
+        writer.writerow(
+            {"decision": "accept", "source": "untitled.mid", "target": "http://example.org/847"}
+        )
+
+    assert linked.import_review_table(table) == 2
+    linked.link(tmp_path / "works.csv")
+
+    assert works(linked, "linked") == set()
+    assert works(linked, "stated") == {"http://example.org/847"}
+    assert "composer" not in linked.collection().facts.linked
+    (tmp_path / "truth.csv").write_text("source,target\nuntitled.mid,http://example.org/847\n")
+    assert linked.score_links(tmp_path / "truth.csv").f1 == 1
