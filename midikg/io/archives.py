@@ -108,11 +108,12 @@ class _Metered:
 
     def __init__(self, stream: IO[bytes], budget: Budget) -> None:
         self._stream, self._budget, self._position = stream, budget, 0
+        self.last_read = b""
 
     def read(self, size: int) -> bytes:
         if not 0 <= size <= _LARGEST_READ:
             raise tarfile.ReadError("a header is too long")
-        data = self._stream.read(size)
+        data = self.last_read = self._stream.read(size)
         self._budget.spend(len(data))
         self._position += len(data)
         return data
@@ -136,6 +137,9 @@ def _tar_members(stream: Any) -> Iterator[Member]:
                 yield Member(entry.name, entry.size, partial(_read_next, stream, entry.size))
             elif entry.islnk() or entry.issparse():
                 yield Member(entry.name, 0, _refuse_indirect)
+        # tarfile takes a missing or garbled header for the end of the archive.
+        if stream.last_read != bytes(tarfile.BLOCKSIZE):
+            raise EOFError("it breaks off before its end")
 
 
 def _read_next(stream: _Metered, size: int) -> bytes:

@@ -4,28 +4,30 @@ import csv
 import datetime
 import gzip
 import io
+import re
 import unicodedata
 import zipfile
 import zlib
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from midikg.errors import InputError, LimitError
 
 MAX_TABLE_BYTES = 2**30
 ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "cp1252")
-DELIMITERS = ",;\t|"
+# In order of preference: a tab is the least likely to be mere punctuation.
+DELIMITERS = "\t;,"
 _SNIFFED_CHARACTERS = 16_000
 
 Line = tuple[int, list[str]]
 
 
-def read_sheets(path: Path) -> dict[str, Iterator[Line]]:
+def read_sheets(path: Path, expected: Collection[str] = ()) -> dict[str, Iterator[Line]]:
     """Return the numbered rows of each visible sheet. A text file is one sheet with no name."""
     try:
         if path.suffix.lower() in (".xlsx", ".xlsm"):
             return _workbook(path)
-        return {"": _delimited(path, _text(path))}
+        return {"": _delimited(path, _text(path), expected)}
     except (OSError, EOFError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or error
         raise InputError(f"cannot read the table {path}: {cause}") from error
@@ -45,8 +47,9 @@ def _text(path: Path) -> str:
         while block := stream.read(2**22):
             data += block
             _check_size(path, len(data))
+    # Without the padding, a final accent would pass for the start of a UTF-8 character.
     guess = chardet.detect(
-        data, max_bytes=len(data) + 1, include_encodings=ENCODINGS, no_match_encoding=None
+        data + b"\n\n", max_bytes=len(data) + 2, include_encodings=ENCODINGS, no_match_encoding=None
     )
     try:
         return unicodedata.normalize("NFC", data.decode(guess["encoding"] or "utf-8"))
@@ -56,11 +59,20 @@ def _text(path: Path) -> str:
         ) from error
 
 
-def _delimited(path: Path, text: str) -> Iterator[Line]:
+def _sample(text: str, expected: Collection[str]) -> str:
+    """Return the line that has an expected column, which no title or list in a cell can blur."""
+    opening = text[:_SNIFFED_CHARACTERS]
+    for line in opening.splitlines():
+        if any(cell.strip(' "').lower() in expected for cell in re.split(f"[{DELIMITERS}]", line)):
+            return line
+    return opening
+
+
+def _delimited(path: Path, text: str, expected: Collection[str]) -> Iterator[Line]:
     from clevercsv.detect_pattern import pattern_score
     from clevercsv.dialect import SimpleDialect
 
-    sample = text[:_SNIFFED_CHARACTERS]
+    sample = _sample(text, expected)
     delimiter = max(DELIMITERS, key=lambda it: pattern_score(sample, SimpleDialect(it, '"', "")))
     lines = io.StringIO(text, newline="").readlines()
     del text

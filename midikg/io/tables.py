@@ -59,7 +59,7 @@ def read_table(
     file = Path(path)
     expected = {column_name(name) for name in expect}
     sheets = {}
-    for name, lines in read_sheets(file).items():
+    for name, lines in read_sheets(file, expected).items():
         filled = (line for line in lines if "".join(line[1]).strip())
         if head := list(islice(filled, _HEADER_WINDOW)):
             start = _header_position([cells for _, cells in head], expected)

@@ -1,0 +1,82 @@
+"""`midikg match`: link discovery between any two sources."""
+
+import sys
+from dataclasses import replace
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from midikg.cli.output import printable
+from midikg.errors import InputError
+
+app = typer.Typer()
+
+
+class MethodName(StrEnum):
+    default = "default"
+    paper = "paper"
+
+
+@app.command()
+def match(
+    source: Annotated[
+        str, typer.Argument(help="A table, RDF, a dump or a service; or, alone, a TOML job file.")
+    ],
+    target: Annotated[
+        str | None, typer.Argument(help="The same, such as an endpoint, doremus or musicbrainz.")
+    ] = None,
+    output: Annotated[
+        list[Path] | None,
+        typer.Option(
+            "--output",
+            "-o",
+            help="Accepted links: .sssom.tsv, .ttl or .rdf (Alignment). Repeatable. "
+            "Without it, SSSOM goes to standard output.",
+        ),
+    ] = None,
+    review: Annotated[
+        Path | None,
+        typer.Option(help="The review table, which keeps decisions. Default: beside the output."),
+    ] = None,
+    decisions: Annotated[
+        Path | None, typer.Option(help="Import a filled-in copy of the review table.")
+    ] = None,
+    reference: Annotated[
+        Path | None, typer.Option(help="Print precision, recall and F1 against these links.")
+    ] = None,
+    method: Annotated[
+        MethodName | None, typer.Option(help="paper is MIDI2vec's plain baseline.")
+    ] = None,
+    cache: Annotated[Path | None, typer.Option(help="Folder for the answers of services.")] = None,
+    refresh: Annotated[
+        bool, typer.Option("--refresh", help="Forget cached answers and ask again.")
+    ] = False,
+) -> None:
+    """Link the records of SOURCE to those of TARGET."""
+    from midikg.linking.jobs import Job
+    from midikg.linking.sssom import write_sssom
+
+    if target is None and not source.lower().endswith(".toml"):
+        raise InputError("give a SOURCE and a TARGET, or one TOML job file")
+    given: dict[str, Any] = {
+        "output": output,
+        "review": review,
+        "decisions": decisions,
+        "reference": reference,
+        "method": method and method.value,
+        "cache": cache,
+    }
+    job = Job.load(source) if target is None else Job(source, target)
+    job = replace(job, **{name: value for name, value in given.items() if value})
+    result = job.run(refresh=refresh)
+
+    waiting = len({link.source for link in result.candidates})
+    where = f" in {result.review}" if result.review and waiting else ""
+    summary = f"{len(result.links)} accepted, {waiting} to review{where}"
+    print(printable(f"{summary}, {len(result.unmatched)} with no match"), file=sys.stderr)
+    if not job.output:
+        write_sssom(sys.stdout, result.links)
+    if result.scores:
+        print(result.scores, file=sys.stdout if job.output else sys.stderr)

@@ -1,0 +1,226 @@
+"""Match any two sources: from Python, or from a TOML job file."""
+
+import logging
+import os
+import tomllib
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, fields, replace
+from pathlib import Path
+from typing import Any, get_args
+
+from midikg.errors import InputError
+from midikg.io.tables import TABLE_SUFFIXES
+from midikg.linking.catalogues import open_catalogue
+from midikg.linking.decisions import (
+    Decision,
+    apply_decisions,
+    merge_decisions,
+    read_decisions,
+    write_review,
+)
+from midikg.linking.mapping import FieldMapping
+from midikg.linking.match import match_records
+from midikg.linking.outputs import output_format, write_links
+from midikg.linking.records import Catalogue, Link, Method, Record
+from midikg.linking.reference import Scores, read_reference, resolve_reference, score_links
+from midikg.linking.remote import forget_answers, service_address
+
+PathLike = str | os.PathLike[str]
+# A file, a service, or a field mapping whose "source" is one of those.
+Source = PathLike | Mapping[str, Any]
+
+log = logging.getLogger("midikg")
+
+
+@dataclass(frozen=True, slots=True)
+class MatchResult:
+    """`links` are accepted, `candidates` await review, and `unmatched` sources have neither."""
+
+    links: tuple[Link, ...]
+    candidates: tuple[Link, ...]
+    unmatched: tuple[str, ...]
+    review: Path | None = None
+    scores: Scores | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    """One repeatable run. The fields are the keys of a job file and the options of `match`."""
+
+    source: Source
+    target: Source
+    output: Sequence[PathLike] = ()
+    method: Method = "default"
+    review: PathLike | None = None
+    decisions: PathLike | None = None
+    reference: PathLike | None = None
+    cache: PathLike | None = None
+
+    @classmethod
+    def load(cls, path: PathLike) -> "Job":
+        """Read a job file. Its paths are relative to its own folder."""
+        try:
+            values = tomllib.loads(Path(path).read_text(encoding="utf-8-sig"))
+        except OSError as error:
+            raise InputError(f"cannot read the job {path}: {error.strerror}") from error
+        except ValueError as error:
+            raise InputError(f"the job {path} is not TOML in UTF-8: {error}") from error
+        keys = [field.name for field in fields(cls)]
+        if unknown := sorted(set(values) - set(keys)):
+            raise InputError(f"{path}: {unknown[0]!r} is not one of {', '.join(keys)}")
+        if missing := [key for key in ("source", "target") if key not in values]:
+            raise InputError(f"{path}: the job needs a {missing[0]}")
+
+        def located(key: str, value: Any) -> Any:
+            is_side = key in ("source", "target")
+            if is_side and isinstance(value, dict):
+                return {**value, "source": located(key, value.get("source"))}
+            if not isinstance(value, str) or not value:
+                raise InputError(f"{path}: {key} needs a text in quotation marks")
+            if key == "method" or (is_side and service_address(value, Path(path).parent)):
+                return value
+            return Path(path).parent / Path(value).expanduser()
+
+        output = values.pop("output", [])
+        outputs = [
+            located("output", it) for it in (output if isinstance(output, list) else [output])
+        ]
+        return cls(output=outputs, **{key: located(key, value) for key, value in values.items()})
+
+    def run(self, *, refresh: bool = False) -> MatchResult:
+        """Match, apply the decisions, and write the outputs and the review table."""
+        review = self._review_table()
+        self._check(review)
+        reference = read_reference(self.reference) if self.reference else None
+        self._decisions(review)  # A mistake in them should show before the long part.
+        source, target = self._open(refresh)
+        expected = resolve_reference(reference, source, target) if reference else None
+        found = match_records(
+            source.records, target.records, method=self.method, catalogue=target.name
+        )
+        # Read again, since people go on reviewing while a job runs.
+        current, stale = _still_valid(self._decisions(review), source, target)
+        if review:
+            write_review(review, found, [*stale, *current])
+        links = apply_decisions(found, current)
+        for path in self.output:
+            write_links(path, links)
+        linked = {link.source for link in links}
+        return MatchResult(
+            links=tuple(link for link in links if link.status == "accepted"),
+            candidates=tuple(link for link in links if link.status == "review"),
+            unmatched=tuple(record.id for record in source.records if record.id not in linked),
+            review=review,
+            scores=score_links(links, expected) if expected else None,
+        )
+
+    def _review_table(self) -> Path | None:
+        if self.review or not self.output:
+            return Path(self.review) if self.review else None
+        first = Path(self.output[0])
+        stem = Path(first.name.removesuffix(".gz")).stem.removesuffix(".sssom")
+        return first.with_name(f"{stem}.review.tsv")
+
+    def _check(self, review: Path | None) -> None:
+        if self.method not in get_args(Method):
+            raise InputError(f"the method is default or paper, not {self.method!r}")
+        if review and not review.name.lower().endswith(TABLE_SUFFIXES):
+            raise InputError(f"end the name of the review table {review} in .tsv, .csv or .xlsx")
+        for path in self.output:
+            output_format(path)
+        inputs = [_location(self.source), _location(self.target), self.reference]
+        taken = {Path(path).resolve() for path in inputs if path}
+        for written in [*filter(None, [review]), *map(Path, self.output)]:
+            if written.resolve() in taken:
+                raise InputError(f"{written} is also an input or another output; choose a new name")
+            if not written.parent.is_dir():
+                raise InputError(f"cannot write {written}: its folder does not exist")
+            taken.update(Path(path).resolve() for path in (written, self.decisions) if path)
+
+    def _decisions(self, review: Path | None) -> list[Decision]:
+        kept = read_decisions(review) if review and review.exists() else []
+        return merge_decisions(kept, read_decisions(self.decisions) if self.decisions else [])
+
+    def _open(self, refresh: bool) -> tuple[Catalogue, Catalogue]:
+        """Open a service last, so that it is asked only for what the other side may match."""
+        cache = Path(self.cache) if self.cache else None
+
+        def open_side(side: Source, wanted: Sequence[Record] = ()) -> Catalogue:
+            if refresh:
+                forget_answers(_location(side), cache)
+            mapping = FieldMapping.from_dict(side) if isinstance(side, Mapping) else None
+            return open_catalogue(_location(side), wanted=wanted, cache_dir=cache, mapping=mapping)
+
+        if service_address(_location(self.source)) and not service_address(_location(self.target)):
+            target = open_side(self.target)
+            return open_side(self.source, target.records), target
+        source = open_side(self.source)
+        return source, open_side(self.target, source.records)
+
+
+def match(
+    source: Source,
+    target: Source,
+    *,
+    output: PathLike | Sequence[PathLike] = (),
+    method: Method = "default",
+    review: PathLike | None = None,
+    decisions: PathLike | None = None,
+    reference: PathLike | None = None,
+    cache: PathLike | None = None,
+) -> MatchResult:
+    """Link the records of `source` to those of `target`: tables, RDF, dumps or services.
+
+    Files are written only if `output` or `review` names them. `decisions` is a filled-in review
+    table to import. `reference` serves for the scores alone; the matcher never sees it.
+    """
+    outputs = [output] if isinstance(output, str | os.PathLike) else output
+    return Job(source, target, outputs, method, review, decisions, reference, cache).run()
+
+
+def _location(side: Source) -> str:
+    if isinstance(side, Mapping) and "source" not in side:
+        raise InputError('a field mapping needs a "source": the file that it describes')
+    return os.fspath(side["source"] if isinstance(side, Mapping) else side)
+
+
+def _still_valid(
+    decisions: Sequence[Decision], source: Catalogue, target: Catalogue
+) -> tuple[list[Decision], list[Decision]]:
+    """Split decisions into those that apply, and those whose records are gone."""
+    if not decisions:
+        return [], []
+    find_source, find_target = _finder(source), _finder(target)
+    sources = {record.id for record in source.records}
+    current, stale = [], []
+    for decision in decisions:
+        now_source = find_source(decision.source, decision.source_label)
+        now_target = find_target(decision.target, decision.target_label)
+        if now_source in sources and now_target:
+            moved = replace(decision, source=now_source, target=now_target, catalogue=target.name)
+            current.append(moved)
+        else:
+            stale.append(decision)
+    if stale:
+        log.warning(
+            "%d decisions are about records that are gone; they are kept unused", len(stale)
+        )
+    return current, stale
+
+
+def _finder(catalogue: Catalogue) -> Callable[[str, str], str]:
+    """Rows that are known by number move when a table is edited, so their labels must agree."""
+    numbered = bool(catalogue.namespace) and all(
+        record.id.removeprefix(catalogue.namespace).isdigit() for record in catalogue.records
+    )
+    rows: dict[str, list[str]] = {}
+    for record in catalogue.records if numbered else ():
+        rows.setdefault(record.label, []).append(record.id)
+
+    def find(iri: str, label: str) -> str:
+        same_label = rows.get(label, [])
+        if not numbered or not label or iri in same_label:
+            return iri
+        return same_label[0] if len(same_label) == 1 else ""
+
+    return find

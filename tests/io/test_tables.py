@@ -1,0 +1,135 @@
+import csv
+import gzip
+import io
+import unicodedata
+
+import openpyxl
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from midikg.errors import InputError, LimitError
+from midikg.io import cells
+from midikg.io.tables import read_table, write_table
+
+HEADER = ["path", "composer", "title"]
+BODY = [
+    ["fr/pavane.mid", "Fauré", 'The "Pavane", op. 50'],
+    ["cz/largo.mid", "Dvorák", "Largo; with care"],
+    ["x.mid", "", "Sarabande"],
+]
+ROWS = [dict(zip(HEADER, values, strict=True)) for values in BODY]
+
+
+def as_text(lines, delimiter=",", ending="\n"):
+    stream = io.StringIO()
+    csv.writer(stream, delimiter=delimiter, lineterminator=ending).writerows(lines)
+    return stream.getvalue()
+
+
+def saved(tmp_path, content, name="table.csv"):
+    path = tmp_path / name
+    path.write_bytes(content if isinstance(content, bytes) else content.encode())
+    return path
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize("delimiter", ",;\t")
+@pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
+def test_every_encoding_and_delimiter_gives_the_same_rows(tmp_path, encoding, delimiter, ending):
+    path = saved(tmp_path, as_text([HEADER, *BODY], delimiter, ending).encode(encoding))
+    assert read_table(path).rows == ROWS
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_a_lone_accent_far_down_decides_the_encoding(tmp_path, encoding):
+    text = "path,composer\n" + "a.mid,Bach\n" * 30_000 + "b.mid,Fauré"
+    assert read_table(saved(tmp_path, text.encode(encoding))).rows[-1]["composer"] == "Fauré"
+
+
+@pytest.mark.parametrize("expect", [(), ["path"]])
+@pytest.mark.parametrize("suffix", [".csv", ".xlsx"])
+def test_an_untidy_table_gives_the_tidy_rows(tmp_path, expect, suffix):
+    untidy = [[f" {unicodedata.normalize('NFD', c) or 'N/A'}\xa0" for c in row] for row in BODY]
+    lines = [["My music, 2024"], [], ["Path ", "COMPOSER", " Title"], ["", "", ""], *untidy, []]
+    path = tmp_path / f"table{suffix}"
+    if suffix == ".csv":
+        path.write_text(as_text(lines, ";"), encoding="utf-8")
+    else:
+        book = openpyxl.Workbook()
+        for line in lines:
+            book.active.append(line)
+        book.save(path)
+    table = read_table(path, expect=expect)
+    assert (table.rows, table.line_numbers) == (ROWS, [5, 6, 7])
+    assert table.headers == ("Path", "COMPOSER", "Title")
+
+
+@pytest.mark.parametrize("delimiter", ",;\t")
+def test_lists_in_cells_and_a_long_preamble_do_not_change_the_delimiter(tmp_path, delimiter):
+    lines = [["path", "tags"], *([f"{n}.mid", "a;b;c;d,e,f,g"] for n in range(40))]
+    path = saved(tmp_path, "Exported today; by me, at home\n" + as_text(lines, delimiter))
+    assert read_table(path, expect=["path"]).rows[0] == {"path": "0.mid", "tags": "a;b;c;d,e,f,g"}
+
+
+def test_the_sheet_with_the_expected_columns_is_read_and_numbers_stay_as_typed(tmp_path, caplog):
+    book = openpyxl.Workbook()
+    book.active.append(["Notes"])
+    sheet = book.create_sheet("labels")
+    sheet.append(["path", "year", "weight"])
+    sheet.append(["a.mid", 1722.0, 0.1 + 0.2])
+    book.save(tmp_path / "t.xlsx")
+    table = read_table(tmp_path / "t.xlsx", expect=["path"])
+    assert table.rows == [{"path": "a.mid", "year": "1722", "weight": "0.3"}]
+    assert "only 'labels' is read" in caplog.text
+
+
+def test_a_question_mark_is_unknown_except_in_a_verbatim_column(tmp_path):
+    path = saved(tmp_path, "title,artist\n?,?\n")
+    assert read_table(path, verbatim=["title"]).rows == [{"title": "?", "artist": ""}]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "cause"),
+    [
+        ("t.csv", "", "is empty"),
+        ("t.csv", "path,Path\na,b\n", "2 columns are named 'path'"),
+        ("t.csv", "path,composer\na.mid,Bach\nb.mid,Bach, J. S.\n", "line 3: 'J. S.' lies past"),
+        ("t.csv", 'path,title\na.mid,"Eroica\nb.mid,Fifth\n', "line 2: a quotation mark"),
+        ("t.csv", b"PK\x03\x04" + bytes(range(256)), "is not text"),
+        ("t.xlsx", "path\n", "not an xlsx workbook"),
+        ("t.csv.gz", "path\n", "cannot read"),
+    ],
+)
+def test_an_ambiguous_table_is_refused_with_its_cause(tmp_path, name, content, cause):
+    with pytest.raises(InputError, match=cause):
+        read_table(saved(tmp_path, content, name), expect=["path"])
+
+
+def test_a_table_that_unpacks_past_the_limit_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(cells, "MAX_TABLE_BYTES", 10_000)
+    with pytest.raises(LimitError):
+        read_table(saved(tmp_path, gzip.compress(b"a,b\n" * 10_000), "t.csv.gz"))
+
+
+HAZARDS = ["=1+1", "+A1", "-2+3", "@SUM(A1)", "\t=1", "'=1", "''=1", "'tis", "?", "-", "-0.5"]
+
+
+@pytest.mark.parametrize("name", ["t.csv", "t.tsv", "t.xlsx", "t.tsv.gz"])
+def test_written_cells_are_no_formulas_and_read_back_unchanged(tmp_path, name):
+    rows = [{"id": str(number), "=text": text} for number, text in enumerate(HAZARDS)]
+    write_table(tmp_path / name, ["id", "=text"], rows)
+    assert read_table(tmp_path / name).rows == rows
+    (lines,) = cells.read_sheets(tmp_path / name).values()
+    assert [text for _, (_, text) in lines if text[0] in "=+-@\t"] == ["-0.5"]
+
+
+_TEXT = st.text("aé日 \t\n\r,;|\"'=-?#\\").map(str.strip)
+
+
+@given(st.lists(st.tuples(_TEXT, _TEXT), max_size=5), st.sampled_from(["t.csv", "t.tsv"]))
+def test_any_text_reads_back_unchanged(tmp_path_factory, pairs, name):
+    path = tmp_path_factory.getbasetemp() / name
+    rows = [{"id": str(n), "a": a, "b": b} for n, (a, b) in enumerate(pairs)]
+    write_table(path, ["id", "a", "b"], rows)
+    assert read_table(path, expect=["id"]).rows == rows
