@@ -17,6 +17,7 @@ from midikg.errors import InputError, require
 
 Rows = NDArray[np.int64]
 
+_GOOD_MODELS = "TransE, RotatE, DistMult or ComplEx"
 _HITS_AT = (1, 3, 10)
 _FEWEST_BATCHES = 8
 _SCORES_AT_ONCE = 1 << 18
@@ -78,9 +79,10 @@ class LinkModel:
                 ).to(self.device)
             except (TypeError, ValueError, AttributeError, AssertionError, ImportError) as error:
                 raise InputError(
-                    f"{kind.__name__} needs more than plain triples ({error}); "
-                    "try TransE, RotatE, DistMult or ComplEx"
+                    f"{kind.__name__} needs more than plain triples; try {_GOOD_MODELS}"
                 ) from error
+            if not hasattr(self._model, "entity_representations"):
+                raise InputError(f"{kind.__name__} learns no vectors; try {_GOOD_MODELS}")
             loop = SLCWATrainingLoop(
                 model=self._model,
                 triples_factory=factory,
@@ -131,7 +133,7 @@ class LinkModel:
                 additional_filter_triples=[self._torch.as_tensor(known)],
                 batch_size=max(1, _SCORES_AT_ONCE // self._model.num_entities),
                 restrict_entities_to=rivals,
-                pre_filtered_triples=True,
+                do_time_consuming_checks=False,  # which would want the heads among the rivals
                 targets=("head", "tail") if tails is None else ("tail",),
                 use_tqdm=False,
             )

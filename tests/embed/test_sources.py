@@ -7,9 +7,10 @@ from gensim.models import KeyedVectors
 
 from midikg.embed.edge_lists import read_edge_list, write_edge_list
 from midikg.embed.graph import Graph
-from midikg.embed.link_models import hold_out
+from midikg.embed.link_models import LinkModel, hold_out
 from midikg.embed.settings import LinkSettings, Settings
 from midikg.embed.sources import embed
+from midikg.embed.triples import Triples
 from midikg.embed.vectors import Vectors, check_output
 from midikg.errors import InputError
 from midikg.ontology.namespaces import RDF
@@ -80,7 +81,7 @@ def test_a_folder_as_midi2vec_writes_it_is_one_graph(tmp_path):
     embedding = embed(tmp_path, SMALL)
 
     assert embedding.vectors.names == ["a", "b", "program/0", "tempo:12"]
-    assert embedding.edges == 3
+    assert len(read_edge_list(tmp_path)[1].edges()[0]) == 3
 
 
 @pytest.mark.parametrize("line", ["lonely", "a b heavy", "a b 1 2"])
@@ -151,3 +152,19 @@ def test_held_out_triples_take_no_entity_or_relation_with_them():
 def test_an_unknown_model_is_refused_with_the_known_ones(tmp_path):
     with pytest.raises(InputError, match="RotatE"):
         embed(turtle(tmp_path, KNOWS), LinkSettings("Rotate3000"))
+
+
+def test_ranks_among_given_tails_are_filtered():
+    rows = np.unique(np.random.default_rng(0).integers(20, size=(150, 3)) % [20, 1, 20], axis=0)
+    tails = np.arange(10, 20)
+    known, held = hold_out(rows, 30, seed=0)
+    held, known = held[held[:, 2] >= 10], np.r_[known, held[held[:, 2] < 10]]
+    model = LinkModel(Triples(NODES[:20], ["r"], known), LinkSettings("DistMult", 8, epochs=1))
+    true, places = {(head, tail) for head, _, tail in rows.tolist()}, []
+    for (head, _, tail), scores in zip(held, model.tail_scores(held[:, 0], 0, tails), strict=True):
+        places.append(1 + sum((head, t) not in true for t in tails[scores > scores[tail - 10]]))
+
+    ranks = model.ranks(held, known, tails=tails.tolist())
+
+    assert ranks.mrr == pytest.approx(np.mean(1 / np.array(places)))
+    assert ranks.hits_at_3 == pytest.approx(np.mean(np.array(places) <= 3))
