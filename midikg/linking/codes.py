@@ -3,6 +3,7 @@
 import re
 from typing import NamedTuple
 
+from midikg.linking.composers import KOECHEL
 from midikg.linking.text import ROMAN, fold
 
 # Catalogues whose abbreviation belongs to one composer.
@@ -36,7 +37,7 @@ PREFIXES = frozenset(
 )
 _DISPLAY = {"op": "Op.", "woo": "WoO", "hob": "Hob.", "wq": "Wq", "buxwv": "BuxWV", "sz": "Sz"}
 _CODE = re.compile(
-    r"(?<![a-z'])(?P<prefix>[a-z]{1,7}?)[ .]*(?P<annex>anh(?:ang)?[ .]*(?:i{1,3} )?|posth?[ .]*)?"
+    r"(?<![a-z'])(?P<prefix>[a-z]{1,12}?)[ .]*(?P<annex>anh(?:ang)?[ .]*(?:i{1,3} )?|post[a-z]*[ .]*)?"
     r"(?P<number>\d{1,4})(?!\d)(?P<letter> [a-d]$|[a-r](?![a-z\d]))?"
     r"(?P<sub>[ ,.]*(?:nos?|nr|num|numero|n|#)[ .o]*(?P<stated>\d{1,3})[a-d]?(?!\d)"
     r"|(?P<mark> ?[/-] ?|[.,: ]\s*)(?P<bare>\d{1,4})(?!\d| ?mo?[uv]|[a-z]{3}|st|nd|rd|th"
@@ -48,6 +49,8 @@ _GROUPED = re.compile(
     r"\b(?:(?P<prefix>hob(?:oken)?|twv|mwv|jw|qv)[ .]*(?P<group>[ivx]+[a-h]?|\d+|[a-z])"
     r"(?:[ .:/]+|(?<=[a-z]))(?:n[or]?[ .]*)?|(?P<bare>xvi{0,2}):?)(?P<number>[a-z]{0,3}\.? ?\d{1,3})(?!\d)"
 )
+_FIRST_KOECHEL = {pair[4:]: int(pair[:3]) for pair in KOECHEL.split()}
+_RUN_TOGETHER = re.compile(r"(?<=\d) ?([a-z]?)(?=[A-Z][A-Za-z]*[ .]+\d)")
 _CAPITALS = re.compile(r"\b([A-Z][a-z]{0,5}[A-Z]{1,3})\.? ?\d")
 _NOT_PREFIXES = frozenset([*ROMAN, "wtc", "wtk", "no", "nr", "midi", "gm", "xg"]) - PREFIXES
 
@@ -114,10 +117,10 @@ def take_codes(folded: str, typed: str = "", *, any_prefix: bool = False) -> Cod
 def parse_codes(text: str) -> Codes:
     """Read a field that holds codes and nothing else.
 
-    >>> [str(code) for code in parse_codes("Hob. XVI/52; opus 10 n° 3; KV 576 b").codes]
-    ['Hob. XVI:52', 'Op. 10 no. 3', 'K 576b']
+    >>> [str(code) for code in parse_codes("Hob. XVI/52; opus 10 n° 3; BWV 532 a").codes]
+    ['Hob. XVI:52', 'Op. 10 no. 3', 'BWV 532a']
     """
-    return take_codes(fold(text).strip(), any_prefix=True)
+    return take_codes(fold(_RUN_TOGETHER.sub(r"\1; ", text[:500])).strip(), any_prefix=True)
 
 
 def _is_abbreviation(prefix: str, typed: str) -> bool:
@@ -131,6 +134,8 @@ def _codes(found: re.Match[str]) -> list[Code]:
     if (found["annex"] or "").startswith("anh"):
         prefix += " anh"
     code = Code(prefix, int(found["number"]), (found["letter"] or "").strip())
+    if prefix == "k" and (first := _FIRST_KOECHEL.get(f"{code.number}{code.letter}")):
+        return [Code(prefix, first), code]
     if found["stated"]:
         return [code._replace(sub=int(found["stated"]))]
     if not found["bare"]:

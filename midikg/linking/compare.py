@@ -9,8 +9,9 @@ from dataclasses import replace
 
 from midikg.linking.codes import OWNERS, Code
 from midikg.linking.describe import Name, Work
-from midikg.linking.lexicon import ENSEMBLE_FORMS, SACRED_TEXTS
-from midikg.linking.parts import compare_parts
+from midikg.linking.doubts import VERSION_WEIGHT, check_identity
+from midikg.linking.lexicon import ENSEMBLE_FORMS, MULTI_MOVEMENT, SACRED_TEXTS
+from midikg.linking.parts import compare_parts, names_the_movement
 from midikg.linking.people import best_verdict
 from midikg.linking.scoring import compare_scorings, is_usual
 from midikg.linking.text import extended_jaccard
@@ -19,15 +20,15 @@ from midikg.linking.verdicts import Comparison
 SAME_NAME = 0.8
 _KINDRED_FORMS = [
     {"suite", "partita", "overture"},
-    {"concerto", "concertino"},
+    {"concerto", "concertino", "concerto-grosso"},
     {"sonata", "sonatina"},
     {"serenade", "divertimento"},
     {"fugue", "fughetta"},
     {"symphony", "invention"},
     {"song", "aria"},
     {"mass", "requiem"},
+    {"cantata", "oratorio", "passion", "motet"},
 ]
-_DERIVED_FORMS = frozenset(["suite", "overture", "variations", "fantasia"])
 _SCORED_FORMS = frozenset(["sonata", "concerto", "suite", "partita"]) | ENSEMBLE_FORMS
 
 
@@ -49,7 +50,7 @@ def compare_works(source: Work, target: Work, position: int = 0) -> Comparison:
     _compare_years(source, target, result)
     compare_parts(source, target, result)
     _compare_keys(source, target, result)
-    _check_identity(source, target, result)
+    check_identity(source, target, result)
     return result
 
 
@@ -80,7 +81,7 @@ def _compare_codes(source: Work, target: Work, result: Comparison) -> None:
         if "same" in outcomes:
             result.add(name, "agree", _code_weight(catalogue, known))
         elif outcomes & {"version", "within"}:
-            result.add(name, "partial", 2.0 if "version" in outcomes else 0.0)
+            result.add(name, "partial", VERSION_WEIGHT if "version" in outcomes else 0.0)
         elif not (catalogue == "k" and any(bool(a.letter) != bool(b.letter) for a, b in pairs)):
             conflicts.append(name)  # Köchel's editions give one work two numbers
     if conflicts and not result.agrees("catalogue"):
@@ -123,9 +124,11 @@ def _compare_forms(source: Work, target: Work, result: Comparison) -> None:
     elif left & right and (len(source.record.titles) > 1 or len(target.record.titles) > 1):
         result.add("form", "agree", 1.0)
     elif left & right or any(left & kin and right & kin for kin in _KINDRED_FORMS):
-        result.add("form", "partial", -0.5)
+        result.add("form", "partial", -0.5 if stated else 0.0)
     elif stated and not (left | set(source.genres)) & (right | set(target.genres)):
         result.add("form", "differ", -0.5 if result.agrees("catalogue") else -3.0)
+    elif not stated and left & MULTI_MOVEMENT and right & MULTI_MOVEMENT:
+        result.add("form", "differ", -1.0)  # as an opera and the symphony drawn from it
 
 
 def name_similarity(left: Sequence[str], right: Sequence[str]) -> float:
@@ -141,11 +144,14 @@ def name_similarity(left: Sequence[str], right: Sequence[str]) -> float:
 
 
 def _compare_names(source: Work, target: Work, result: Comparison) -> None:
+    if names_the_movement(source, target):
+        result.add("title", "agree", 4.4)
+        result.add("movement", "agree", 2.0)
+        return
     if not source.names or not target.names:
         if source.needs_name or target.needs_name:
-            coded = result.agrees("catalogue") or result.agrees("opus")
             booked = source.book and source.book == target.book
-            result.add("title", "missing", 0.0 if coded or booked else -1.5)
+            result.add("title", "missing", 0.0 if result.is_coded or booked else -1.5)
         return
     similarity, one, other = max(
         (name_similarity(one.words, other.words), one, other)
@@ -169,7 +175,7 @@ def _compare_names(source: Work, target: Work, result: Comparison) -> None:
 def _check_series(source: Work, target: Work, one: Name, other: Name, result: Comparison) -> None:
     if not (one.in_series or other.in_series) or result.agrees("catalogue"):
         return
-    told_apart = (source.numbers and target.numbers) or (source.keys and target.keys)
+    told_apart = (source.numbers and (target.numbers or _subs(target))) or (source.keys and target.keys)
     same_book = source.book == target.book
     if source.numbers or target.numbers or source.keys or target.keys:
         if not told_apart and not result.agrees("opus"):
@@ -181,16 +187,20 @@ def _check_series(source: Work, target: Work, one: Name, other: Name, result: Co
 def _compare_numbers(source: Work, target: Work, result: Comparison) -> None:
     if source.count and target.count and source.movement is None:
         same = source.count == target.count
-        result.add("count", "agree" if same else "differ", 1.0 if same else -2.0)
+        if same or (source.is_collection and target.is_collection):
+            result.add("count", "agree" if same else "differ", 1.0 if same else -2.0)
     if source.book and target.book:
         same = source.book == target.book
         result.add("book", "agree" if same else "differ", 1.0 if same else 0.0)
         result.vetoed = not same and not result.agrees("catalogue")
     elif source.book and not result.agrees("catalogue") and not result.agrees("title"):
         result.add("book", "missing", -1.5)
-    if not source.numbers or not target.numbers:
+    numbers = set(target.numbers)
+    if not numbers and not source.codes and MULTI_MOVEMENT.isdisjoint(target.forms):
+        numbers = _subs(target)  # "Hungarian Dance no. 5" is WoO 1 no. 5
+    if not source.numbers or not numbers:
         return
-    if set(source.numbers) & set(target.numbers):
+    if numbers.intersection(source.numbers):
         counts_the_same = result.agrees("form") or result.agrees("title")
         result.add("number", "agree", 3.0 if counts_the_same else 1.0)
     elif _subs(source) & set(target.numbers) or _subs(target) & set(source.numbers):
@@ -235,17 +245,21 @@ def _compare_keys(source: Work, target: Work, result: Comparison) -> None:
 
 def _compare_scorings(source: Work, target: Work, result: Comparison) -> None:
     in_ensemble = not ENSEMBLE_FORMS.isdisjoint(source.forms + target.forms)
+    if {source.sung, target.sung} == {True, False} and not (
+        result.is_coded or result.agrees("form")
+    ):
+        result.add("voices", "differ", -2.0)
     if source.scoring and target.scoring:
         verdict = compare_scorings(source.scoring, target.scoring, in_ensemble=in_ensemble)
         penalty = -0.5 if result.agrees("catalogue") else -1.5 if result.agrees("title") else -4.0
         weights = {
             "agree": 1.0,
-            "partial": 0.0 if _is_named(result) else -1.0,
+            "partial": 0.0 if result.is_named else -1.0,
             "differ": penalty,
             "missing": 0.0,
         }
         result.add("scoring", verdict, weights[verdict])
-    elif not _SCORED_FORMS.isdisjoint(source.forms) and not _is_named(result):
+    elif not _SCORED_FORMS.isdisjoint(source.forms) and not result.is_named:
         if not is_usual(source.scoring or target.scoring, in_ensemble=in_ensemble):
             result.add("scoring", "missing", -0.5)
 
@@ -262,42 +276,7 @@ def _compare_years(source: Work, target: Work, result: Comparison) -> None:
     elif gap <= 4:
         result.add("date", "partial", 0.5)
     else:
-        result.add("date", "differ", -1.0 if _is_named(result) else -3.0)
-
-
-def _is_named(result: Comparison) -> bool:
-    return result.agrees("catalogue") or result.agrees("opus") or result.agrees("title")
-
-
-def _check_identity(source: Work, target: Work, result: Comparison) -> None:
-    """Raise the doubts that no sum of weights can settle."""
-    coded = result.agrees("catalogue") or result.agrees("opus")
-    if target.arranged != source.arranged:
-        result.add("arrangement", "differ", -1.5 if target.arranged else 0.0)
-    if not result.agrees("catalogue") and any(
-        result.fields.get(name) == ("partial", 2.0) for name in ("catalogue", "opus")
-    ):
-        result.question("the codes are those of different versions")
-    if not coded and _DERIVED_FORMS.intersection(target.forms).difference(
-        source.forms, source.genres
-    ):
-        if result.agrees("title") and target.needs_name and not source.forms:
-            result.question("the target may be a suite, overture or variations drawn from the work")
-    if result.agrees("catalogue") or result.agrees("title"):
-        return
-    if not result.agrees("composer") and not result.agrees("date"):
-        specific = sum(map(result.agrees, ("opus", "number", "key")))
-        if specific < 2 or (not coded and (source.people or target.people)):
-            result.question("the composer is not confirmed")
-    if coded or result.agrees("number") or result.agrees("book"):
-        return
-    result.rests_on_key = not (result.agrees("date") and result.agrees("key"))
-    is_bare = not (source.numbers or target.numbers or source.needs_name or target.needs_name)
-    if is_bare and result.agrees("form") and not result.agrees("key"):
-        if result.agrees("scoring") or result.agrees("date"):
-            result.add(
-                "sole", "agree", 2.0
-            )  # a work that is the only one of its kind has no number
+        result.add("date", "differ", -1.0 if result.is_named or result.agrees("number") else -3.0)
 
 
 def conflicts(one: Work, other: Work) -> bool:

@@ -52,20 +52,33 @@ GIVEN_NAMES = [
 
 # Forms in which a composer wrote so much that a key alone cannot single out a work.
 PROLIFIC = {
-    "Bach": "prelude fugue concerto sonata suite minuet fantasia chorale",
+    "Bach": "prelude fugue concerto sonata suite minuet fantasia toccata chorale",
     "Beethoven": "sonata quartet variations bagatelle",
     "Boccherini": "quintet quartet symphony sonata concerto",
     "Chopin": "mazurka etude waltz nocturne polonaise prelude",
+    "Brahms": "intermezzo capriccio waltz piece",
     "Clementi": "sonata sonatina",
     "Corelli": "sonata concerto",
-    "Handel": "sonata suite concerto minuet",
+    "Handel": "sonata suite concerto minuet chaconne",
     "Haydn": "symphony sonata quartet trio concerto divertimento mass",
-    "Mozart": "symphony sonata concerto quartet divertimento serenade minuet mass march",
+    "Mozart": "symphony sonata concerto quartet divertimento serenade minuet mass fantasia",
+    "Rachmaninov": "prelude etude",
     "Scarlatti": "sonata",
     "Schubert": "sonata quartet waltz impromptu",
     "Scriabin": "prelude etude mazurka",
     "Soler": "sonata",
+    "Sor": "etude minuet waltz",
     "Tartini": "sonata concerto",
     "Telemann": "sonata concerto suite overture",
     "Vivaldi": "concerto sonata symphony",
 }
+
+# Libraries cite Mozart by the sixth edition of Köchel, and nearly everyone else by the first.
+# These are the often played works whose numbers differ, as first:sixth.
+KOECHEL = """
+    136:125a 137:125b 138:125c 165:158a 191:186e 200:189k 201:186a 202:186b 250:248b 265:300e
+    279:189d 280:189e 281:189f 282:189g 283:189h 284:205b 297:300a 299:297c 301:293a 302:293b
+    303:293c 304:300c 305:293d 306:300l 309:284b 310:300d 311:284c 313:285c 314:285d 330:300h
+    331:300i 332:300k 333:315c 355:576b 358:186c 361:370a 364:320d 365:316a 370:368b 376:374d
+    377:374e 378:317d 379:373a 380:374f 381:123a 388:384a 396:385f 397:385g 406:516b 407:386c
+    412:386b 413:387a 414:385p 415:387b 421:417b 427:417a 428:421b 477:479a"""

@@ -12,12 +12,12 @@ from midikg.linking.keys import Key, parse_key
 from midikg.linking.lexicon import MULTI_MOVEMENT, TERMS
 from midikg.linking.people import SPELLINGS, Person, display_name, parse_people, sound
 from midikg.linking.records import Record
-from midikg.linking.scoring import Scoring, leading_instruments
+from midikg.linking.scoring import Scoring, is_sung, leading_instruments
 from midikg.linking.titles import WELL_TEMPERED, Title, parse_title
 
 T = TypeVar("T")
 MAX_TITLES = 40
-_YEAR = re.compile(r"(?<!\d)(1\d{3}|20\d\d)(?:\d{4})?(?!\d)")
+_YEAR = re.compile(r"(?<![\d.])(1\d{3}|20\d\d)(?:\d{4})?(?!\d)")
 _cached_key = lru_cache(maxsize=1 << 10)(parse_key)
 _cached_title = lru_cache(maxsize=1 << 12)(parse_title)
 
@@ -45,6 +45,7 @@ class Work:
     names: tuple[Name, ...] = ()
     needs_name: bool = False  # no title of it goes without its name, as "English Suite" cannot
     scoring: Scoring = field(default_factory=dict)
+    sung: bool | None = None
     years: tuple[int, ...] = ()
     movement: tuple[str, ...] | None = None  # None for a whole work
     movement_number: int = 0
@@ -138,7 +139,7 @@ def _without_composer(words: list[str], people: tuple[Person, ...]) -> list[str]
 
 
 def _names(title: Title) -> list[Name]:
-    in_series = bool(title.number or title.book or WELL_TEMPERED in title.name)
+    in_series = bool(title.number or WELL_TEMPERED in title.name or (title.book and _is_set(title)))
     names = [Name(tuple(title.name), in_series), Name(tuple(title.nickname))]
     if title.name and title.nickname:
         names.append(Name((*title.name, *title.nickname)))
@@ -147,15 +148,19 @@ def _names(title: Title) -> list[Name]:
     return [name for name in names if name.words]
 
 
+def _is_set(title: Title) -> bool:
+    is_volume = bool(title.book or WELL_TEMPERED in title.name) and (
+        title.plural or not title.forms
+    )
+    is_counted = title.count > 1 and title.forms != ["variations"]
+    return is_volume or is_counted or any(code.last for code in title.codes)
+
+
 def _is_collection(titles: list[Title]) -> bool:
-    if any(title.number or title.key for title in titles):
-        return False
-    return any(
-        title.count > 1
-        or any(code.last for code in title.codes)
-        or WELL_TEMPERED in title.name
-        and not title.forms
-        or (title.book and (title.plural or not title.forms))
+    """A piece may list its set among its titles, beside a number, key or name of its own."""
+    sets = [title for title in titles if _is_set(title)]
+    return bool(sets) and not any(
+        title.number or title.key or (title.name and not title.plural and title not in sets)
         for title in titles
     )
 
@@ -172,6 +177,7 @@ def _add_fields(work: Work, record: Record) -> None:
         work.genres = _unique(form for text in record.genres for form in _cached_title(text).forms)
     if record.casting and not work.scoring:
         work.scoring = leading_instruments(record.casting)
+    work.sung = is_sung(work.forms + work.genres, record.casting)
     if record.dates and (years := [int(year) for year in _YEAR.findall(" ".join(record.dates))]):
         work.years = (min(years), max(years))
     if record.movement:

@@ -3,12 +3,14 @@
 import re
 from typing import NamedTuple
 
+from midikg.linking.codes import PREFIXES
 from midikg.linking.people import SPELLINGS, parse_people, sound
-from midikg.linking.text import WORD, fold
+from midikg.linking.text import MAX_TITLE_LENGTH, WORD, fold
 from midikg.linking.titles import Title, parse_title
 
 _SUFFIX = re.compile(r"\.(?:midi?|kar|rmi|smf|xml|musicxml|mxl|krn|mp3|wav|flac)$", re.IGNORECASE)
-_COPY = re.compile(r"(?<=\D\D)\.\d{1,2}$| \(\d\)$")
+_COPY = re.compile(r"([^\W\d_]*)(?<!\d)\.\d{1,2}$| \(\d\)$")
+_COUNTED = PREFIXES | {"no", "nr", "n", "mov", "mvt", "var", "vol", "part", "pt"}
 _CAMEL = re.compile(r"(?<=[a-z]{2})(?=[A-Z](?!W?V))|(?<=\d)(?=[A-Z][a-z]{2})")
 _OPENING = re.compile(r"[\W\d_]*((?:[A-Z]\.? ?){0,3}[^\W\d_]{3,})(?:'s)?[\W_]*")
 
@@ -22,8 +24,11 @@ def split_path(title: str) -> FilePath | None:
     """Return the parts of a title that is a file's path, or None for any other title."""
     if not (suffix := _SUFFIX.search(title)):
         return None
-    *folders, stem = title[: suffix.start()].replace("\\", "/").split("/")
-    return FilePath(_COPY.sub("", stem).replace("_", " ").strip(), tuple(folders[:-5:-1]))
+    *folders, stem = title[: suffix.start()][-MAX_TITLE_LENGTH:].replace("\\", "/").split("/")
+    # "Help.2" is a second copy, but "No.2" is a number.
+    if (copy := _COPY.search(stem)) and (copy[1] or "").lower() not in _COUNTED:
+        stem = stem[: copy.start()] + (copy[1] or "")
+    return FilePath(stem.replace("_", " ").strip(), tuple(folders[:-5:-1]))
 
 
 def composer_of_folder(folder: str) -> str:
@@ -78,5 +83,5 @@ def _is_movement_of(title: Title, folder: Title, *, has_code: bool) -> bool:
     names_one_work = not (folder.plural or folder.count or folder.book) and (
         has_code or bool(folder.forms and (folder.number or folder.key))
     )
-    repeats_it = bool(title.forms) and title.forms == folder.forms
+    repeats_it = title.forms == folder.forms and title.forms not in ([], ["variations"])
     return names_one_work and not title.codes and not repeats_it

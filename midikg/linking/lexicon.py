@@ -14,6 +14,7 @@ _FORMS = """
     symphony symphonie sinfonie sinfonia simfonia sym symph / symphonies sinfonien sinfonias;
     sonata sonate / sonatas sonates sonaten; sonatina sonatine / sonatinas sonatines sonatinen;
     concerto konzert concierto concert / concertos concerti konzerte conciertos concerts;
+    concerto-grosso / concerti-grossi concertos-grossos;
     concertino / concertinos; suite suitte / suites suiten; partita partia / partitas partiten;
     serenade serenata / serenades serenaden; divertimento divertissement / divertimenti;
     duet duo duett duetto dueto / duets duos duette duetti; trio / trios;
@@ -66,7 +67,9 @@ _INSTRUMENTS = """
     percussion percussions schlagzeug percussione timpani timbales; celesta;
     strings string cordes streicher streich archi cuerda cuerdas; winds wind vents blaser fiati
     vientos woodwind brass; continuo basso-continuo basse-continue bajo-continuo generalbass;
-    orchestra orchestre orchester orquesta orchestral orch; four-hands 4-hands 4-mains quatre-mains
+    orchestra orchestre orchester orquesta orchestral orch kammerorchester chamber-orchestra
+    orchestre-de-chambre orchestra-da-camera symphony-orchestra orchestre-symphonique full-orchestra;
+    four-hands 4-hands 4-mains quatre-mains
     vier-handen 4-handen quattro-mani 4-mani cuatro-manos 4-manos;
     voice voix singstimme voce voz soprano tenor baritone baryton contralto mezzo countertenor /
     voices stimmen voci voces sopranos tenors; choir choeurs chore"""
@@ -95,7 +98,7 @@ _WORDS = """
     water wasser acqua; tempest sturm tempete tempesta tempestad; trout forelle forellen truite trota
     trucha; emperor kaiser empereur imperatore emperador; coronation kronung couronnement;
     christmas weihnacht weihnachts noel natale navidad; easter oster paques pasqua pascua;
-    matthew matthaus matthieu matteo mateo; john johannes jean giovanni juan; grosso grossi grossos"""
+    matthew matthaus matthieu matteo mateo; john johannes jean giovanni juan"""
 _TEMPI = """allegro allegretto andante andantino adagio adagietto largo larghetto lento grave presto
     prestissimo vivace moderato maestoso cantabile finale introduction introduzione double kyrie
     gloria credo crucifixus sanctus benedictus agnus-dei osanna lacrimosa dies-irae"""
@@ -120,7 +123,7 @@ _ORDINALS = """1 first premier premiere erste erster erstes primo prima primer p
 # Works in several movements, and the forms that are often one movement of such a work.
 MULTI_MOVEMENT = frozenset(
     "symphony sonata sonatina concerto suite partita serenade divertimento trio quartet quintet sextet "
-    "septet octet cantata mass requiem passion oratorio opera ballet".split()
+    "concerto-grosso septet octet cantata mass requiem passion oratorio opera ballet".split()
 )
 MOVEMENT_FORMS = frozenset(
     "prelude fugue aria recitative chorus chorale scherzo rondo minuet allemande courante gigue "

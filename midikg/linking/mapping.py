@@ -30,6 +30,7 @@ USUAL_COLUMNS = {
     "album": ("album", "release"),
     "note": ("note", "disambiguation", "subtitle"),
 }
+_SCHEMES = ("http://", "https://")
 _PATH_COLUMNS = ("path", "file", "filename", "file name")
 
 
@@ -84,7 +85,7 @@ def usual_fields(columns: Sequence[str]) -> dict[str, tuple[str, ...]]:
     for name, usual in (USUAL_COLUMNS | {"title": USUAL_COLUMNS["title"] + _PATH_COLUMNS}).items():
         present = [spelled[key] for column in usual if (key := column.replace(" ", "")) in spelled]
         if present:
-            fields[name] = tuple(present if name == "catalogue" else present[:1])
+            fields[name] = tuple(present if name in ("catalogue", "composer") else present[:1])
     if own := tuple(column for column in columns if column in OWNERS):
         fields["catalogue"] = fields.get("catalogue", ()) + own
     return fields
@@ -101,10 +102,12 @@ def make_record(
     """Build a record from the values of its fields; `parent` turns an identifier into an IRI."""
     opus = [f"Op. {text}" if text[:1].isdigit() else text for text in values.get("opus", ())]
     get = {name: distinct(texts) for name, texts in values.items()}.get
+    composers = get("composer", ())
     return Record(
         id=iri,
         titles=get("title", ()),
-        composers=get("composer", ()),
+        composers=tuple(text for text in composers if not text.startswith(_SCHEMES)),
+        composer_ids=tuple(text for text in composers if text.startswith(_SCHEMES)),
         artists=get("artist", ()),
         catalogue_numbers=get("catalogue", ()) + distinct(opus),
         numbers=get("number", ()),

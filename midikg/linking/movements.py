@@ -14,7 +14,7 @@ _ORDINAL = "|".join(word for word, term in TERMS.items() if term.kind == "ordina
 _MARKED = re.compile(
     rf"(?<![a-z\d])(?:(?:(?P<before>\d{{1,2}})(?:(?:st|nd|rd|th|er|eme|e|o|\.) ?)?"
     rf"|(?P<ordinal>{_ORDINAL}) )(?:{_NAME})|(?:{_NAME}|acte?|akt|atto|acto|var)[ .]*(?:no[ .]*)?"
-    rf"(?P<after>{_NUMERAL})|(?P<spaced>\d{{1,2}}) (?:{_NAME})(?! *\d))(?![a-z\d])"
+    rf"(?P<after>{_NUMERAL})|(?<!op )(?<!opus )(?<!no )(?P<spaced>\d) (?:{_NAME})(?! *\d))(?![a-z\d])"
     r"|(?<=\d)m(?P<glued>\d)\b"
 )
 _HAS_MARK = re.compile(r"mo[uv]|mv|satz|a[ckt]t|var|\dm\d")
@@ -22,6 +22,7 @@ _NUMBERED = re.compile(rf"(?:^|[:,]\s*| - |(?<=[\d\")]) )(?P<number>{_NUMERAL})[
 _LEADING = re.compile(rf"\s*(?:n[or]?[ .]*)?(?P<number>{_NUMERAL})[a-d]?(?:[ .,:)-]+|$)")
 _SEPARATOR = re.compile(r":(?!\d)| - | \| ")
 _EXTRACT = re.compile(r" (?:from|aus|extrait de|extrait du|dalla|dal) ")
+_MEMBER = re.compile(r" *(?:\w+ )?n[or]?[ .]*\d")
 _COUNT = re.compile(r"^\d+ ")
 _COMMENT = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 
@@ -64,7 +65,7 @@ def _split_at(before: str, after: str, separator: str) -> Split:
     left, right = _kinds(before), _kinds(after)
     if not before.strip() or not after.strip():
         return Split(before + after)
-    if "collection" in left and re.match(r" *n[or]?[ .]*\d", after):
+    if "collection" in left and _MEMBER.match(after):
         return split_title(f"{_COUNT.sub('', before)} {after}")  # "12 Études, Op. 25: No. 11"
     if right & {"code", "work"} or ("key" in right and not left & {"code", "work"}):
         inner = split_title(after)
@@ -74,9 +75,10 @@ def _split_at(before: str, after: str, separator: str) -> Split:
     leading = _LEADING.match(after)
     if leading and numeral(leading["number"]) and ("movement" in right or separator != " - "):
         return Split(before, after[leading.end() :], numeral(leading["number"]))
-    if "movement" in right or (separator != " - " and "code" in left) or separator == " | ":
+    is_subtitle = left and not left & {"code", "collection"}  # "Symphony no. 1: Jeremiah"
+    if "movement" in right or (separator != " - " and not is_subtitle):
         return Split(before, after)
-    return Split(f"{before} ({after})" if left else f"{before} : {after}")
+    return Split(f"{before} ({after})" if left else f"{before} , {after}")
 
 
 def _kinds(folded: str) -> set[str]:

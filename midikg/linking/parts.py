@@ -8,6 +8,8 @@ from midikg.linking.verdicts import Comparison
 
 def compare_parts(source: Work, target: Work, result: Comparison) -> None:
     """Set the relation, or raise a doubt or a veto, where the two are of different extent."""
+    if result.agrees("movement"):
+        return
     if target.movement is not None:
         _against_movement(source, target, result)
         return
@@ -18,11 +20,28 @@ def compare_parts(source: Work, target: Work, result: Comparison) -> None:
     elif _names_a_part(target, source, result):
         result.add("movement", "differ", -2.0)
         result.question("the target may be only a part of the work")
-    _compare_sub_numbers(source, target, result)
+    # A song that lists its cycle among its own titles is a part of it, as a movement would be.
+    in_own_cycle = _lists_its_cycle(source, target, result)
+    if in_own_cycle:
+        result.relation = "part"
+    else:
+        _compare_sub_numbers(source, target, result)
     for collection, member, side in ((target, source, "target"), (source, target, "source")):
-        if _is_member(member, collection, result):
+        if not in_own_cycle and _is_member(member, collection, result):
             result.add("collection", "differ", -2.0)
             result.question(f"the {side} is a collection, and the other is one work of it")
+
+
+def names_the_movement(source: Work, target: Work) -> bool:
+    """Say whether the target is the source's movement, listed alone: "Iberia: Triana", "Triana"."""
+    if not source.movement or target.movement is not None or not target.needs_name:
+        return False
+    words = [word for word in source.movement if _is_distinctive(word)]
+    return any(extended_jaccard(words, name.words) > 0.9 for name in target.names)
+
+
+def _is_distinctive(word: str) -> bool:
+    return word not in TERMS or TERMS[word].kind == "word"
 
 
 def _is_excerpt(source: Work, target: Work, result: Comparison) -> bool:
@@ -35,7 +54,7 @@ def _is_excerpt(source: Work, target: Work, result: Comparison) -> bool:
 
 def _names_a_part(part: Work, whole: Work, result: Comparison) -> bool:
     """An "Air, BWV 1068" is a part of the suite, and a "Fugue" of the "Prelude and Fugue"."""
-    if not part.forms or not (result.agrees("catalogue") or result.agrees("opus")):
+    if not part.forms or not result.is_coded:
         return bool(part.forms) and len(part.record.titles) == 1 and _is_half(part, whole)
     if _is_half(part, whole):
         return len(whole.record.titles) == 1
@@ -77,6 +96,9 @@ def _against_movement(source: Work, target: Work, result: Comparison) -> None:
     elif numbered:
         result.add("movement", "partial")
         result.question("the movements have the same number but different names")
+    elif source.movement is None and not (number or target.movement_number or target.record.parent):
+        result.add("movement", "missing", -2.0)
+        result.question("the target may be only a part of the work")
     else:
         result.vetoed = True
     if result.agrees("opus") and not result.agrees("catalogue") and not result.agrees("number"):
@@ -94,7 +116,7 @@ def _movement_similarity(left: tuple[str, ...], right: tuple[str, ...]) -> float
 
 def _as_name(source: Work, words: tuple[str, ...], similarity: float, result: Comparison) -> float:
     """A movement such as "Träumerei" is known by its own name, without that of its work."""
-    distinctive = any(word not in TERMS or TERMS[word].kind == "word" for word in words)
+    distinctive = any(map(_is_distinctive, words))
     if source.movement is not None or not distinctive or similarity < 0.8 or result.agrees("title"):
         return 0.0
     _, weight = result.fields.pop("title", ("missing", 0.0))
@@ -138,6 +160,14 @@ def _compare_sub_numbers(source: Work, target: Work, result: Comparison) -> None
         _member_of_set(result, "target")
 
 
+def _lists_its_cycle(source: Work, target: Work, result: Comparison) -> bool:
+    if len(source.record.titles) < 2 or not result.is_coded or any(c.sub for c in target.codes):
+        return False
+    is_set = target.plural or target.is_collection
+    names_it = result.agrees("count") or (result.agrees("title") and is_set)
+    return names_it and any(code.sub for code in source.codes) and not source.keys
+
+
 def _is_own_name(source: Work, target: Work, result: Comparison) -> bool:
     """Whether the name that agrees is the piece's own, and not that of its whole opus."""
     return result.agrees("title") and not (source.needs_name and target.needs_name)
@@ -149,7 +179,7 @@ def _member_of_set(result: Comparison, side: str) -> None:
 
 
 def _is_member(member: Work, collection: Work, result: Comparison) -> bool:
-    if member.is_collection or result.agrees("number"):
+    if member.is_collection or result.agrees("number") or result.agrees("count"):
         return False
     in_range = any(
         outer.prefix == code.prefix and outer.number <= code.number <= outer.last and not code.last
@@ -157,5 +187,6 @@ def _is_member(member: Work, collection: Work, result: Comparison) -> bool:
         for code in member.codes
     )
     if collection.is_collection:
-        return in_range or bool(not collection.keys and (member.numbers or member.keys))
+        has_sub = any(code.sub and not code.loose for code in member.codes)
+        return in_range or has_sub or bool(not collection.keys and (member.numbers or member.keys))
     return in_range and not result.agrees("title")

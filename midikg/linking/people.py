@@ -32,6 +32,11 @@ _RESPELLINGS = [
         (r"(?<=....)e$", ""),
     ]
 ]
+_CYRILLIC = str.maketrans(
+    dict(zip("абвгдезиклмнопрстуфыэ", "abvgdeziklmnoprstufye", strict=True))
+    | {"ж": "zh", "х": "kh", "ц": "ts", "ч": "ch", "ш": "sh", "щ": "shch", "ю": "yu", "я": "ya"}
+    | {"ь": "", "ъ": ""}
+)
 _SLAVIC = re.compile(r"(?:ov|ev|ski|vi[a-z]{1,4}|in|ian)$")
 
 
@@ -42,6 +47,12 @@ class Person(NamedTuple):
     surnames: frozenset[str]
     generation: int = 0
     born: int = 0
+    died: int = 0
+
+    @property
+    def life(self) -> tuple[int, int] | None:
+        """With a given name, the dates identify a person however the surname is mangled."""
+        return (self.born, self.died) if self.born else None
 
 
 @lru_cache(maxsize=1 << 16)
@@ -71,13 +82,14 @@ def parse_people(text: str) -> tuple[Person, ...]:
 
 
 def _parse_person(text: str) -> Person | None:
-    born = re.match(r"\D*(\d{4})", text)
+    life = re.match(r"\D*(\d{4})(?:\D+(\d{4}))?", text)
+    born, died = (int(year or 0) for year in life.groups()) if life else (0, 0)
     name = _DATES.sub(" ", text).strip(" ,")
     generation = int(name.endswith(" I") and len(name.split()) > 2)
     name = name.removesuffix(" I") if generation else name
     if not name.isupper() or len(name.split()[0]) < 4:
         name = _GLUED_INITIALS.sub(_spread_initials, name)
-    before, comma, after = fold(name).replace("'", "").partition(",")
+    before, comma, after = fold(name).translate(_CYRILLIC).replace("'", "").partition(",")
     first, second = ([w for w in WORD.findall(t) if w not in _PARTICLES] for t in (before, after))
     generation = max([generation, *(_GENERATIONS.get(word, 0) for word in first + second)])
     first, second = ([sound(w) for w in t if w not in _GENERATIONS] for t in (first, second))
@@ -91,7 +103,7 @@ def _parse_person(text: str) -> Person | None:
         start = first.index(known[0] if known else full[-1])
         surnames = first[start:] if start else first[:1]
         given = first[:start] or first[1:]
-    return Person((*given, *surnames), frozenset(surnames), generation, int(born[1]) if born else 0)
+    return Person((*given, *surnames), frozenset(surnames), generation, born, died)
 
 
 def _spread_initials(found: re.Match[str]) -> str:
@@ -103,6 +115,8 @@ def _spread_initials(found: re.Match[str]) -> str:
 @lru_cache(maxsize=1 << 16)
 def compare_people(left: Person, right: Person) -> Verdict:
     """Say whether two names agree, differ, or are "partial": they may be two of one family."""
+    if left.life and left.life == right.life and _same_given(left.sounds[0], right.sounds[0]):
+        return "agree"
     shared = _shared_surnames(left, right)
     if not shared or (left.born and right.born and abs(left.born - right.born) > 8):
         return "differ"
@@ -178,7 +192,9 @@ class Directory:
 
     def __init__(self, people: Iterable[Person]) -> None:
         self._by_word: dict[str, list[Person]] = defaultdict(list)
+        self._by_life: dict[tuple[int, int] | None, list[Person]] = defaultdict(list)
         for person in people:
+            self._by_life[person.life].append(person)
             for word in person.surnames:
                 self._by_word[word].append(person)
         self._surnames = list(self._by_word)
@@ -189,4 +205,5 @@ class Directory:
             near = process.extract(surname, self._surnames, scorer=fuzz.ratio, score_cutoff=88)
             words.update(match[0] for match in near)
         found = {other for word in sorted(words) for other in self._by_word.get(word, ())}
+        found.update(self._by_life.get(person.life, ()) if person.life else ())
         return [other for other in found if compare_people(person, other) != "differ"]

@@ -9,7 +9,7 @@ from pathlib import Path
 from midikg import progress
 from midikg.linking.catalogues import open_catalogue
 from midikg.linking.compare import conflicts
-from midikg.linking.describe import describe
+from midikg.linking.describe import composer_of, describe
 from midikg.linking.keys import parse_key
 from midikg.linking.mapping import cell_text, make_record, usual_fields
 from midikg.linking.match import make_linker
@@ -76,6 +76,9 @@ def _descriptions(piece: PieceDescription) -> Iterator[Record]:
         if name not in ("id", "parent")
     }
     stated = make_record(piece.id, values)
+    if not stated.composers and not stated.artists:
+        in_folder = composer_of(Record(piece.id, tuple(piece.paths)))
+        stated = replace(stated, composers=(in_folder,) if in_folder else ())
     first = replace(stated, titles=stated.titles or tuple(piece.paths[:1]))
     yield first
     known = describe(first, is_source=True)
@@ -84,7 +87,6 @@ def _descriptions(piece: PieceDescription) -> Iterator[Record]:
         work = describe(other, is_source=True)
         if not conflicts(known, work):
             yield other
-            known = known if known.people else work
     composers = stated.composers or ((known.composer,) if known.people else ())
     for text in piece.texts[:MAX_TEXTS]:
         other = replace(stated, titles=(text,), composers=composers)

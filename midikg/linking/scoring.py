@@ -10,6 +10,9 @@ from midikg.linking.titles import parse_title
 
 Scoring = Mapping[str, int]
 _BOWED = frozenset(["violin", "viola", "cello", "double-bass"])
+_SUNG_FORMS = frozenset("opera oratorio cantata mass motet madrigal passion".split())
+_PLAYED_FORMS = frozenset("symphony sonata concerto suite overture".split())
+_WINDS = frozenset(["flute", "oboe", "clarinet", "bassoon", "horn"])
 _CHOIR = re.compile(r"(?i)\b(?:ch(?:oi|oeu|œu|o|ö)r(?:us|s|e)?|coro|satb|vocal)\b")
 
 
@@ -37,9 +40,19 @@ def leading_instruments(casting: tuple[str, ...]) -> Scoring:
     return dict.fromkeys(names, 0)
 
 
+def is_sung(forms: tuple[str, ...], casting: tuple[str, ...]) -> bool | None:
+    """Say whether a work has voices, or None if neither its form nor its casting tells."""
+    names = instruments_of(casting) if casting else []
+    if "voice" in names or "choir" in names or not _SUNG_FORMS.isdisjoint(forms):
+        return True
+    return False if names or not _PLAYED_FORMS.isdisjoint(forms) else None
+
+
 def _essence(scoring: Scoring, in_ensemble: bool) -> set[str]:
     """Leave out the accompaniment, which titles mention or not as they please."""
     names = {"keyboard" if name in KEYBOARDS else name for name in scoring} - {"continuo"}
+    if len(names & _WINDS) > 2:
+        names = names - _WINDS | {"winds"}
     if in_ensemble:
         if len(names & _BOWED) > 1:
             names = names - _BOWED | {"strings"}
@@ -60,8 +73,12 @@ def compare_scorings(left: Scoring, right: Scoring, *, in_ensemble: bool) -> Ver
         ]
         alone = not in_ensemble and len(counts[0]) == len(counts[1]) == 1
         return "differ" if alone and 0 < min(counts)[0] < max(counts)[0] else "agree"
+    if one | other == {"keyboard", "four-hands"} and not all([*left.values(), *right.values()]):
+        return "partial"  # a casting counts instruments, and seldom hands
     if {"orchestra", "strings"} & (one | other) and not in_ensemble:
         return "missing" if "orchestra" in one | other else "partial"
+    if len(one & other) > 2 and len(one ^ other) == 1:
+        return "agree"
     return "partial" if one & other else "differ"
 
 

@@ -45,15 +45,15 @@ class Shelf:
                 votes.update(dict.fromkeys(block, 1 + 8 // len(block)))
         return [position for position, _ in votes.most_common(MAX_CANDIDATES)]
 
-    def may_lack_a_twin(self, work: Work) -> bool:
-        """Say whether the composer may have another work, not listed here, in this form and key."""
+    def may_lack_a_twin(self, work: Work, *, by_number: bool) -> bool:
+        """Say whether the composer may have an unlisted work of this form and key, or number."""
         if any(self._is_complete(code.prefix) for code in work.codes):
             return False
         surnames = [surname for person in work.people for surname in person.surnames]
         forms = work.forms or work.genres
-        if any(_PROLIFIC.get(surname, set()).issuperset(forms) for surname in surnames):
+        if forms and any(_PROLIFIC.get(name, set()).issuperset(forms) for name in surnames):
             return True
-        return max(work.numbers, default=0) > 12
+        return not by_number and max(work.numbers, default=0) > 12
 
     def _is_complete(self, prefix: str) -> bool:
         numbers = self._numbers[prefix]

@@ -20,12 +20,14 @@ from midikg.linking.text import ROMAN, fold, numeral
 
 _TOKEN = re.compile(r"\d+(?:st|nd|rd|th|ere|er|eme|e|o|a|\.(?= [a-z]))\b|\d+|[^\W\d_]+|[\"(),#]")
 _QUOTED = re.compile(r"''|(?<![^ (])'(?=\w)|'(?=$|[,)])")
+_SEVERAL = re.compile(r"\bnos[ .]*\d+(?: ?[-,] ?\d+)+|\bnos?[ .]*\d+ ?(?:&|and|et|to) ?\d+\b")
 _DIGIT = re.compile(r"\d")
 _LOWER_CASE_KEY = re.compile(r"[A-Z].* in [a-h]\b")
 _NUMBER_SIGNS = frozenset("no nr n num numero number nos #".split())
 _BOOKS = frozenset("book livre buch libro heft band volume vol cahier teil bk".split())
 _AFTER = frozenset("after nach apres".split())
-_ARRANGED = frozenset("arr arranged arrangement transcription transcr transcribed".split())
+_ARRANGED = frozenset("arr arrange arranged arrangement transcription transcr transcribed".split())
+_VOICE_PARTS = frozenset(["part", "parts", "parties", "voice"])  # "two-part inventions"
 WELL_TEMPERED = "well-tempered"
 
 
@@ -80,8 +82,8 @@ def _add_movement(title: Title, movement: Title, number: int) -> None:
     """The movement's own key is dropped, since it need not be the work's."""
     title.movement = movement.forms + movement.name + movement.nickname
     title.movement_number = number
-    if movement.codes and not title.codes:
-        title.codes, title.owner = movement.codes, movement.owner
+    title.codes, title.owner = title.codes + movement.codes, title.owner or movement.owner
+    title.arranged = title.arranged or movement.arranged
     if not title.forms and not title.name and not title.codes:
         title.key = title.key or movement.key
     _find_unmarked_movement(title, "")
@@ -100,6 +102,8 @@ def _find_unmarked_movement(title: Title, folded: str) -> None:
 
 def _parse(folded: str, typed: str) -> Title:
     title = Title()
+    if "no" in folded and _SEVERAL.search(folded):
+        title.count, folded = 2, _SEVERAL.sub(" , ", folded)
     if _DIGIT.search(folded):
         title.codes, title.owner, folded = take_codes(folded, typed)
     title.key, folded = take_key(folded)
@@ -150,7 +154,9 @@ class _Reader:
                 title.book = self._take_numeral()
             elif token in _NUMBER_SIGNS and self._next_numeral():
                 self._set_number(self._take_numeral())
-            elif token[0].isdigit() or (token in ROMAN and self._is_roman_number(token)):
+            elif (token[0].isdigit() and token not in TERMS) or (
+                token in ROMAN and self._is_roman_number(token)
+            ):
                 self._read_numeral(token)
             elif token in _AFTER and (title.forms and not self.quoted):
                 self.aside = True
@@ -193,7 +199,9 @@ class _Reader:
             following.meaning in MOVEMENT_FORMS and self.title.forms
         ):
             self.title.movement_number = value
-        elif previous == "a" and value < 13:
+        elif following.meaning in _VOICE_PARTS:
+            self.position += 1
+        elif previous == "a" and value < 13 and following.kind != "instrument":
             return  # "a 4" counts the voices
         elif value > 1400 and self.aside:
             return  # a year
@@ -241,8 +249,12 @@ class _Reader:
                 title.number = title.number or value
             else:
                 self._add_word(term.meaning)
-        elif following.meaning in ("part", "parts", "parties", "voice"):
-            self.position += 1  # "two-part inventions"
+        elif following.meaning in _VOICE_PARTS:
+            self.position += 1
+        elif (
+            self.position > 1 and self.tokens[self.position - 2] == "a" and title.forms + title.name
+        ):
+            return  # "a quattro" counts the voices
         elif following.kind == "instrument" and (following.plural or title.forms or title.name):
             self.quantity = value
         elif not title.forms and not title.name and not self.quoted and following.meaning:

@@ -3,13 +3,15 @@
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
+from itertools import combinations
 
 from midikg.linking.records import Relation, Verdict
 
 ACCEPT = 6.0  # the least total weight of an accepted link
-REVIEW = 3.0  # and of one that is worth a look
+REVIEW = 3.5  # and of one that is worth a look
 MARGIN = 1.5  # by how much the best candidate must lead any other work
 MAX_TO_REVIEW = 3
+_MAX_CLOSE = 8
 
 
 @dataclass(slots=True)
@@ -22,7 +24,7 @@ class Comparison:
     relation: Relation = "same"
     doubt: str = ""
     vetoed: bool = False
-    rests_on_key: bool = False  # nothing but form, key or scoring singles the work out
+    is_generic: bool = False  # no code or name singles the work out
 
     def add(self, name: str, verdict: Verdict, weight: float = 0.0) -> None:
         self.fields[name] = (verdict, weight)
@@ -35,6 +37,14 @@ class Comparison:
         self.doubt = self.doubt or doubt
 
     @property
+    def is_coded(self) -> bool:
+        return self.agrees("catalogue") or self.agrees("opus")
+
+    @property
+    def is_named(self) -> bool:
+        return self.is_coded or self.agrees("title")
+
+    @property
     def is_acceptable(self) -> bool:
         return self.weight >= ACCEPT and not self.doubt
 
@@ -45,15 +55,15 @@ class Comparison:
 
 
 def decide(
-    found: Iterable[Comparison], is_rival: Callable[[Comparison, Comparison], bool]
+    found: Iterable[Comparison], are_rivals: Callable[[Comparison, Comparison], bool]
 ) -> tuple[bool, list[Comparison]]:
     """Return True and the one clear winner, or False and the best few, each with its doubt."""
     ranked = sorted(found, key=lambda result: (-result.weight, bool(result.doubt), result.target))
     if not ranked:
         return False, []
     best = ranked[0]
-    close = [other for other in ranked[1:] if other.weight > best.weight - MARGIN]
-    contested = any(is_rival(best, other) for other in close)
+    close = [other for other in ranked if other.weight > best.weight - MARGIN]
+    contested = any(are_rivals(*pair) for pair in combinations(close[:_MAX_CLOSE], 2))
     if best.is_acceptable and not contested:
         return True, [best]
     shown = [

@@ -1,6 +1,7 @@
 """Linking classical works: from the compared candidates to one of three outcomes."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from midikg.linking.compare import compare_works
 from midikg.linking.describe import Work
@@ -9,6 +10,7 @@ from midikg.linking.records import Evidence, Link, Record
 from midikg.linking.shelves import Library, Shelf
 from midikg.linking.verdicts import MARGIN, REVIEW, Comparison, decide
 
+_DOREMUS = "http://data.doremus.org/"
 _SHOWN: dict[str, Callable[[Work], Sequence[object]]] = {
     "composer": lambda work: [work.composer],
     "catalogue": lambda work: [code for code in work.codes if code.prefix != "op"],
@@ -17,6 +19,7 @@ _SHOWN: dict[str, Callable[[Work], Sequence[object]]] = {
     "form": lambda work: work.forms or work.genres,
     "title": lambda work: [" ".join(name.words) for name in work.names[:3]],
     "number": lambda work: work.numbers,
+    "voices": lambda work: ["sung" if work.sung else "played"],
     "count": lambda work: [work.count],
     "book": lambda work: [work.book],
     "key": lambda work: work.keys,
@@ -63,49 +66,45 @@ def _compare(
             result = compare_works(source, target, position)
             if result.vetoed or result.weight < REVIEW:
                 continue
-            if result.rests_on_key and shelf.may_lack_a_twin(target):
+            if result.is_generic and shelf.may_lack_a_twin(
+                target, by_number=result.agrees("number")
+            ):
                 result.question("the composer wrote many such works, and not all are listed")
             found.append(result)
     return found
 
 
 def _choose(found: list[Comparison], works: dict[int, Work]) -> tuple[bool, list[Comparison]]:
-    def is_rival(best: Comparison, other: Comparison) -> bool:
-        one, two = works[best.target], works[other.target]
-        if one.movement is not None and two.movement is None:
-            return not _same_work(one, two)
-        same_part = (one.movement, one.movement_number) == (two.movement, two.movement_number)
-        return not (same_part and _same_work(one, two))
+    def are_rivals(one: Comparison, other: Comparison) -> bool:
+        return not _same_work(works[one.target], works[other.target])
 
-    accepted, chosen = decide(found, is_rival)
-    if not accepted and chosen and works[chosen[0].target].movement is not None:
-        # Which movement it is stays open, but the work may still be certain.
-        wholes = [result for result in found if works[result.target].movement is None]
-        if (outcome := decide(wholes, is_rival))[0] and outcome[1][0].relation == "part":
-            if outcome[1][0].weight > chosen[0].weight - 3 * MARGIN:
-                return outcome
-    return accepted, chosen
+    accepted, chosen = decide(found, are_rivals)
+    if accepted or not chosen or works[chosen[0].target].movement is None:
+        return accepted, chosen
+    # Which movement it is stays open, but the work may still be certain.
+    floor = chosen[0].weight - 3 * MARGIN
+    wholes = [r for r in found if works[r.target].movement is None and r.weight > floor]
+    certain, whole = decide(wholes, are_rivals)
+    return (True, whole) if certain and whole[0].relation == "part" else (False, chosen)
 
 
 def _same_work(one: Work, other: Work) -> bool:
-    """Catalogues list a work twice, and DOREMUS has one IRI for it in each archive."""
-    if one.record.parent == other.record.id:
+    """Say whether two targets are one work twice, or a movement and its work."""
+    if one.record.parent == other.record.id or other.record.parent == one.record.id:
         return True
-    if one.numbers and other.numbers and set(one.numbers).isdisjoint(other.numbers):
+    if one.movement is not None and other.movement is not None:
+        if (one.movement, one.movement_number) != (other.movement, other.movement_number):
+            return False
+    result = compare_works(replace(one, movement=None), replace(other, movement=None))
+    differs = any(verdict == "differ" for verdict, _ in result.fields.values())
+    if result.vetoed or not result.is_acceptable or result.relation != "same":
         return False
-    shared = set(one.codes).intersection(other.codes)
-    if any(code.prefix != "op" for code in shared):
-        return one.is_collection == other.is_collection
-    same_kind = bool(one.people) and (one.forms, one.is_collection) == (
-        other.forms,
-        other.is_collection,
-    )
-    return (
-        same_kind
-        and bool(shared)
-        and set(one.codes) == set(other.codes)
-        and one.names == other.names
-    )
+    if result.agrees("catalogue") or (result.agrees("composer") and result.agrees("opus")):
+        return not differs or one.record.notes == other.record.notes
+    # Each DOREMUS archive has its own IRI for a work. Elsewhere, namesakes are different works.
+    in_doremus = one.record.id.startswith(_DOREMUS) and other.record.id.startswith(_DOREMUS)
+    is_numbered = result.agrees("composer") and result.agrees("number") and not result.is_generic
+    return not differs and (is_numbered or (in_doremus and result.agrees("title")))
 
 
 def _link(source: Work, target: Work, result: Comparison, accepted: bool) -> Link:
