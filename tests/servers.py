@@ -116,10 +116,13 @@ def oxigraph_server(folder):
 
 
 def virtuoso_server(folder, *, row_cap=10_000):
-    """An empty Virtuoso (Debian's virtuoso-opensource-7-bin) that cuts answers at `row_cap`."""
+    """An empty Virtuoso (Debian's virtuoso-opensource-7-bin) that cuts answers at `row_cap`.
+
+    It also refuses to sort past five times that.
+    """
     port = free_port()
     settings = _VIRTUOSO_INI.format(
-        sql_port=free_port(), http_port=port, row_cap=row_cap, sorted_cap=max(row_cap, 10_000)
+        sql_port=free_port(), http_port=port, row_cap=row_cap, sorted_cap=5 * row_cap
     )
     (folder / "virtuoso.ini").write_text(settings)
     base = f"http://127.0.0.1:{port}"

@@ -79,7 +79,7 @@ class Job:
                 raise InputError(f"{path}: {key} needs a text in quotation marks")
             if key == "method" or (is_side and service_address(value, Path(path).parent)):
                 return value
-            return Path(path).parent / Path(value).expanduser()
+            return str(Path(path).absolute().parent / Path(value).expanduser())
 
         output = values.pop("output", [])
         outputs = [
@@ -148,7 +148,9 @@ class Job:
         def open_side(side: Source, wanted: Sequence[Record] = ()) -> Catalogue:
             if refresh:
                 forget_answers(_location(side), cache)
-            mapping = FieldMapping.from_dict(side) if isinstance(side, Mapping) else None
+            mapping = None
+            if isinstance(side, Mapping):
+                mapping = FieldMapping.from_dict({**side, "source": _location(side)})
             return open_catalogue(_location(side), wanted=wanted, cache_dir=cache, mapping=mapping)
 
         if service_address(_location(self.source)) and not service_address(_location(self.target)):

@@ -37,7 +37,8 @@ _KNOWN_PREFIXES = {
     "https://musicbrainz.org/work/": "mbwork",
     "https://musicbrainz.org/recording/": "mbrecording",
 }
-_LAST_STEP = re.compile(r"[^/#:]+[/#:]*$")
+# A CURIE cannot hold brackets or non-ASCII letters, so those stay in the namespace.
+_LAST_STEP = re.compile(r"[^/#:\[\]\x80-\U0010ffff]+[/#:]*$")
 
 
 def predicate(link: Link) -> str:

@@ -88,7 +88,7 @@ def test_links_and_pipes_do_no_harm(tmp_path):
 
 
 def test_names_that_are_not_utf8_stay_distinct(tmp_path):
-    files = {"caf\udce9.mid": b"1", "caf\udce8.mid": b"2"}
+    files = {os.fsdecode(b"caf\xe9.mid"): b"1", os.fsdecode(b"caf\xe8.mid"): b"2"}
     fill(tmp_path, {"a.tgz": tarred(files)})
     expected = {"caf%E9.mid": b"1", "caf%E8.mid": b"2"}
     assert found(fill(tmp_path / "folder", files)) == found(tmp_path / "a.tgz") == expected

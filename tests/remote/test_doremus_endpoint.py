@@ -3,12 +3,15 @@ import pyoxigraph as ox
 import pytest
 
 from midikg.errors import ServiceError
-from midikg.linking.doremus import read_doremus
+from midikg.linking.doremus import PREDICATES, read_doremus
 from midikg.linking.jobs import match
 from midikg.linking.mapping import FieldMapping
 from midikg.linking.records import Record
 from midikg.linking.remote import doremus, open_remote
-from midikg.ontology.namespaces import PREFIXES
+from midikg.linking.remote.cache import ResponseCache
+from midikg.linking.remote.crawl import crawl
+from midikg.linking.remote.sparql import Endpoint
+from midikg.ontology.namespaces import ECRM, EFRBROO, PREFIXES
 from tests.servers import free_port, mock_service
 
 COMPOSERS = ["Dvořák, Antonín (1841-1904)", "Fauré, Gabriel", "Haydn, Joseph"]
@@ -72,6 +75,12 @@ def cut(response, rows, status=200, headers=None):
 def test_a_capped_virtuoso_gives_the_records_of_the_dump(endpoint, tmp_path):
     assert len(DUMP) == 31
     assert open_remote(endpoint, cache_dir=tmp_path).records == DUMP
+
+
+def test_virtuoso_loses_nothing_when_asked_about_one_resource(endpoint, tmp_path):
+    client = Endpoint(endpoint, ResponseCache(endpoint, tmp_path))
+    backwards = [[EFRBROO + "R17_created", ECRM + "P148_has_component"], [], [], []]
+    assert read_doremus(crawl(client, ["urn:work:02"], PREDICATES, backwards)) == [DUMP[3]]
 
 
 def test_a_large_endpoint_is_asked_for_the_wanted_composers_only(endpoint, tmp_path, monkeypatch):

@@ -38,13 +38,15 @@ def crawl(
         iris, level = sorted(level), set()
         pattern = _pattern(predicates, inverse)
         with progress.step(f"Fetching from {endpoint.name}", len(iris)) as advance:
-            for size, rows in endpoint.batches("?s ?p ?o", pattern, iris):
+            for size, rows in endpoint.batches("?root ?s ?p ?o", pattern, iris):
                 labels: dict[str, ox.BlankNode] = {}
                 prefix = f"b{next(batch_numbers)}n"
                 for row in rows:
                     # An IRI or language tag that is not valid cannot be linked to or asked about.
                     with suppress(ValueError):
-                        s, p, o = (_node(row[name], labels, prefix) for name in "spo")
+                        s, p, o = (
+                            _node(row.get(name, row["root"]), labels, prefix) for name in "spo"
+                        )
                         yield ox.Triple(s, p, o)  # type: ignore[arg-type]
                         ends = (s,) if p.value == RDF + "type" else (s, o)
                         level.update(end.value for end in ends if isinstance(end, ox.NamedNode))
@@ -53,11 +55,14 @@ def crawl(
 
 
 def _pattern(predicates: Collection[str], backwards: Collection[str]) -> str:
-    """Return a pattern for the triples of ?root and of the blank nodes that hang on it."""
-    branches = ["?root ?p ?o BIND(?root AS ?s)"]
+    """Return a pattern for the triples of ?root and of the blank nodes that hang on it.
+
+    ?s or ?o is left unbound where it is ?root: given BIND, Virtuoso silently loses solutions.
+    """
+    branches = ["?root ?p ?o"]
     entries = ["?root ?p0 ?b0"]
     if backwards:
-        branches.append(f"?s ?p ?root FILTER(?p IN ({terms(backwards)})) BIND(?root AS ?o)")
+        branches.append(f"?s ?p ?root FILTER(?p IN ({terms(backwards)}))")
         entries.append(f"?b0 ?p0 ?root FILTER(?p0 IN ({terms(backwards)}))")
     for entry in entries:
         chain = f"{entry} FILTER(isBlank(?b0))"

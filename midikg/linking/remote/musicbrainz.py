@@ -63,7 +63,7 @@ def _phrases(fields: Sequence[str], texts: Sequence[str]) -> str:
 
 
 def _bearers(artists: Sequence[Entity], name: str, verdict: Verdict) -> list[Entity]:
-    """Return the people, not the choirs or quartets, whose names compare with `name` in this way."""
+    """Return the people, not the choirs or quartets, whose names get this verdict."""
 
     def spellings(artist: Entity) -> list[str]:
         aliases = (alias["name"] for alias in artist.get("aliases") or ())
@@ -128,7 +128,10 @@ class _Findings:
         songs: dict[tuple[str, str], list[Entity]] = {}
         for hit in hits:
             songs.setdefault(entities.song_key(hit), []).append(hit)
-        ranked = sorted(songs, key=lambda key: key[0] != words)
+        # Covers, duets and medleys are only of interest if the song itself is not there.
+        credits = {plain_words(artist) for artist in artists}
+        named = [key for key in songs if key[0] == words and key[1] in credits]
+        ranked = named or sorted(songs, key=lambda key: key[0] != words)
         return [sorted(songs[key], key=entities.originality) for key in ranked]
 
     def _works(self, takes: Sequence[Entity]) -> Iterator[Record]:

@@ -15,7 +15,7 @@ from midikg.io.services import BUSY_STATUSES, BusyError, UnreachableError, retry
 from midikg.linking.remote.cache import ResponseCache
 from midikg.version import __version__
 
-# Virtuoso refuses to sort past this row, so no query asks for more.
+# By default Virtuoso refuses to sort past this row, so no query asks for more.
 MAX_ROWS = 10_000
 MAX_ANSWER_BYTES = 2**27
 TIMEOUT_S = 120
@@ -41,16 +41,22 @@ class Endpoint:
         return self._cache.get(f"count {query}", lambda: self._count(query))
 
     def iris(self, variable: str, pattern: str) -> list[str]:
-        """Return every IRI that `variable` takes, however many, by asking for those after the last."""
+        """Return every IRI that `variable` takes, each page starting after the last one."""
         query = f"SELECT DISTINCT {variable} WHERE {{ {pattern} FILTER(isIRI({variable}))"
 
         def fetch() -> list[str]:
             total = self._count(query + " }")
             found: dict[str, None] = {}
-            after = ""
+            after, limit = "", MAX_ROWS
             while len(found) < total:
                 last = f"FILTER(STR({variable}) > {json.dumps(after, ensure_ascii=False)})"
-                rows = self._ask(f"{query} {last} }} ORDER BY STR({variable}) LIMIT {MAX_ROWS}")
+                try:
+                    rows = self._ask(f"{query} {last} }} ORDER BY STR({variable}) LIMIT {limit}")
+                except IncompleteError:
+                    if limit <= 10:
+                        raise
+                    limit //= 10
+                    continue
                 page = [row[variable[1:]]["value"] for row in rows]
                 if not page or page[-1] in found:
                     break
@@ -143,7 +149,7 @@ class Endpoint:
             raise ServiceError(f"{message}; check the endpoint's address") from None
         except SPARQLWrapperException as error:
             kind = IncompleteError if isinstance(error, EndPointInternalError) else ServiceError
-            detail = " ".join(str(error).split())[:300]
+            detail = " ".join(str(error).rpartition("Response:")[2].split())[:300]
             raise kind(f"{self.name} refused a query: {detail}") from None
         except (OSError, HTTPException) as error:
             cause = getattr(error, "reason", error)
