@@ -1,4 +1,14 @@
 """Which part of a file is the melody, a solo, the harmony, the bass or the drums."""
 
+from midikg.errors import InputError
+
 ROLES = ("melody", "solo", "melody+solo", "harmony", "bass", "drums")
 MELODY, SOLO, MELODY_SOLO, HARMONY, BASS, DRUMS = range(len(ROLES))
+
+
+def parse_role(text: str) -> str:
+    """Return one of `ROLES`, whatever the case and spacing."""
+    role = "".join(text.casefold().split())
+    if role not in ROLES:
+        raise InputError(f"{text!r} is not a role; use one of {', '.join(ROLES)}")
+    return role

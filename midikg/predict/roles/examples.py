@@ -15,10 +15,9 @@ from midikg.predict.roles.features import (
 )
 from midikg.predict.roles.labels import UNLABELLED, LabelledFile
 
-_FEWEST_NOTES = 16
+_FEWEST_NOTES = 10
 _REDUCTIONS = 2
-_REDUCTION_WEIGHT = 0.3
-_SPLICE_WEIGHT = 0.5
+_REDUCTION_WEIGHT = 0.2
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +29,7 @@ class Example:
     roles: np.ndarray
     weights: np.ndarray
     is_scrap: np.ndarray
-    """Unlabelled, and a sound effect or only a few notes."""
+    """A sound effect or only a few notes, which is too little to have a role."""
     is_rival: np.ndarray
     """Unlabelled, while another part is labelled as the melody."""
 
@@ -66,9 +65,7 @@ def _splice(notes: Arrangement, whole: Example) -> Example | None:
         return None
     lead = np.arange(notes.part_count) == np.argmax(np.bincount(notes.part) * is_melody)
     part = np.where(is_solo[notes.part], np.argmax(lead), notes.part)
-    source = replace(
-        whole, roles=np.where(lead, MELODY_SOLO, whole.roles), weights=lead * _SPLICE_WEIGHT
-    )
+    source = replace(whole, roles=np.where(lead, MELODY_SOLO, whole.roles), weights=lead * 1.0)
     return _rework(replace(notes, part=part), np.ones(len(part), bool), source)
 
 
@@ -76,14 +73,17 @@ def _reduce(notes: Arrangement, whole: Example, chance: np.random.Generator) -> 
     """Imitate a plainer file: fewer parts, and perhaps shorter, flat or without instruments."""
     kept = (chance.random(notes.part_count) < chance.uniform(0.3, 1))[notes.part]
     weights = np.full(notes.part_count, _REDUCTION_WEIGHT)
+    is_scrap = whole.is_scrap
     if chance.random() < 0.4:
-        length = notes.onset[-1] * chance.uniform(0.1, 0.6)
+        length = notes.onset[-1] * chance.uniform(0.05, 0.6)
         start = chance.uniform(0, notes.onset[-1] - length) // 4 * 4
         kept &= (start <= notes.onset) & (notes.onset < start + length)
         notes = replace(notes, onset=notes.onset - start)
-        # Only the whole piece tells a solo from a theme, and a part may barely reach the excerpt.
+        # Only the whole piece tells a solo from a theme.
         weights[np.isin(whole.roles, (SOLO, MELODY_SOLO))] = 0
-        weights[np.bincount(notes.part[kept], minlength=len(weights)) < _FEWEST_NOTES] = 0
+        is_scrap = is_scrap | (
+            np.bincount(notes.part[kept], minlength=len(weights)) < _FEWEST_NOTES
+        )
     if chance.random() < 0.3:
         notes = replace(notes, velocity=np.full_like(notes.velocity, chance.integers(60, 128)))
     families = np.full_like(whole.families, UNSET) if chance.random() < 0.5 else whole.families
@@ -92,7 +92,7 @@ def _reduce(notes: Arrangement, whole: Example, chance: np.random.Generator) -> 
         whole,
         families=families,
         weights=weights,
-        is_scrap=whole.is_scrap & (families == whole.families),
+        is_scrap=is_scrap,
         is_rival=whole.is_rival & melody_stays,
     )
     return _rework(notes, kept, source) if kept.any() else None

@@ -10,9 +10,11 @@ import numpy as np
 
 from midikg.errors import InputError
 from midikg.io.names import clean_path
+from midikg.io.sources import Inputs, Skipped, SourceFile, find_files
 from midikg.io.tables import Table, column_name, read_table
+from midikg.midi.notation import MIDI_SUFFIXES
 from midikg.midi.score import Score, read
-from midikg.predict.roles import ROLES
+from midikg.predict.roles import ROLES, parse_role
 from midikg.predict.roles.chords import part_places
 
 UNLABELLED = -1
@@ -30,21 +32,14 @@ class LabelledFile:
     group: str
 
 
-def parse_role(text: str) -> str:
-    """Return one of `ROLES`, whatever the case and spacing."""
-    role = "".join(text.casefold().split())
-    if role not in ROLES:
-        raise InputError(f"{text!r} is not a role; use one of {', '.join(ROLES)}")
-    return role
-
-
 def read_labelled_files(
-    table: str | os.PathLike[str], *, group: str | None = None
+    table: str | os.PathLike[str], midi: Inputs = (), *, group: str | None = None
 ) -> list[LabelledFile]:
-    """Read a table of path, track, channel and role; paths start from the table's folder.
+    """Read a table of path, track, channel and role, and the files that it names.
 
-    Files that share a value in the `group` column, by default the one named "group", stay in
-    one fold. A file or part that cannot be found is left out with a warning.
+    Paths start from the `midi` folders or archives, or else from the table's folder. Files that
+    share a value in the `group` column, by default the one named "group", stay in one fold.
+    A file or part that cannot be found is left out with a warning.
     """
     parsed = read_table(table, expect=_COLUMNS)
     required = (*_COLUMNS, *([column_name(group)] if group else []))
@@ -53,26 +48,45 @@ def read_labelled_files(
             f"{table} has no column {', '.join(missing)}; it has {', '.join(parsed.headers)}"
         )
     stated, groups = _collect(parsed, column_name(group or "group"), str(table))
-    files = []
+    offered = _find(midi, {clean_path(path) for path in stated})
+    files, problems = [], []
     for path, roles in stated.items():
         try:
-            score = read((Path(table).parent / path).read_bytes())
-        except (OSError, ValueError) as error:
-            _log.warning("skipped %s: %s", path, getattr(error, "strerror", None) or error)
+            score = read(offered.get(clean_path(path)) or _read_file(Path(table).parent / path))
+        except InputError as error:
+            problems.append(f"cannot read {path}: {error}")
             continue
         labels = np.array([roles.pop(place, UNLABELLED) for place in part_places(score)], int)
-        for track, channel in roles:
-            _log.warning(
-                "%s has no notes in track %d, channel %d (both count from 0)", path, track, channel
-            )
+        problems += [f"{path} has no notes in track {t}, channel {c}" for t, c in roles]
         if (labels != UNLABELLED).any():
             files.append(LabelledFile(clean_path(path), score, labels, groups[path] or score.md5))
     if not files:
         raise InputError(
-            f"no row of {table} gives a role to a part that exists; paths start from the "
-            "table's folder, and tracks and channels count from 0"
+            f"no row of {table} gives a role to a part that exists"
+            + (f" ({problems[0]})" if problems else "")
+            + "; tracks and channels count from 0, and paths start from the table's folder "
+            "unless MIDI folders are given"
         )
+    for problem in problems:
+        _log.warning("left out: %s", problem)
     return files
+
+
+def _find(midi: Inputs, wanted: set[str]) -> dict[str, bytes]:
+    return {
+        path: file.data
+        for file in find_files(midi, MIDI_SUFFIXES)
+        if isinstance(file, SourceFile)
+        for path in wanted & {file.path, f"{file.root}/{file.path}"}
+    }
+
+
+def _read_file(path: Path) -> bytes:
+    is_file = os.path.isfile(path)  # noqa: PTH113 (Path.is_file raises on an overlong name)
+    found = next(find_files([path], MIDI_SUFFIXES), None) if is_file else None
+    if found is None or isinstance(found, Skipped):
+        raise InputError(found.cause if found else "there is no such file")
+    return found.data
 
 
 def _collect(

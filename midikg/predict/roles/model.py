@@ -6,29 +6,22 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
+from midikg.errors import InputError, ProjectError
 from midikg.io.arrays import load_arrays, save_arrays
 from midikg.midi.score import Score
-from midikg.predict.roles import MELODY, MELODY_SOLO, ROLES, SOLO
-from midikg.predict.roles.chords import Arrangement, part_places
-from midikg.predict.roles.features import (
-    Features,
-    alone,
-    among_others,
-    describe,
-    instrument_families,
-)
-from midikg.predict.roles.network import Network
-from midikg.predict.roles.relations import DOUBLED
+from midikg.predict.roles import ROLES
+from midikg.predict.roles.chords import part_places
+from midikg.predict.roles.paper import PaperModel
+from midikg.predict.roles.stages import RoleModel
 
 SHIPPED_WEIGHTS = Path(__file__).with_name("shipped.model")
+# Raise the version whenever the features change, so that older models are refused.
 FILE_KIND = "role model, version 1"
-THRESHOLD = 0.7
-# A lead this much of which a likelier lead plays too is a doubling of it.
-_DOUBLING_SHARE = 0.9
+THRESHOLD = 0.6
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,74 +51,6 @@ class Classifier(Protocol):
 
     def confidences(self, score: Score) -> np.ndarray:
         """Return `[part, role]` for a score that has notes."""
-
-
-class Stage(NamedTuple):
-    """One network for which role a part has, and one for whether it has any."""
-
-    role: Network
-    has_role: Network
-
-    def judge(self, rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """Return the confidences, and the guesses that the next stage compares parts by."""
-        roles = self.role.probabilities(rows)
-        confidences = roles * self.has_role.probabilities(rows)[:, 1:]
-        # A second voice is no rival to the melody, but any accompaniment is accompaniment.
-        roles[:, _LEADS] = confidences[:, _LEADS]
-        return confidences, roles
-
-
-_LEADS = [MELODY, SOLO, MELODY_SOLO]
-
-
-@dataclass(frozen=True, slots=True)
-class RoleModel:
-    """The first stage judges each part alone; each later one, among the others."""
-
-    stages: tuple[Stage, ...]
-    parameters: Mapping[str, Any]
-
-    @property
-    def arrays(self) -> dict[str, np.ndarray]:
-        return {
-            f"{depth}.{question}.{name}": array
-            for depth, stage in enumerate(self.stages)
-            for question, network in stage._asdict().items()
-            for name, array in network._asdict().items()
-        }
-
-    @classmethod
-    def from_arrays(
-        cls, arrays: Mapping[str, np.ndarray], parameters: Mapping[str, Any]
-    ) -> "RoleModel":
-        def network(depth: int, question: str) -> Network:
-            return Network(*(arrays[f"{depth}.{question}.{name}"] for name in Network._fields))
-
-        stages = (
-            Stage(*(network(depth, question) for question in Stage._fields))
-            for depth in range(parameters["stages"])
-        )
-        return cls(tuple(stages), parameters)
-
-    def confidences(self, score: Score) -> np.ndarray:
-        return self.judge(describe(Arrangement.from_score(score)), instrument_families(score))
-
-    def judge(self, features: Features, families: np.ndarray) -> np.ndarray:
-        """Return `[part, role]` for a file that is already measured."""
-        own = alone(features, None if self.parameters["notes_only"] else families)
-        confidences, guesses = self.stages[0].judge(own)
-        for stage in self.stages[1:]:
-            confidences, guesses = stage.judge(np.hstack([own, among_others(features, guesses)]))
-        confidences[_doublings(features, confidences)] /= 2
-        return confidences
-
-
-def _doublings(features: Features, confidences: np.ndarray) -> np.ndarray:
-    is_lead = np.isin(confidences.argmax(axis=1), _LEADS)
-    rank = np.argsort(np.argsort(-confidences.max(axis=1).round(4), kind="stable"))
-    outranked = is_lead[features.partners] & (rank[features.partners] < rank[:, None])
-    copies = features.relations[:, :, DOUBLED] >= _DOUBLING_SHARE
-    return is_lead & (outranked & copies).any(axis=1)
 
 
 def predict_roles(
@@ -172,5 +97,12 @@ def save_model(model: Classifier, path: str | os.PathLike[str]) -> None:
 
 
 def load_model(path: str | os.PathLike[str]) -> Classifier:
-    parameters, arrays = load_arrays(path, FILE_KIND)
-    return RoleModel.from_arrays(arrays, parameters)
+    """Read what `save_model` wrote. The file holds only numbers and JSON, and runs no code."""
+    try:
+        parameters, arrays = load_arrays(path, FILE_KIND)
+        kind = RoleModel if parameters["method"] == "default" else PaperModel
+        return kind.from_arrays(arrays, parameters)
+    except ProjectError as error:
+        raise InputError(str(error)) from error
+    except (KeyError, TypeError) as error:
+        raise InputError(f"{path} is not a whole role model; train it again") from error

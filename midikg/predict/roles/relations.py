@@ -17,8 +17,9 @@ _SAMPLE = np.sort(np.arange(128) * (5**0.5 - 1) / 2 % 1)
 # Counted over a part's chords: the partner sounds, plays nearby, strikes too, strikes the
 # same pitch class, is higher, is lower, holds the pitch class, has the same tune anywhere.
 _COUNTS = 8
-# The relation that tells how much of a part its partner plays too, in any octave.
-DOUBLED = 3
+# The relations that tell how much of a part its partner plays too, in any octave, and the reverse.
+DOUBLED, PARTNER_DOUBLED = 3, 9
+DOUBLING_SHARE = 0.9
 
 
 def relate_parts(chords: Chords) -> tuple[np.ndarray, np.ndarray]:
