@@ -60,12 +60,15 @@ def _text(path: Path) -> str:
 
 
 def _sample(text: str, expected: Collection[str]) -> str:
-    """Return the line that has an expected column, which no title or list in a cell can blur."""
+    """Return the line with most expected columns, which no title or list in a cell can blur."""
+
+    def likeness(line: str) -> tuple[int, bool]:
+        cells = {cell.strip(' "').lower() for cell in re.split(f"[{DELIMITERS}]", line)}
+        return len(cells.intersection(expected)), len(cells) > 1
+
     opening = text[:_SNIFFED_CHARACTERS]
-    for line in opening.splitlines():
-        if any(cell.strip(' "').lower() in expected for cell in re.split(f"[{DELIMITERS}]", line)):
-            return line
-    return opening
+    header = max(opening.splitlines(), key=likeness, default="")
+    return header if likeness(header)[0] else opening
 
 
 def _delimited(path: Path, text: str, expected: Collection[str]) -> Iterator[Line]:

@@ -82,10 +82,12 @@ def _extent(cells: list[str]) -> int:
 
 def _header_position(head: list[list[str]], expected: set[str]) -> int:
     """Return the row with most expected names, else the first that is as wide as the body."""
-    hits = [_hits(cells, expected) for cells in head]
-    if any(hits):
-        return hits.index(max(hits))
     extents = [_extent(cells) for cells in head]
+    ranks = [
+        (_hits(cells, expected), extent > 1) for cells, extent in zip(head, extents, strict=True)
+    ]
+    if max(ranks)[0]:
+        return ranks.index(max(ranks))
     usual = Counter(extent for extent in extents if extent > 1).most_common(1)
     width = usual[0][0] if usual else 1
     return next(place for place, extent in enumerate(extents) if extent >= width)

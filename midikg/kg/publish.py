@@ -79,12 +79,12 @@ def _publish_graph(
     It is saved before a chunk leaves, since a chunk can arrive though its answer is lost. Sending
     one twice is harmless, as a graph is a set.
     """
-    saved = json.loads(state.read_bytes()) if state.exists() else {"chunks": 0, "digest": ""}
+    saved = json.loads(state.read_bytes()) if state.exists() else {}
     chunks = _chunks(triples, size)
     digest = hashlib.sha256()
     count = total = sent = 0
     last = b""
-    for last in islice(chunks, saved["chunks"]):
+    for last in islice(chunks, saved.get("chunks", 0)):
         digest.update(last)
         count += 1
         total += last.count(b"\n")

@@ -136,8 +136,9 @@ def write_review(
         {
             "decision": it and {True: "accept", False: "reject", None: ""}[it.accepted],
             "status": link.status,
-            "source_label": link.source_label,
-            "target_label": link.target_label,
+            # A decision keeps the labels that it was made on, which show if a row has changed.
+            "source_label": (it and it.source_label) or link.source_label,
+            "target_label": (it and it.target_label) or link.target_label,
             "relation": (it or link).relation,
             "score": f"{link.score:.4f}" if link.evidence else "",
             "evidence": link.explanation,

@@ -213,7 +213,8 @@ def _still_valid(
 def _finder(catalogue: Catalogue) -> Callable[[str, str], str]:
     """Rows that are known by number move when a table is edited, so their labels must agree."""
     numbered = bool(catalogue.namespace) and all(
-        record.id.removeprefix(catalogue.namespace).isdigit() for record in catalogue.records
+        record.id == f"{catalogue.namespace}{number}"
+        for number, record in enumerate(catalogue.records, start=1)
     )
     rows: dict[str, list[str]] = {}
     for record in catalogue.records if numbered else ():

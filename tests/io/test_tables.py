@@ -72,6 +72,17 @@ def test_lists_in_cells_and_a_long_preamble_do_not_change_the_delimiter(tmp_path
     assert read_table(path, expect=["path"]).rows[0] == {"path": "0.mid", "tags": "a;b;c;d,e,f,g"}
 
 
+def test_a_title_that_reads_like_a_column_is_not_the_header(tmp_path):
+    path = saved(tmp_path, "Catalogue\ntitle,shelf\nPavane,3\n")
+    assert read_table(path, expect=["catalogue", "title"]).columns == ("title", "shelf")
+
+
+def test_a_lone_column_keeps_its_commas(tmp_path):
+    path = saved(tmp_path, 'title\nSonata, op. 1\n"Air; slow, quiet"\n')
+    titles = [row["title"] for row in read_table(path, expect=["title"]).rows]
+    assert titles == ["Sonata, op. 1", "Air; slow, quiet"]
+
+
 def test_the_sheet_with_the_expected_columns_is_read_and_numbers_stay_as_typed(tmp_path, caplog):
     book = openpyxl.Workbook()
     book.active.append(["Notes"])

@@ -119,7 +119,7 @@ def test_a_partial_answer_is_neither_used_nor_cached(uncapped, tmp_path, status,
     failing = True
 
     def tamper(number, response):
-        is_cut = failing and len(response.json()["head"]["vars"]) == 3
+        is_cut = failing and "o" in response.json()["head"]["vars"]
         return cut(response, 1 if headers else 0, status, headers) if is_cut else response
 
     with relay(uncapped, tamper) as (url, _):

@@ -91,6 +91,16 @@ def test_decisions_follow_rows_that_move(folder):
         assert written() == [("1", "c9")]
 
 
+def test_a_decision_does_not_pass_to_the_row_that_takes_its_number(folder):
+    run()
+    decide(c9="accept")
+    other = MINE.replace("Nocturne in E flat major", "Notturno in Mi bemolle maggiore")
+    (folder / "mine.csv").write_text(other, encoding="utf-8")
+    for _ in range(2):
+        assert len(run().candidates) == 2
+        assert written() == [("1", "b67")]
+
+
 def test_a_mistyped_decision_stops_the_run_and_loses_nothing(folder):
     run()
     decide(c9="acept", b67="reject")
