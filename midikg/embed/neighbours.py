@@ -55,7 +55,7 @@ def all_nearest(vectors: ArrayLike, k: int, *, seed: int = 0) -> Neighbours:
 def _unit(vectors: ArrayLike) -> NDArray[np.float32]:
     rows = np.atleast_2d(np.asarray(vectors, np.float32))
     lengths = np.linalg.norm(rows, axis=1, keepdims=True)
-    return rows / np.where(lengths > 0, lengths, np.float32(1))
+    return np.divide(rows, lengths, out=np.zeros_like(rows), where=lengths > 0)
 
 
 def _among(unit: NDArray[np.float32], k: int) -> Neighbours:

@@ -31,6 +31,9 @@ _NOISE_POWER = 0.75
 # can overshoot and diverge, so a step that shifts the scores further than this is drawn back.
 _LARGEST_SHIFT = np.float32(2)
 
+# A table, the slots of a stretch's rows in it, those rows as they were, and how many there are.
+_Side = tuple[Array, Array, Array, int]
+
 
 def targets_per_walk(settings: Settings) -> int:
     """The walk's own nodes, and fresh negatives for each stretch."""
@@ -172,34 +175,16 @@ def _train(
             for pair in range(height * padded):
                 steps[pair] = wanted[pair] - weights[pair] * _sigmoid(steps[pair])
                 error += abs(steps[pair])
-            own_rows, stride = centres[walk, begin:], rate
+            inputs = (vectors, centres[walk, begin:], centre_rows, height)
+            outputs = (contexts, chosen, target_rows, breadth)
+            stride = rate
             for _ in range(2):
-                moved = _update(
-                    vectors,
-                    own_rows,
-                    height,
-                    centre_rows,
-                    target_rows,
-                    breadth,
-                    steps,
-                    padded,
-                    1,
-                    stride,
-                ) + _update(
-                    contexts,
-                    chosen,
-                    breadth,
-                    target_rows,
-                    centre_rows,
-                    height,
-                    steps,
-                    1,
-                    padded,
-                    stride,
-                )
+                moved = _update(inputs, outputs, steps, padded, 1, stride)
+                moved += _update(outputs, inputs, steps, 1, padded, stride)
                 # To first order, the scores have shifted by moved / (rate * error) on average.
                 if moved <= _LARGEST_SHIFT * rate * error:
                     break
+                # Too far: go round again with a negative stride, which takes back the excess.
                 stride = rate * (_LARGEST_SHIFT * rate * error / moved) - rate
 
 
@@ -261,21 +246,14 @@ def _score(centres: Array, row: int, targets: Array, target_count: int, scores: 
 
 @inlined
 def _update(
-    table: Array,
-    slots: Array,
-    slot_count: int,
-    originals: Array,
-    sources: Array,
-    source_count: int,
-    steps: Array,
-    slot_stride: int,
-    source_stride: int,
-    rate: np.float32,
+    side: _Side, other: _Side, steps: Array, slot_stride: int, source_stride: int, rate: np.float32
 ) -> np.float32:
-    """Add to each slot's row the sources, each times its step; return the squared distance moved.
+    """Add to each row the other side's, each times its step; return the squared distance moved.
 
     A row that fills several slots counts once, with the sum of its changes.
     """
+    table, slots, originals, slot_count = side
+    _, _, sources, source_count = other
     width, moved = table.shape[1], spread(0)
     for row in range(0, slot_count, _BLOCK):
         for lane in range(0, width, WIDTH):

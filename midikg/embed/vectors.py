@@ -9,6 +9,7 @@ from typing import Any, BinaryIO
 import numpy as np
 from numpy.typing import NDArray
 
+from midikg.embed.neighbours import all_nearest
 from midikg.errors import InputError, require
 from midikg.io.atomic import writing
 
@@ -31,8 +32,16 @@ class Vectors:
     def take(self, names: Sequence[str]) -> "Vectors":
         rows = self.rows(names)
         if (rows < 0).any():
-            raise InputError(f"there is no vector for {names[rows.argmin()]}")
+            raise InputError(f"there is no vector for {names[int(rows.argmin())]}")
         return Vectors(names, self.values[rows])
+
+    def neighbours(self, count: int = 10, *, seed: int = 0) -> dict[str, list[tuple[str, float]]]:
+        """Return the nearest others of every name, with their cosines; see `all_nearest`."""
+        rows, cosines = (part.tolist() for part in all_nearest(self.values, count, seed=seed))
+        return {
+            name: [(self.names[row], cosine) for row, cosine in zip(near, scores, strict=True)]
+            for name, near, scores in zip(self.names, rows, cosines, strict=True)
+        }
 
     def to_gensim(self) -> Any:
         """Return gensim `KeyedVectors`."""

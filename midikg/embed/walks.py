@@ -21,12 +21,14 @@ class Walker:
     def __init__(self, graph: Graph, *, length: int, p: float = 1, q: float = 1, seed: int = 0):
         self._length = length
         self._key = np.random.SeedSequence(seed).generate_state(1, np.uint64)[0]
-        offsets = np.require(graph.offsets, np.int64, "CW")
-        neighbours = np.require(graph.neighbours, np.int32, "CW")
+        offsets = np.require(graph.offsets, np.int64, ("C", "W"))
+        neighbours = np.require(graph.neighbours, np.int32, ("C", "W"))
         if graph.weights is None:
             tables = np.empty(0, np.uint16), np.empty(0, np.int32)
         else:
-            tables = alias_tables(offsets, neighbours, np.require(graph.weights, np.float32, "CW"))
+            tables = alias_tables(
+                offsets, neighbours, np.require(graph.weights, np.float32, ("C", "W"))
+            )
         self._graph = (offsets, neighbours, *tables)
         # With no triangles a sideways step never comes up, so nothing need look for one.
         sideways = 1 / q if q != 1 and _is_bipartite(offsets, neighbours) else 1

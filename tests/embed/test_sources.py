@@ -168,3 +168,9 @@ def test_ranks_among_given_tails_are_filtered():
 
     assert ranks.mrr == pytest.approx(np.mean(1 / np.array(places)))
     assert ranks.hits_at_3 == pytest.approx(np.mean(np.array(places) <= 3))
+
+
+def test_every_name_gets_its_nearest_others():
+    found = Vectors(["a", "b", "c"], np.array([[1, 0], [3, 4], [0, 2]], np.float32)).neighbours(1)
+    assert found["a"] == [("b", pytest.approx(0.6))]
+    assert found["b"] == [("c", pytest.approx(0.8))]
