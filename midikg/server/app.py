@@ -56,12 +56,9 @@ def create_app(folder: Where, settings: Settings) -> Starlette:
 
     @asynccontextmanager
     async def lifespan(_: Starlette) -> AsyncIterator[None]:
-        try:
-            site.served()
-            yield
-        finally:
-            await site.stop_workers()
-            site.store.close()
+        yield
+        await site.stop_workers()
+        site.store.close()
 
     app = Starlette(
         routes=routes,

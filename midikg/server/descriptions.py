@@ -70,7 +70,7 @@ def void(request: Request) -> Response:
 def service(request: Request) -> Response:
     site = site_of(request)
     endpoint, dataset = _endpoint_edge(request)[1], iri(site.public(minted("dataset")))
-    formats = {syntax.iri for syntax in (*RESULT_TYPES.values(), *GRAPH_TYPES.values())}
+    formats = {s.iri for s in RESULT_TYPES.values()} | {s.iri for s in GRAPH_TYPES.values()}
     statements = [
         ("_:service", "a", iri(SD + "Service")),
         ("_:service", "endpoint", endpoint),

@@ -7,11 +7,13 @@ from contextlib import suppress
 
 import uvicorn
 
-from midikg.errors import InputError
+from midikg.errors import InputError, ProjectError
+from midikg.ontology.namespaces import PIECE
 from midikg.server.app import create_app
 from midikg.server.guards import MOST_BODY_BYTES, is_loopback
-from midikg.server.pages.home import read_ahead
+from midikg.server.pages.listing import listing_of
 from midikg.server.settings import Settings
+from midikg.server.site import Site
 from midikg.steps.options import Where
 
 
@@ -45,8 +47,16 @@ def serve(folder: Where, settings: Settings, announce: Callable[[str], object]) 
         h11_max_incomplete_event_size=MOST_BODY_BYTES,
     )
     with _listen(settings) as listener, suppress(KeyboardInterrupt):
-        read_ahead(site)
+        _read_ahead(site)
         Server(config).run([listener])
+
+
+def _read_ahead(site: Site) -> None:
+    """Read what the first requests need, so that no visitor waits for it."""
+    site.served()
+    for piece in listing_of(site.project.collection()).pieces[:1]:
+        with suppress(ProjectError):
+            site.project.similar(PIECE + piece, 1)
 
 
 def _listen(settings: Settings) -> socket.socket:

@@ -1,15 +1,11 @@
 """The home page: what the collection holds, how complete it is, and search."""
 
-from contextlib import suppress
-
 from starlette.requests import Request
 from starlette.responses import Response
 
-from midikg.errors import MidikgError
-from midikg.ontology.namespaces import PIECE
 from midikg.server.pages.listing import SOURCES, listing_of, page_of
 from midikg.server.pages.rendering import render
-from midikg.server.site import Site, site_of
+from midikg.server.site import site_of
 
 _FILTER = "f."
 
@@ -36,10 +32,3 @@ def home(request: Request) -> Response:
         filters=filters,
         sources=SOURCES,
     )
-
-
-def read_ahead(site: Site) -> None:
-    """Read what the first pages need, so that no visitor waits for it."""
-    for piece in listing_of(site.project.collection()).pieces[:1]:
-        with suppress(MidikgError):
-            site.project.similar(PIECE + piece, 1)

@@ -46,9 +46,14 @@ def folded(text: str) -> str:
     return _ACCENTS.sub("", unicodedata.normalize("NFKD", text)).casefold()
 
 
+def whole_number(typed: str) -> int:
+    """Return the number in a page's address, or 0 for anything else."""
+    return int(typed[:9]) if typed.isdecimal() else 0
+
+
 def page_of(pieces: Sequence[str], wanted: str) -> Page:
     last = max(1, math.ceil(len(pieces) / PAGE_SIZE))
-    number = min(max(int(wanted[:9]), 1), last) if wanted.isdecimal() else 1
+    number = min(max(whole_number(wanted), 1), last)
     return Page(pieces[(number - 1) * PAGE_SIZE : number * PAGE_SIZE], len(pieces), number, last)
 
 
@@ -119,7 +124,7 @@ class Listing:
 
     @cached_property
     def _words(self) -> dict[str, str]:
-        said = defaultdict(list)
+        said: dict[str, list[str]] = defaultdict(list)
         for cells in self.cells.values():
             for piece, cell in cells.items():
                 said[piece] += cell.values if cell.source != "suggested" else ()

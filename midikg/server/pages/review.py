@@ -14,7 +14,7 @@ from midikg.mappings.labels import split_cell
 from midikg.ontology.namespaces import PIECE
 from midikg.project import Project
 from midikg.server.guards import trusted_form
-from midikg.server.pages.listing import listing_of
+from midikg.server.pages.listing import listing_of, whole_number
 from midikg.server.pages.rendering import render
 from midikg.server.site import site_of
 
@@ -24,17 +24,20 @@ _MOST_VALUES = 20
 
 
 def desk(request: Request) -> Response:
-    """`?field=` narrows the queue to one field, or if it is empty, to links."""
+    """`?field=` narrows the queue to one field, or if it is empty, to links. `?skip=` pages it."""
     site, only = site_of(request), request.query_params.get("field")
     collection = site.project.collection()
     queue = site.project.review_queue()
     chosen = [item for item in queue if only in (None, item.field)]
-    items = chosen[:_ITEMS_AT_ONCE]
+    skip = whole_number(request.query_params.get("skip", ""))
+    skip = skip if skip < len(chosen) else 0
+    items = chosen[skip : skip + _ITEMS_AT_ONCE]
     return render(
         request,
         "review.html",
         items=items,
         waiting=len(chosen),
+        skip=skip,
         only=only,
         kinds=sorted(Counter(item.field for item in queue).items()),
         brings={

@@ -1,54 +1,37 @@
-// YASGUI's editor and result viewer, tied to this server's endpoint.
+// YASGUI's editor, tied to this server's endpoint.
 
-const { Yasqe, Yasr } = Yasgui;
+import { showResults } from "./results.js";
+
 const place = document.getElementById("editor");
-const shown = document.getElementById("results");
 const examples = [...document.querySelectorAll(".examples button")];
-const pages = Object.entries(JSON.parse(place.dataset.pages));
+let running = null;
 
-// A spreadsheet would run a title such as "=1+1" from the table's CSV download.
-Yasr.plugins.table.prototype.download = undefined;
-Yasr.plugins.table.defaults.openIriInNewWindow = false;
-
-const editor = new Yasqe(place, {
+const editor = new Yasgui.Yasqe(place, {
   value: examples[0].dataset.query,
-  requestConfig: { endpoint: new URL("/sparql", location).href },
   showQueryButton: false,
   editorHeight: "340px",
 });
 // These two would ask a vocabulary service on the web.
 editor.disableCompleter("class");
 editor.disableCompleter("property");
+editor.addKeyMap({ "Ctrl-Enter": run, "Cmd-Enter": run });
 
-const results = new Yasr(shown, {
-  persistenceId: null,
-  prefixes: JSON.parse(place.dataset.prefixes),
-  plugins: { table: { dynamicConfig: { compact: true, isEllipsed: false } } },
-});
-editor.on("queryResponse", (_, response, milliseconds) => {
-  shown.hidden = false;
-  results.setResponse(response, milliseconds);
-});
-
-// Our own IRIs lead to their pages here, and only web addresses are links at all.
-new MutationObserver(() => {
-  for (const link of shown.querySelectorAll("a.iri:not([data-checked])")) {
-    const iri = link.getAttribute("href") ?? "";
-    const [start, path] = pages.find(([start]) => iri.startsWith(start)) ?? [];
-    link.dataset.checked = "";
-    if (start) link.href = location.origin + path + iri.slice(start.length);
-    else if (!/^https?:\/\//i.test(iri)) link.removeAttribute("href");
-  }
-}).observe(shown, { childList: true, subtree: true });
+// A new query cancels the one before, which the server then stops.
+function run() {
+  running?.abort();
+  running = new AbortController();
+  showResults(fetch("/sparql", {
+    method: "POST",
+    body: new URLSearchParams({ query: editor.getValue() }),
+    signal: running.signal,
+  }));
+}
 
 function markExample() {
   const chosen = examples.find((example) => example.dataset.query === editor.getValue());
   for (const example of examples) example.ariaPressed = example === chosen;
   document.getElementById("about").textContent = chosen?.dataset.about ?? "Your own query.";
 }
-
-// The viewer shows the error.
-const run = () => editor.query().catch(() => {});
 
 for (const example of examples) {
   example.addEventListener("click", () => {

@@ -118,8 +118,10 @@ for (const item of items) {
 more?.addEventListener("click", async (event) => {
   event.preventDefault();
   await lastWrite;
-  history.scrollRestoration = "manual";
-  location.reload();
+  // What was decided has left the queue, so only the rest is to be skipped.
+  const address = new URL(more.href);
+  address.searchParams.set("skip", address.searchParams.get("skip") - decided.size);
+  location.href = address;
 });
 addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
 current?.focus({ preventScroll: true });

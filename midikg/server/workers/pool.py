@@ -33,7 +33,7 @@ class Pool:
     async def run(
         self, body: bytes, arguments: Mapping[str, Any], abandoned: Abandoned | None = None
     ) -> Reply:
-        """Return a worker's whole reply, or raise an `HTTPException` that says why there is none."""
+        """Return a worker's whole reply, or raise an `HTTPException` that says why not."""
         try:
             async with asyncio.timeout(_LONGEST_WAIT_S):
                 await self._places.acquire()

@@ -1,0 +1,74 @@
+import csv
+import shutil
+
+import pytest
+
+from midikg.embed.settings import Settings
+from midikg.ontology.namespaces import ECRM, EFRBROO, MUS, RDFS
+from midikg.project import Project
+from tests.server.serving import MARKUP, serving
+from tests.songs import song
+
+GENRES = {"waltz": "Waltz", "blues": "R&B/Blues", "chant": "Chant|Sacré"}
+
+WORKS = [
+    ("javascript:alert(1)", "Prelude in C major, BWV 846", "Johann Sebastian Bach"),
+    ("https://works.example/1", "Nocturne in E flat major, Op. 9 no. 2", "Frédéric Chopin"),
+    ("https://works.example/2", "Nocturne in E flat major, Op. 55 no. 2", "Frédéric Chopin"),
+]
+WORK = f"""
+<%(iri)s> a <{EFRBROO}F22_Self-Contained_Expression> ; <{RDFS}label> "%(title)s" .
+[] <{EFRBROO}R17_created> <%(iri)s> ; <{ECRM}P9_consists_of> [
+    <{ECRM}P14_carried_out_by> [ <{RDFS}label> "%(composer)s" ] ;
+    <{MUS}U31_had_function> <http://data.doremus.org/vocabulary/function/composer> ] .
+"""
+
+
+@pytest.fixture(scope="session")
+def project(tmp_path_factory):
+    """Labels with gaps, sure and unsure links and predictions, and markup in every kind of text."""
+    folder = tmp_path_factory.mktemp("served")
+    files, rows = {}, [("path", "genre", "composer", "title")]
+    for style, genre in GENRES.items():
+        for seed in range(24):
+            files[f"{style}{seed}.mid"] = song(style, seed)
+            rows += [(f"{style}{seed}.mid", genre, "", "")] if seed < 21 else []
+    files |= {f"odd{seed}.mid": song("etude", seed) for seed in range(4)}
+    files['Dvořák; "<b>.mid'] = song("waltz", 0, title=MARKUP)
+    files["sure.mid"], files["unsure.mid"] = song("waltz", 50), song("waltz", 51)
+    rows += [
+        ('Dvořák; "<b>.mid', "Waltz", MARKUP, MARKUP),
+        ("sure.mid", "Waltz", "Johann Sebastian Bach", "Prelude in C major, BWV 846"),
+        ("unsure.mid", "Waltz", "Frédéric Chopin", "Nocturne in E flat major"),
+    ]
+    (folder / "midi").mkdir()
+    for name, data in files.items():
+        (folder / "midi" / name).write_bytes(data)
+    with (folder / "labels.csv").open("w", newline="", encoding="utf-8") as stream:
+        csv.writer(stream).writerows(rows)
+    works = (WORK % {"iri": iri, "title": title, "composer": by} for iri, title, by in WORKS)
+    (folder / "works.ttl").write_text("".join(works), "utf-8")
+    project = Project(folder / "music.kg", workers=1)
+    project.add(folder / "midi", labels=folder / "labels.csv")
+    project.link(folder / "works.ttl")
+    project.embed(Settings(dimensions=16, walk_length=10, walks=10, window=3, epochs=1))
+    project.complete("genre", precision=0.9)
+    return project
+
+
+@pytest.fixture(scope="session")
+def piece(project):
+    """Gives the hash of the file with a name."""
+    return project.collection().piece_named
+
+
+@pytest.fixture(scope="session")
+def server(project):
+    with serving(project.folder) as server:
+        yield server
+
+
+@pytest.fixture(scope="module")
+def copy(project, tmp_path_factory):
+    """A project that the module's tests may change."""
+    return Project(shutil.copytree(project.folder, tmp_path_factory.mktemp("copy") / "music.kg"))

@@ -1,0 +1,144 @@
+import pyoxigraph as ox
+import pytest
+import rdflib
+from rdflib.plugins.stores.sparqlstore import SPARQLStore
+from SPARQLWrapper import JSON, POST, POSTDIRECTLY, TURTLE, URLENCODED, XML, SPARQLWrapper
+
+from midikg.ontology.namespaces import LAYER, MK, PIECE, VOID
+from midikg.server.descriptions import SD
+from tests.commands import midikg
+
+PATHS = f"SELECT ?path {{ ?piece <{MK}path> ?path }} ORDER BY ?path"
+GRAPH = f"CONSTRUCT WHERE {{ ?piece <{MK}path> ?path }}"
+
+
+@pytest.fixture
+def paths(project):
+    return sorted(path for paths in project.collection().paths.values() for path in paths)
+
+
+@pytest.mark.parametrize("form", [None, URLENCODED, POSTDIRECTLY])
+def test_sparqlwrapper_queries_by_get_and_both_posts(server, paths, form):
+    client = SPARQLWrapper(server.url + "/sparql", returnFormat=JSON)
+    client.setQuery(PATHS)
+    if form:
+        client.setMethod(POST)
+        client.setRequestMethod(form)
+    assert [
+        row["path"]["value"] for row in client.queryAndConvert()["results"]["bindings"]
+    ] == paths
+
+
+def test_sparqlwrapper_reads_xml_results_and_graphs(server, paths):
+    client = SPARQLWrapper(server.url + "/sparql", returnFormat=XML)
+    client.setQuery(PATHS)
+    assert len(client.queryAndConvert().getElementsByTagName("result")) == len(paths)
+    client.setQuery(GRAPH)
+    assert len(client.queryAndConvert()) == len(paths)
+    client.setReturnFormat(TURTLE)
+    assert len(rdflib.Graph().parse(data=client.queryAndConvert(), format="ttl")) == len(paths)
+
+
+def test_rdflib_uses_the_endpoint_as_a_store(server, paths):
+    graph = rdflib.Graph(SPARQLStore(server.url + "/sparql"), rdflib.URIRef(LAYER + "core"))
+    assert sorted(map(str, graph.objects(None, rdflib.URIRef(MK + "path")))) == paths
+    assert not list(graph.objects(None, rdflib.URIRef(MK + "genre")))
+
+
+def test_another_oxigraph_federates_with_the_endpoint(server, paths):
+    rows = ox.Store().query(f"SELECT ?path {{ SERVICE <{server.url}/sparql> {{ {PATHS} }} }}")
+    assert sorted(row["path"].value for row in rows) == paths
+
+
+@pytest.mark.parametrize(
+    ("query", "accept", "expected"),
+    [
+        (PATHS, "*/*", "application/sparql-results+json"),
+        (PATHS, "nonsense", "application/sparql-results+json"),
+        (PATHS, "text/csv;q=0.4, application/sparql-results+xml", "application/sparql-results+xml"),
+        (PATHS, "text/tab-separated-values", "text/tab-separated-values"),
+        (PATHS, "text/*, text/tab-separated-values;q=0", "text/csv"),
+        (GRAPH, "*/*", "text/turtle"),
+        (GRAPH, "application/n-triples", "application/n-triples"),
+        (GRAPH, "application/sparql-results+json, application/ld+json", "application/ld+json"),
+        (GRAPH, "application/rdf+xml", "application/rdf+xml"),
+    ],
+)
+def test_content_is_negotiated(server, paths, query, accept, expected):
+    response = server.http.get("/sparql", params={"query": query}, headers={"Accept": accept})
+    assert response.headers["content-type"].partition(";")[0] == expected
+    if query == GRAPH:
+        assert len(rdflib.Graph().parse(data=response.text, format=expected)) == len(paths)
+    else:
+        assert all(path in response.text for path in paths if path.isascii())
+
+
+def test_dataset_parameters_beat_from(server, project):
+    count = f"SELECT (COUNT(*) AS ?n) FROM <{LAYER}core> {{ ?s ?p ?o }}"
+    layers = project.info().layers
+    assert server.column(count) == [str(layers["core"])]
+    both = {"default-graph-uri": [LAYER + "stated", LAYER + "linked"]}
+    assert server.column(count, **both) == [str(layers["stated"] + layers["linked"])]
+    named = {"named-graph-uri": LAYER + "linked"}
+    assert server.column("SELECT DISTINCT ?g { GRAPH ?g { ?s ?p ?o } }", **named) == [
+        LAYER + "linked"
+    ]
+
+
+@pytest.mark.parametrize("tail", ["", " # service"])
+def test_a_syntax_error_gives_its_position(server, tail):
+    response = server.query("SELECT * {\n  ?s ?p }" + tail)
+    assert response.status_code == 400
+    assert "at 2:" in response.text
+
+
+def test_a_term_of_an_unloaded_layer_names_the_command(server):
+    response = server.query("SELECT * { ?piece mk:hasMotif ?motif }")
+    assert response.status_code == 400
+    assert "midikg load" in response.text
+
+
+@pytest.mark.parametrize(
+    ("status", "request_parts"),
+    [
+        (400, {"data": {"other": "1"}}),
+        (400, {"data": {"query": ["ASK {}", "ASK {}"]}}),
+        (400, {"data": {"query": "ASK {}", "default-graph-uri": "no iri"}}),
+        (400, {"data": {"query": "SELECT (<urn:unknown>(1) AS ?x) {}"}}),
+        (
+            400,
+            {"content": b"ASK {} #\xff", "headers": {"Content-Type": "application/sparql-query"}},
+        ),
+        (406, {"data": {"query": "ASK {}"}, "headers": {"Accept": "text/turtle"}}),
+        (413, {"data": {"query": "ASK {}" + " " * 2**20}}),
+        (415, {"content": "ASK {}", "headers": {"Content-Type": "text/plain"}}),
+    ],
+)
+def test_a_bad_request_is_told_why(server, status, request_parts):
+    response = server.http.post("/sparql", **request_parts)
+    assert response.status_code == status
+    assert len(response.text.split()) > 2
+
+
+def test_the_service_and_the_dataset_describe_themselves(server, project):
+    endpoint, layers = rdflib.URIRef(server.url + "/sparql"), project.info().layers
+    service = rdflib.Graph().parse(data=server.http.get("/sparql").text, format="ttl")
+    assert (None, rdflib.URIRef(SD + "endpoint"), endpoint) in service
+    names = set(map(str, service.objects(None, rdflib.URIRef(SD + "name"))))
+    assert names == {LAYER + layer for layer in layers}
+    void = rdflib.Graph().parse(data=server.http.get("/.well-known/void").text, format="ttl")
+    dataset = void.value(None, rdflib.URIRef(VOID + "sparqlEndpoint"), endpoint)
+    [total] = server.column("SELECT (COUNT(*) AS ?n) { ?s ?p ?o }")
+    assert str(void.value(dataset, rdflib.URIRef(VOID + "triples"))) == total
+
+
+def test_describe_returns_a_graph(server, piece):
+    graph = rdflib.Graph().parse(data=server.query(f"DESCRIBE piece:{piece('sure.mid')}").text)
+    assert set(map(str, graph.subjects())) == {PIECE + piece("sure.mid")}
+
+
+def test_a_port_in_use_is_one_line(server, project):
+    port = server.url.rpartition(":")[2]
+    done = midikg("serve", project.folder, "--port", port, succeeds=False)
+    [line] = done.stderr.splitlines()
+    assert "--port" in line
