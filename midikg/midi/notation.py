@@ -124,6 +124,9 @@ def stream_to_midi(score: Any) -> bytes:
     music21 = require("music21", extra="music21")
     midi, about = music21.midi, score.metadata
     score = score.toSoundingPitch()
+    # music21 releases a note of no length before it strikes it, which leaves it sounding.
+    for grace in [note for note in score.recurse().notes if not note.quarterLength]:
+        grace.activeSite.remove(grace)
     try:
         file = midi.translate.streamToMidiFile(score)
     except music21.repeat.ExpanderException:

@@ -80,6 +80,12 @@ def test_repeats_are_played_unless_their_signs_do_not_pair():
     assert pitches("a.abc", tune(1, "A", "|:C4|D4|:E4|F4").encode()) == [[60, 62, 64, 65]]
 
 
+def test_grace_notes_leave_no_note_sounding():
+    [(_, midi)] = notation_to_midi("a.abc", tune(1, "A", "{g}CDEF").encode())
+
+    assert read(midi, strict=True).notes.pitch.tolist() == [60, 62, 64, 65]
+
+
 def test_external_entities_are_not_loaded(tmp_path):
     (tmp_path / "other.txt").write_text("other")
     doctype = (

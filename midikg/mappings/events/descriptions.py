@@ -17,7 +17,7 @@ _SINGLE_PROPERTIES = (
     "midi:channel midi:note midi:velocity midi:control midi:value midi:program midi:pitch "
     "midi:data midi:mpqn midi:bpm midi:numerator midi:denominator midi:metronome "
     "midi:thirtyseconds midi:alternatives midi:minor mk:index mk:runningStatus mk:deltaWidth "
-    "mk:lengthWidth mk:metaType mk:status mk:wrapperBytes mk:wrappedLength mk:headerLength "
+    "mk:lengthWidth mk:metaType mk:statusByte mk:wrapperBytes mk:wrappedLength mk:headerLength "
     "mk:trackCountError mk:lengthError mk:undecodedBytes mk:followingBytes"
 )
 _CLASSES = (

@@ -38,9 +38,9 @@ def message(event: Description) -> Message | None:
         return events.META, meta_type, 0, _meta_payload(event, meta_type)
     if name != vocabulary.SYSTEM_CLASS:
         raise event.fault(f"is a {name}, not an event")
-    status, data = event.integer("mk:status", 0xF1, 0xFE), event.data()
+    status, data = event.integer("mk:statusByte", 0xF1, 0xFE), event.data()
     if status == events.ESCAPE or len(data) != _SYSTEM_DATA_LENGTHS.get(status, 0):
-        raise event.fault("has a midi:data of the wrong length for its mk:status")
+        raise event.fault("has a midi:data of the wrong length for its mk:statusByte")
     return status, 0, 0, data
 
 

@@ -36,7 +36,11 @@ def payload_statements(
     if status in EXCLUSIVE_CLASSES:
         return [("rdf:type", Name(EXCLUSIVE_CLASSES[status])), data_statement(payload)]
     if status != events.META:
-        return [("rdf:type", Name(SYSTEM_CLASS)), ("mk:status", status), data_statement(payload)]
+        return [
+            ("rdf:type", Name(SYSTEM_CLASS)),
+            ("mk:statusByte", status),
+            data_statement(payload),
+        ]
 
     found: list[Statement] = [("rdf:type", Name(META_CLASSES.get(meta_type, UNKNOWN_META_CLASS)))]
     if meta_type not in META_CLASSES:
