@@ -54,10 +54,14 @@ def update_store(
                 store.bulk_load(batch, ox.RdfFormat.N_TRIPLES, to_graph=graph, lenient=True)
                 bulk_loads += 1
     store.flush()
-    if bulk_loads > _BULK_LOADS_BEFORE_COMPACTION:
+    # Compacting a new store costs a fraction of loading it, and makes joins much faster.
+    if bulk_loads > (1 if afresh else _BULK_LOADS_BEFORE_COMPACTION):
         store.optimize()
         bulk_loads = 0
     del store
+    # RocksDB's diary names the folders of this machine.
+    for log in path.glob("LOG*"):
+        log.unlink()
     transaction.put_files("store", [path])
     transaction.put_value("bulk_loads", bulk_loads)
 

@@ -12,6 +12,7 @@ from midikg.steps.completion import rejections, stored_models
 from midikg.steps.embedding import graph_of
 from midikg.steps.groups import first_values, groups_for
 from midikg.steps.options import Options
+from midikg.steps.report import check_report, write_report
 
 
 def evaluate(
@@ -28,6 +29,8 @@ def evaluate(
 ) -> cross_validation.Evaluation:
     """Cross-validate over a number of folds, or over the folds that a column gives."""
     field, method = collection.field_named(target), None
+    if report:
+        check_report(report)
     if options.method != "default" or variant:
         from midikg.steps.methods import other_method
 
@@ -52,8 +55,6 @@ def evaluate(
         workers=workers,
     )
     if report:
-        from midikg.steps.report import write_report
-
         write_report(report, collection, field, options.method, result)
     return result
 
@@ -83,7 +84,8 @@ def explain(
     collection: Collection, file: str | os.PathLike[str], target: str | None
 ) -> list[Explanation]:
     """Explain a piece's value for the target, or for every field that has a stored model."""
-    models = stored_models(collection)
+    keys = tuple(f"model/{field}" for field in collection.state.keys("model/"))
+    models = collection.remember("models", keys, lambda: stored_models(collection))
     if target:
         field = collection.field_named(target)
         models = {field: models[field]} if field in models else {}
