@@ -48,15 +48,17 @@ def stated_lines(facts: Facts, roles: Iterable[StatedRole]) -> Iterator[str]:
         part = iri(part_iri(role.piece, role.track, role.channel))
         yield from describe(part, ("mk:role", iri(ROLE_IRIS[role.role])))
     for decision in facts.decisions:
-        about_link = decision.field == LINK
+        if decision.field == LINK:
+            question = [("mk:work", iri(decision.value))]
+        else:
+            value = _value_term(decision.field, decision.value)
+            question = [("mk:field", iri(field_iri(decision.field))), _value_statement(value)]
         yield from describe(
             iri(minted("decision", decision.id)),
             ("rdf:type", term("mk:Decision")),
             ("mk:about", piece_term(decision.piece)),
             ("mk:verdict", literal(decision.verdict)),
-            ("mk:work", iri(decision.value) if about_link else None),
-            ("mk:field", None if about_link else iri(field_iri(decision.field))),
-            ("mk:value", None if about_link else _value_term(decision.field, decision.value)),
+            *question,
         )
     yield from (_encodes_line(link) for link in facts.links if link["decided"])
     yield from _value_lines(facts, _stated_values(facts), described=())
@@ -155,7 +157,7 @@ def _prediction_lines(
         iri(address),
         ("rdf:type", term("mk:Prediction")),
         ("mk:field", predicate),
-        ("mk:value", value),
+        _value_statement(value),
         ("mk:confidence", literal(float(confidence))),
         ("mk:asserted", literal(asserted)),
         ("prov:wasGeneratedBy", run),
@@ -164,6 +166,11 @@ def _prediction_lines(
 
 def _value_term(field: str, value: str) -> str:
     return literal(value) if field == TITLE else iri(value_iri(field, value))
+
+
+def _value_statement(value: str) -> tuple[str, str]:
+    """OWL 2 DL lets no property have both resources and literals as its values."""
+    return "mk:literalValue" if value.startswith('"') else "mk:value", value
 
 
 def _plain_lines(values: Values) -> Iterator[str]:

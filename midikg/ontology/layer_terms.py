@@ -4,9 +4,12 @@ import re
 
 from midikg.ontology.namespaces import BASE, LAYER, MIDI, MK, NOTE, PIECE
 
-_NOTES = "NoteGroup DurationClass VelocityClass hasNoteGroup hasPitch hasDurationClass hasVelocityClass"
+_NOTES = """NoteGroup DurationClass VelocityClass hasNoteGroup hasPitch hasDurationClass
+    hasVelocityClass"""
 _MOTIFS = "Motif MotifFamily hasMotif motifFamily"
-_EVENTS = ""
+_EVENTS = """EscapeEvent SystemMessageEvent index absoluteTick onsetBeats durationBeats onsetSeconds
+    metaType statusByte runningStatus deltaWidth lengthWidth wrapperBytes wrappedLength headerLength
+    trackCountError lengthError undecodedBytes followingBytes"""
 # The rest of the MIDI Linked Data vocabulary describes tracks and events.
 _CORE_MIDI = "Piece format resolution key"
 
