@@ -1,0 +1,61 @@
+"""An evaluation of a project, as an HTML page."""
+
+import os
+import tempfile
+from collections.abc import Sequence
+from pathlib import Path
+
+from midikg import progress
+from midikg.errors import InputError
+from midikg.io.arrays import Array
+from midikg.io.atomic import writing
+from midikg.ontology.namespaces import PIECE
+from midikg.predict.metrics import Evaluation
+from midikg.predict.report import page
+from midikg.predict.report.corpus import corpus_statistics
+from midikg.predict.report.figures import map_sample, piece_map
+from midikg.predict.space import Space
+from midikg.steps.collection import Collection
+from midikg.steps.embedding import vectors
+
+
+def check_report(path: str | os.PathLike[str]) -> None:
+    """Fail now if the page could not be written after a long evaluation."""
+    page.template()
+    target = Path(path).resolve()
+    if target.exists() and not target.is_file():
+        raise InputError(f"cannot write {path}: it is not a regular file")
+    try:
+        tempfile.TemporaryFile(dir=target.parent).close()
+    except OSError as error:
+        raise InputError(f"cannot write {path}: {error.strerror}") from error
+
+
+def write_report(
+    path: str | os.PathLike[str],
+    collection: Collection,
+    field: str,
+    method_name: str,
+    evaluation: Evaluation,
+) -> None:
+    sample, records = map_sample(evaluation), collection.pieces
+    with progress.step("Drawing the report"):
+        sampled = _vectors_of(collection, [outcome.piece for outcome in sample])
+        text = page.render(
+            evaluation,
+            project=collection.state.folder.resolve().name,
+            target=field,
+            method=method_name,
+            corpus=corpus_statistics([records[outcome.piece] for outcome in evaluation.outcomes]),
+            points=piece_map(sample, sampled, collection.paths),
+        )
+    with writing(path) as stream:
+        stream.write(text.encode(errors="replace"))
+
+
+def _vectors_of(collection: Collection, pieces: Sequence[str]) -> Array:
+    """Return the project's vectors, or if it has none, new ones that are not stored."""
+    if collection.state.file("space"):
+        return vectors(collection).take([PIECE + piece for piece in pieces]).values
+    graph = collection.content_of(pieces)
+    return Space.fit(graph, seed=0).features(graph).take(pieces).vectors
