@@ -56,8 +56,9 @@ def write_labels(pieces: Sequence[DemoPiece], path: Path) -> None:
 
 def corpus_folder() -> Path:
     """Return music21's corpus, without the seconds that importing music21 takes."""
-    spec = importlib.util.find_spec("music21") or require("music21", extra="music21").__spec__
-    return Path(spec.origin or "").with_name("corpus")
+    spec = importlib.util.find_spec("music21")
+    origin = spec.origin if spec else require("music21", extra="music21").__file__
+    return Path(origin or "").with_name("corpus")
 
 
 def write_midi(pieces: Sequence[DemoPiece], folder: Path, cluster: Cluster) -> None:
