@@ -141,12 +141,17 @@ class Project:
             remove_pieces(edit, pieces)
             return paths
 
-    def link(self, *catalogues: Where, method: Method = "default") -> reports.LinkReport:
-        """Link the pieces to catalogues, replacing the earlier links to them."""
+    def link(
+        self, *catalogues: Where, method: Method = "default", refresh: bool = False
+    ) -> reports.LinkReport:
+        """Link the pieces to catalogues, replacing the earlier links to them.
+
+        With `refresh`, services are asked again rather than answered from the cache.
+        """
         from midikg.steps.linking import link
 
         with self._editing() as edit:
-            return link(edit, catalogues, method)
+            return link(edit, catalogues, method, refresh=refresh)
 
     def links(self) -> list[Link]:
         """Return the accepted links and the candidates to review, with their evidence."""
@@ -376,13 +381,21 @@ class Project:
         return exporting.export(*arguments)
 
     def publish(
-        self, endpoint: str, *, layers: str | Sequence[str] = (), base: str | None = None
+        self,
+        endpoint: str,
+        *,
+        layers: str | Sequence[str] = (),
+        base: str | None = None,
+        force: bool = False,
     ) -> list[Published]:
-        """Send layers to a triple store, as named graphs, by the Graph Store Protocol."""
+        """Send layers to a triple store, as named graphs, by the Graph Store Protocol.
+
+        What has arrived before is not sent again, unless `force` is set.
+        """
         from midikg.steps.exporting import publish
 
-        return publish(self.collection().state, endpoint, _several(layers), base)
+        return publish(self.collection().state, endpoint, _several(layers), base, force=force)
 
 
 def _several(given: Where | Sequence[Where]) -> list[str]:
-    return list(map(os.fspath, [given] if isinstance(given, str | os.PathLike) else given))
+    return [os.fspath(x) for x in ([given] if isinstance(given, str | os.PathLike) else given)]

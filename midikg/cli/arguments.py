@@ -1,5 +1,6 @@
 """Arguments and options that several commands share."""
 
+from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,6 +9,21 @@ from typer import Argument, Option
 if TYPE_CHECKING:
     from midikg.project import Project
 
+
+class LinkMethodName(StrEnum):
+    default = "default"
+    paper = "paper"
+
+
+LinkMethod = Annotated[LinkMethodName | None, Option(help="paper is MIDI2vec's plain baseline.")]
+LinkFiles = Annotated[
+    list[Path] | None,
+    Option("--output", "-o", help="Accepted links: .sssom.tsv, .ttl or .rdf (Alignment)."),
+]
+Reference = Annotated[
+    Path | None, Option(help="Print precision, recall and F1 against these links.")
+]
+Refresh = Annotated[bool, Option("--refresh", help="Forget cached answers and ask again.")]
 Folder = Annotated[Path, Argument(metavar="PROJECT", help="The project folder.")]
 File = Annotated[str, Argument(help="A path within the project, or a MIDI file on disk.")]
 Labels = Annotated[

@@ -12,6 +12,11 @@ from midikg.cli.summaries import count, print_build, print_completion
 from midikg.errors import InputError
 
 app = typer.Typer()
+_SUREST = (
+    "SELECT ?path ?value ?confidence { ?piece mk:path ?path ; mk:prediction [ mk:confidence "
+    "?confidence ; mk:value [ a mk:Value ; rdfs:label ?value ] ] } ORDER BY DESC(?confidence)"
+)
+_KEYS = "SELECT ?path ?key { ?piece mk:path ?path ; midi:key ?key }"
 _MIDI = typer.Argument(metavar="MIDI...", help="Files, folders, or zip and tar archives.")
 BigLayers = Annotated[
     list[str], typer.Argument(metavar="LAYER...", help="notes, motifs or events.")
@@ -48,15 +53,11 @@ def build(
         encoding=encoding,
     )
     print_build(report, replaced=True)
-    if report.completed and any(target.predicted for target in report.completed.targets):
-        pattern = (
-            "?path ?value ?confidence { ?piece mk:path ?path ; mk:prediction [ mk:confidence "
-            "?confidence ; mk:value [ a mk:Value ; rdfs:label ?value ] ] } ORDER BY DESC(?confidence)"
-        )
-    else:
-        pattern = "?path ?key ?seconds { ?piece mk:path ?path ; midi:key ?key ; mk:durationSeconds ?seconds }"
+    predicted = report.completed and any(target.predicted for target in report.completed.targets)
     say()
-    say(f"Try: midikg query {shlex.quote(str(folder))} 'SELECT {pattern} LIMIT 10'")
+    say(
+        f"Try: midikg query {shlex.quote(str(folder))} '{_SUREST if predicted else _KEYS} LIMIT 10'"
+    )
 
 
 @app.command()

@@ -6,7 +6,6 @@ from typing import Annotated
 import typer
 
 from midikg.cli import arguments as a
-from midikg.cli.match import MethodName
 from midikg.cli.output import say
 from midikg.cli.summaries import count, print_links
 from midikg.errors import InputError
@@ -21,22 +20,14 @@ def link(
         list[str] | None, typer.Argument(metavar="[CATALOGUE]...", help="As --catalogue.")
     ] = None,
     catalogues: a.Catalogues = None,
-    method: Annotated[
-        MethodName, typer.Option(help="paper is MIDI2vec's plain baseline.")
-    ] = MethodName.default,
-    output: Annotated[
-        list[Path] | None,
-        typer.Option(
-            "--output", "-o", help="Accepted links: .sssom.tsv, .ttl or .rdf (Alignment)."
-        ),
-    ] = None,
+    method: a.LinkMethod = None,
+    output: a.LinkFiles = None,
     review: Annotated[
         Path | None,
         typer.Option(help="A table to accept or reject links in; read first if it exists."),
     ] = None,
-    reference: Annotated[
-        Path | None, typer.Option(help="Print precision, recall and F1 against these links.")
-    ] = None,
+    reference: a.Reference = None,
+    refresh: a.Refresh = False,
 ) -> None:
     """Link the pieces to catalogues, and write or review the links."""
     from midikg.linking.outputs import output_format, write_links
@@ -49,7 +40,7 @@ def link(
     if review and review.exists():
         say(f"Imported {count(project.import_review_table(review), 'decision')} from {review}.")
     if wanted:
-        project.link(*wanted, method=method.value)
+        project.link(*wanted, method=method.value if method else "default", refresh=refresh)
     print_links(project.link_counts())
     for path in output or ():
         write_links(path, project.links())

@@ -1,5 +1,6 @@
 """The `midikg` program: gathers the commands and turns errors into one line."""
 
+import gc
 import importlib
 import os
 import pkgutil
@@ -44,6 +45,8 @@ def options(
 
 
 def run() -> None:
+    # Imports and tables make millions of objects that live on; scanning them often is wasted.
+    gc.set_threshold(200_000, 50, 50)
     # Results are UTF-8 wherever they are piped to.
     sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # type: ignore[union-attr]
     try:

@@ -2,21 +2,16 @@
 
 import sys
 from dataclasses import replace
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
+from midikg.cli import arguments as a
 from midikg.cli.output import printable
 from midikg.errors import InputError
 
 app = typer.Typer()
-
-
-class MethodName(StrEnum):
-    default = "default"
-    paper = "paper"
 
 
 @app.command()
@@ -27,15 +22,7 @@ def match(
     target: Annotated[
         str | None, typer.Argument(help="The same, such as an endpoint, doremus or musicbrainz.")
     ] = None,
-    output: Annotated[
-        list[Path] | None,
-        typer.Option(
-            "--output",
-            "-o",
-            help="Accepted links: .sssom.tsv, .ttl or .rdf (Alignment). Repeatable. "
-            "Without it, SSSOM goes to standard output.",
-        ),
-    ] = None,
+    output: a.LinkFiles = None,
     review: Annotated[
         Path | None,
         typer.Option(help="The review table, which keeps decisions. Default: beside the output."),
@@ -43,18 +30,15 @@ def match(
     decisions: Annotated[
         Path | None, typer.Option(help="Import a filled-in copy of the review table.")
     ] = None,
-    reference: Annotated[
-        Path | None, typer.Option(help="Print precision, recall and F1 against these links.")
-    ] = None,
-    method: Annotated[
-        MethodName | None, typer.Option(help="paper is MIDI2vec's plain baseline.")
-    ] = None,
+    reference: a.Reference = None,
+    method: a.LinkMethod = None,
     cache: Annotated[Path | None, typer.Option(help="Folder for the answers of services.")] = None,
-    refresh: Annotated[
-        bool, typer.Option("--refresh", help="Forget cached answers and ask again.")
-    ] = False,
+    refresh: a.Refresh = False,
 ) -> None:
-    """Link the records of SOURCE to those of TARGET."""
+    """Link the records of SOURCE to those of TARGET.
+
+    Without --output, SSSOM goes to standard output.
+    """
     from midikg.linking.jobs import Job
     from midikg.linking.sssom import write_sssom
 

@@ -29,9 +29,8 @@ def print_build(report: "BuildReport", *, replaced: bool) -> None:
         details = {"new": added.new_pieces, "damaged but read": added.damaged}
         details |= {"skipped": len(added.skipped)}
         more = "".join(f", {number:,} {what}" for what, number in details.items() if number)
-        say(
-            f"Read {count(added.files, 'file')}{more}. The project has {count(report.pieces, 'piece')}."
-        )
+        pieces = count(report.pieces, "piece")
+        say(f"Read {count(added.files, 'file')}{more}. The project has {pieces}.")
     for table in report.labels:
         cleared = f"; {table.cleared:,} cleared by empty cells" if table.cleared else ""
         say(f"Labels: {count(table.values, 'value')} from {count(table.rows, 'row')}{cleared}.")

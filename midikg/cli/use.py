@@ -169,7 +169,8 @@ def publish(
     endpoint: Annotated[str, typer.Argument(help="The store's Graph Store Protocol address.")],
     layers: a.Layers = None,
     base: a.Base = None,
+    force: Annotated[bool, typer.Option("--force", help="Send all again.")] = False,
 ) -> None:
     """Send layers to another triple store, as named graphs."""
-    sent = a.open_project(folder).publish(endpoint, layers=layers or (), base=base)
+    sent = a.open_project(folder).publish(endpoint, layers=layers or (), base=base, force=force)
     print_rows(("graph", "triples", "sent"), map(astuple, sent))

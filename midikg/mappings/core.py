@@ -42,7 +42,8 @@ class PieceRecord:
 
     @classmethod
     def from_row(cls, row: dict[str, Any]) -> "PieceRecord":
-        return cls(**row | {"parts": [PartRecord(**part) for part in row["parts"]]})
+        parts: dict[str, Any] = {"parts": [PartRecord(**part) for part in row["parts"]]}
+        return cls(**row | parts)
 
 
 def piece_lines(piece: PieceRecord) -> Iterator[str]:

@@ -1,7 +1,6 @@
 """Adding files to a project, and taking pieces out."""
 
 import hashlib
-import io
 import os
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -89,10 +88,11 @@ def _files_of(source: Source) -> Iterable[tuple[str, SourceFile | Skipped]]:
         # Hashed, so that a project never holds a path of the user's machine.
         origin = digest(Path(source).resolve())
         return ((origin, file) for file in find_files([source], SUFFIXES))
-    stream = io.BytesIO()
-    source.save(file=stream)
-    name = Path(source.filename or f"{digest(stream.getvalue())}.mid").name
-    return [(_NO_ORIGIN, SourceFile(name, stream.getvalue(), name))]
+    from midikg.midi.score import mido_bytes
+
+    data = mido_bytes(source)
+    name = Path(source.filename or f"{digest(data)}.mid").name
+    return [(_NO_ORIGIN, SourceFile(name, data, name))]
 
 
 def _record_names(edit: Edit, fresh: list[FileName], supersede: bool) -> list[str]:

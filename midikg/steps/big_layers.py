@@ -2,10 +2,14 @@
 
 import zipfile
 from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from midikg import progress
 from midikg.kg.workspace import State
 from midikg.steps.shards import read_records
+
+if TYPE_CHECKING:
+    from midikg.mappings.content import ContentGraph
 
 # A file's bytes, and the encoding of its text if the user named one.
 MidiSource = tuple[bytes, str | None]
@@ -23,7 +27,12 @@ def big_layer(state: State, layer: str, shards: Sequence[int] | None = None) -> 
         from midikg.mappings.content import ContentGraph
 
         files = state.files("content")
-        yield from ContentGraph.concat([ContentGraph.load(files[p]) for p in places]).triples(layer)
+        graph = ContentGraph.concat([ContentGraph.load(files[place]) for place in places])
+        yield from content_chunks(graph, layer)
+
+
+def content_chunks(graph: "ContentGraph", layer: str) -> Iterator[bytes]:
+    return graph.triples("notes" if layer == "notes" else "motifs")
 
 
 def midi_sources(state: State, places: Iterable[int]) -> Iterator[MidiSource]:

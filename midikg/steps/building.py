@@ -41,7 +41,7 @@ class Request:
         # A field mapping points to other files, whose changes would go unseen.
         if len(paths) < len(self.sources) or any(Path(c).suffix == ".toml" for c in local):
             return None
-        names = [*map(os.fspath, self.catalogues), *self.targets]
+        names = [*map(str, self.catalogues), *self.targets]
         return digest(__version__, files, names, self.reader, self.options)
 
     def tables(self, columns: Sequence[str]) -> list[tuple[Path, Table]]:
@@ -121,7 +121,6 @@ def _take_in(
         )
         if not added.files:
             causes = "; ".join(f"{path}: {why}" for path, why in list(added.skipped.items())[:3])
-            raise InputError(
-                f"found no readable MIDI file ({causes or 'looked for ' + ', '.join(MIDI_SUFFIXES)})"
-            )
+            causes = causes or f"looked for {', '.join(MIDI_SUFFIXES)}"
+            raise InputError(f"found no readable MIDI file ({causes})")
     return added, [import_table(edit, table, path) for path, table in tables], new_pieces

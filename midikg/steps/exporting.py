@@ -20,7 +20,13 @@ from midikg.kg.export import checked_base, dataset, rebased, rebased_prefixes
 from midikg.kg.syntax import Chunks, stream_rdf, syntax_of, write_rdf
 from midikg.kg.workspace import State
 from midikg.ontology.namespaces import BASE, LAYER
-from midikg.steps.big_layers import MidiSource, big_layer, event_chunks, midi_sources
+from midikg.steps.big_layers import (
+    MidiSource,
+    big_layer,
+    content_chunks,
+    event_chunks,
+    midi_sources,
+)
 from midikg.steps.collection import Collection
 
 if TYPE_CHECKING:
@@ -119,7 +125,9 @@ def _shards(state: State) -> Iterator[_Shard]:
 def _render(name: str, big: list[str], base: str, shard: _Shard) -> tuple[bytes, dict[str, int]]:
     counts, buffer = dict[str, int](), io.BytesIO()
     chunks = {
-        layer: event_chunks(shard.sources) if layer == "events" else shard.content.triples(layer)
+        layer: event_chunks(shard.sources)
+        if layer == "events"
+        else content_chunks(shard.content, layer)
         for layer in big
     }
     graphs = dataset(chunks, title=name, pieces=len(shard.sources), base=base, counts=counts)
@@ -130,7 +138,7 @@ def _render(name: str, big: list[str], base: str, shard: _Shard) -> tuple[bytes,
 
 
 def publish(
-    state: State, endpoint: str, names: Sequence[str], base: str | None
+    state: State, endpoint: str, names: Sequence[str], base: str | None, *, force: bool
 ) -> list["Published"]:
     """Send each layer as a named graph."""
     from midikg.kg.publish import publish as send
@@ -144,4 +152,4 @@ def publish(
         (LAYER + layer).replace(BASE, prefix): partial(chunks, layer)
         for layer in chosen_layers(state, names)
     }
-    return send(endpoint, graphs, state_dir=state.folder / "cache" / "publish")
+    return send(endpoint, graphs, state_dir=state.folder / "cache" / "publish", force=force)

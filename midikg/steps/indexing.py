@@ -153,7 +153,7 @@ def _counts(edit: Edit, changed: Iterable[str]) -> dict[str, int]:
         if name in changed:
             # Shards share nodes, so only the store knows how many triples are distinct.
             query = f"SELECT (COUNT(*) AS ?n) {{ GRAPH <{LAYER}{name}> {{ ?s ?p ?o }} }}"
-            [[count]] = open_store(state).query(query)  # type: ignore[misc, union-attr]
+            [[count]] = open_store(state).query(query)  # type: ignore[misc]
             counts[name] = int(count.value)
         else:
             counts[name] = state.value("triples", {}).get(name, 0) if edit.paths else 0

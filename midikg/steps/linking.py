@@ -22,9 +22,12 @@ if TYPE_CHECKING:
     from midikg.linking.reference import Scores
 
 
-def link(edit: Edit, catalogues: Sequence[Where], method: Method) -> LinkReport:
+def link(
+    edit: Edit, catalogues: Sequence[Where], method: Method, *, refresh: bool = False
+) -> LinkReport:
     """Link every piece, replacing the earlier links to these catalogues."""
     from midikg.linking.pieces import PieceDescription, link_pieces
+    from midikg.linking.remote import forget_answers
 
     state, stated, pieces = edit.state, edit.facts.stated, edit.pieces
     descriptions = [
@@ -38,14 +41,29 @@ def link(edit: Edit, catalogues: Sequence[Where], method: Method) -> LinkReport:
     ]
     names = {_name(catalogue) for catalogue in catalogues}
     rows = [row for row in state.rows("links") if row["catalogue"] not in names]
+    cache = state.folder / "cache"
     for catalogue in catalogues:
-        found = link_pieces(
-            descriptions, [os.fspath(catalogue)], method=method, cache_dir=state.folder / "cache"
-        )
-        rows += (to_row(replace(one, catalogue=_name(catalogue))) for one in found)
+        if refresh:
+            forget_answers(os.fspath(catalogue), cache)
+        found = link_pieces(descriptions, [os.fspath(catalogue)], method=method, cache_dir=cache)
+        name = _name(catalogue)
+        rows += (to_row(_own_key(replace(x, catalogue=name), pieces[x.source].key)) for x in found)
     state.put_rows("links", rows)
     state.put_value("linked", state.value("linked", {}) | dict.fromkeys(names, link_inputs(edit)))
     return link_report(edit)
+
+
+def _own_key(link: Link, heard: str | None) -> Link:
+    """A movement is often not in its work's key, so it takes that key only if its notes agree."""
+    from midikg.linking.keys import parse_key
+
+    if link.relation == "same" or not link.facts.get("key"):
+        return link
+    # `heard` is spelled as music21 does, with "-" for a flat.
+    own, works = parse_key((heard or "").replace("-", "b")), parse_key(link.facts["key"][0])
+    if own and works and (own.pitch_class, own.mode) == (works.pitch_class, works.mode):
+        return link
+    return replace(link, facts={name: link.facts[name] for name in link.facts if name != "key"})
 
 
 def _name(catalogue: Where) -> str:

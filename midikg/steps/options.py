@@ -23,10 +23,10 @@ class Reader:
     encoding: str | None = None
 
     def __post_init__(self) -> None:
-        try:
-            "".encode(self.encoding or "ascii")
-        except LookupError:
-            raise InputError(f"{self.encoding!r} is not a text encoding") from None
+        if self.encoding:
+            from midikg.midi.meta import check_encoding
+
+            check_encoding(self.encoding)
 
 
 @dataclass(frozen=True)

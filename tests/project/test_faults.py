@@ -7,6 +7,7 @@ import signal
 import subprocess
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 
@@ -77,7 +78,7 @@ def limit_files_to(size):
 @pytest.mark.parametrize("size", [100, 20_000])
 def test_a_failed_write_changes_nothing_and_leaves_no_litter(project, size):
     def listing():
-        return sorted(os.listdir(f"{project.folder}/data"))
+        return sorted(Path(project.folder, "data").iterdir())
 
     old, files = contents(project.folder), listing()
 
@@ -112,7 +113,7 @@ def test_a_reader_keeps_its_state_while_others_write(project):
         assert len(list(rows)) == 80
     project.remove("waltz/3.mid")
 
-    assert len([name for name in os.listdir(f"{project.folder}/data") if ".store" in name]) == 1
+    assert len(list(Path(project.folder, "data").glob("*.store"))) == 1
 
 
 def test_a_folder_that_is_not_a_project_is_left_alone(built, tmp_path):
@@ -121,7 +122,7 @@ def test_a_folder_that_is_not_a_project_is_left_alone(built, tmp_path):
     with pytest.raises(ProjectError, match="is not a midikg project"):
         Project(tmp_path).build(built / "midi")
 
-    assert os.listdir(tmp_path) == ["thesis.txt"]
+    assert list(tmp_path.iterdir()) == [tmp_path / "thesis.txt"]
 
 
 def test_a_newer_format_is_refused(project, tmp_path):

@@ -121,7 +121,8 @@ def test_a_stated_role_beats_the_predicted_one(small, tmp_path):
 
     assert "no notes on track 8" in report.unmatched[0]
     roles = small.query(
-        "SELECT ?role { ?p mk:path 'b.mid' ; mk:hasPart [ mk:trackIndex 3 ; mk:role/rdfs:label ?role ] }"
+        "SELECT ?role { ?p mk:path 'b.mid' ; "
+        "mk:hasPart [ mk:trackIndex 3 ; mk:role/rdfs:label ?role ] }"
     )
     assert [str(row.role) for row in roles] == ["solo"]
 

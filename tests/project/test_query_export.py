@@ -7,6 +7,7 @@ import rdflib
 from midikg import InputError, Project, ProjectError, to_midi_bytes
 from midikg.kg.syntax import read_rdf
 from midikg.ontology.namespaces import BASE, LAYER, MK, VOID
+from tests.servers import oxigraph_server
 from tests.songs import song
 
 
@@ -139,3 +140,13 @@ def test_shards_hold_what_one_file_holds(project, tmp_path):
     ]
     assert len(shards) > 2
     assert named[0] == named[1]
+
+
+def test_publish_sends_the_layers_once(tiny, tmp_path):
+    (tmp_path / "server").mkdir()
+    with oxigraph_server(tmp_path / "server") as store:
+        first = tiny.publish(store.graph_store_url, layers=["core", "notes"], base="http://e.org/")
+        again = tiny.publish(store.graph_store_url, layers=["core", "notes"], base="http://e.org/")
+
+        assert store.count("http://e.org/layer/core") == tiny.info().layers["core"]
+    assert [graph.triples_sent > 0 for graph in first + again] == [True, True, False, False]

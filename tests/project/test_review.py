@@ -3,6 +3,8 @@ import csv
 import pytest
 
 from midikg import InputError, Project
+from midikg.linking.records import Link
+from midikg.steps.linking import _own_key
 from tests.songs import song
 
 WORKS = """iri,title,composer
@@ -86,3 +88,10 @@ def test_decisions_in_a_review_table_survive_a_rerun(linked, tmp_path):
     assert "composer" not in linked.collection().facts.linked
     (tmp_path / "truth.csv").write_text("source,target\nuntitled.mid,http://example.org/847\n")
     assert linked.score_links(tmp_path / "truth.csv").f1 == 1
+
+
+@pytest.mark.parametrize(("key", "kept"), [("E major", True), ("B-flat minor", False)])
+def test_a_movement_takes_the_key_of_its_work_only_if_it_sounds_so(key, kept):
+    link = Link("piece", "http://example.org/1", relation="part", facts={"key": (key,)})
+
+    assert ("key" in _own_key(link, "E major").facts) == kept
