@@ -14,7 +14,7 @@ from midikg.linking.doremus import read_doremus
 from midikg.linking.mapped_graph import read_mapped
 from midikg.linking.mapping import USUAL_COLUMNS, FieldMapping, cell_text, make_record, usual_fields
 from midikg.linking.records import Catalogue, Record
-from midikg.linking.remote import open_remote
+from midikg.linking.remote import open_remote, service_address
 from midikg.linking.triples import is_iri
 from midikg.ontology.namespaces import BASE
 
@@ -30,7 +30,7 @@ def open_catalogue(
     mapping: FieldMapping | None = None,
 ) -> Catalogue:
     """Read the records of a source. Of a remote one, fetch what the `wanted` records may match."""
-    if remote := open_remote(str(source), wanted=wanted, cache_dir=cache_dir):
+    if remote := open_remote(str(source), wanted=wanted, cache_dir=cache_dir, mapping=mapping):
         return remote
     path = Path(source)
     if not path.exists():
@@ -39,7 +39,8 @@ def open_catalogue(
         mapping = FieldMapping.load(path)
         if not mapping.source or mapping.source.lower().endswith(".toml"):
             raise InputError(f'{path} must name a table or an RDF file, as in source = "works.csv"')
-        return open_catalogue(path.parent / mapping.source, mapping=mapping)
+        named = service_address(mapping.source, path.parent) or path.parent / mapping.source
+        return open_catalogue(named, wanted=wanted, cache_dir=cache_dir, mapping=mapping)
     mapping = mapping or FieldMapping()
     if path.is_dir() or is_rdf(path):
         return Catalogue(mapping.name or path.resolve().name, _read_graph(path, mapping))

@@ -30,14 +30,22 @@ OWNERS = {
     "sz": "Béla Bartók",
     "fp": "Francis Poulenc",
 }
-_SYNONYMS = {"opus": "op", "opp": "op", "kv": "k", "kk": "k", "hoboken": "hob", "bmv": "bwv"}
+_SYNONYMS = {
+    "bwvanh": "bwv anh",
+    "opus": "op",
+    "opp": "op",
+    "kv": "k",
+    "kk": "k",
+    "hoboken": "hob",
+    "bmv": "bwv",
+}
 PREFIXES = frozenset(
     [*OWNERS, *_SYNONYMS, "op", "woo", "hess", "anh", "sv", "bb", "ms", "cd", "jw", "qv", "fwv"]
     + list("bdfghjklprswz")
 )
 _DISPLAY = {"op": "Op.", "woo": "WoO", "hob": "Hob.", "wq": "Wq", "buxwv": "BuxWV", "sz": "Sz"}
 _CODE = re.compile(
-    r"(?<![a-z'])(?P<prefix>[a-z]{1,12}?)[ .]*(?P<annex>anh(?:ang)?[ .]*(?:i{1,3} )?|post[a-z]*[ .]*)?"
+    r"(?<![a-z'])(?!n[or]?\b)(?P<prefix>[a-z]{1,12}+)[ .]*+(?P<annex>anh(?:ang)?[ .]*(?:i{1,3} )?|post[a-z]*[ .]*)?"
     r"(?P<number>\d{1,4})(?!\d)(?P<letter> [a-d]$|[a-r](?![a-z\d]))?"
     r"(?P<sub>[ ,.]*(?:nos?|nr|num|numero|n|#)[ .o]*(?P<stated>\d{1,3})[a-d]?(?!\d)"
     r"|(?P<mark> ?[/-] ?|[.,: ]\s*)(?P<bare>\d{1,4})(?!\d| ?mo?[uv]|[a-z]{3}|st|nd|rd|th"
@@ -49,8 +57,9 @@ _GROUPED = re.compile(
     r"\b(?:(?P<prefix>hob(?:oken)?|twv|mwv|jw|qv)[ .]*(?P<group>[ivx]+[a-h]?|\d+|[a-z])"
     r"(?:[ .:/]+|(?<=[a-z]))(?:n[or]?[ .]*)?|(?P<bare>xvi{0,2}):?)(?P<number>[a-z]{0,3}\.? ?\d{1,3})(?!\d)"
 )
+_MAY_BE_GROUPED = re.compile("hob|wv|jw|qv|xv")
 _FIRST_KOECHEL = {pair[4:]: int(pair[:3]) for pair in KOECHEL.split()}
-_RUN_TOGETHER = re.compile(r"(?<=\d) ?([a-z]?)(?=[A-Z][A-Za-z]*[ .]+\d)")
+_RUN_TOGETHER = re.compile(r"(?<=\d) ?([a-z]?)(?=(?!N)[A-Z][A-Za-z]*[ .]+\d)")
 _CAPITALS = re.compile(r"\b([A-Z][a-z]{0,5}[A-Z]{1,3})\.? ?\d")
 _NOT_PREFIXES = frozenset([*ROMAN, "wtc", "wtk", "no", "nr", "midi", "gm", "xg"]) - PREFIXES
 
@@ -100,7 +109,7 @@ def take_codes(folded: str, typed: str = "", *, any_prefix: bool = False) -> Cod
         owners.append(OWNERS.get(prefix, ""))
         return " , "
 
-    rest = _GROUPED.sub(grouped, folded)
+    rest = _GROUPED.sub(grouped, folded) if _MAY_BE_GROUPED.search(folded) else folded
     position = 0
     while found := _CODE.search(rest, position):
         prefix = found["prefix"]

@@ -14,7 +14,7 @@ from midikg.linking.lexicon import ENSEMBLE_FORMS, MULTI_MOVEMENT, SACRED_TEXTS
 from midikg.linking.parts import compare_parts, names_the_movement
 from midikg.linking.people import best_verdict
 from midikg.linking.scoring import compare_scorings, is_usual
-from midikg.linking.text import extended_jaccard
+from midikg.linking.text import WORD, extended_jaccard, fold
 from midikg.linking.verdicts import Comparison
 
 SAME_NAME = 0.8
@@ -26,6 +26,7 @@ _KINDRED_FORMS = [
     {"fugue", "fughetta"},
     {"symphony", "invention"},
     {"song", "aria"},
+    {"chorale", "chorale-prelude", "prelude"},
     {"mass", "requiem"},
     {"cantata", "oratorio", "passion", "motet"},
 ]
@@ -48,6 +49,7 @@ def compare_works(source: Work, target: Work, position: int = 0) -> Comparison:
         return result
     _compare_scorings(source, target, result)
     _compare_years(source, target, result)
+    _compare_details(source, target, result)
     compare_parts(source, target, result)
     _compare_keys(source, target, result)
     check_identity(source, target, result)
@@ -137,9 +139,9 @@ def name_similarity(left: Sequence[str], right: Sequence[str]) -> float:
         return 1.0
     similarity = extended_jaccard(left, right)
     length = min(len(left), len(right))
-    if length > 2 and 0 < similarity < SAME_NAME:
-        opening = extended_jaccard(left[:length], right[:length])
-        return max(similarity, SAME_NAME if opening > 0.9 else 0.0)
+    if length > 1 and 0 < similarity < SAME_NAME:
+        if extended_jaccard(left[:length], right[:length]) > 0.9:
+            return max(similarity, SAME_NAME if length > 2 else 0.7)
     return similarity
 
 
@@ -161,8 +163,11 @@ def _compare_names(source: Work, target: Work, result: Comparison) -> None:
     if similarity >= SAME_NAME:
         length = min(len(one.words), len(other.words), 3)
         bonus = 0.0 if result.agrees("composer") else length - 1.0
+        bonus += 0.75 * result.agrees("form")  # the cantata rather than the hymn of the same name
         result.add("title", "agree", 4.0 + bonus + 2.0 * (similarity - SAME_NAME))
         _check_series(source, target, one, other, result)
+        if not (one.is_nickname or other.is_nickname):
+            _compare_subtitles(source, target, result)
     elif similarity >= 0.3:
         result.add("title", "partial", round(5.0 * similarity - 1.5, 2))
     elif result.agrees("catalogue"):
@@ -172,16 +177,34 @@ def _compare_names(source: Work, target: Work, result: Comparison) -> None:
         result.add("title", "differ", -2.5 if both_need and not result.agrees("opus") else -1.0)
 
 
+def _compare_subtitles(source: Work, target: Work, result: Comparison) -> None:
+    """Two sacred songs share the words "Sacred Song", and only their first lines tell them apart."""
+    if result.is_coded or len(source.record.titles) > 1 or len(target.record.titles) > 1:
+        return
+    left, right = ([n.words for n in work.names if n.is_nickname] for work in (source, target))
+    if left and right and not (source.numbers and target.numbers):
+        if name_similarity(left[0], right[0]) < SAME_NAME:
+            result.add("subtitle", "differ", -2.5)
+
+
 def _check_series(source: Work, target: Work, one: Name, other: Name, result: Comparison) -> None:
     if not (one.in_series or other.in_series) or result.agrees("catalogue"):
         return
-    told_apart = (source.numbers and (target.numbers or _subs(target))) or (source.keys and target.keys)
-    same_book = source.book == target.book
+    told_apart = (source.numbers and (target.numbers or _subs(target))) or (
+        source.keys and target.keys
+    )
     if source.numbers or target.numbers or source.keys or target.keys:
         if not told_apart and not result.agrees("opus"):
             result.question("the name is that of a series")
-    elif not same_book:
+    elif source.book != target.book:
         result.question("only one side says which book")
+    elif (
+        not source.book
+        and one.in_series
+        and other.in_series
+        and len(one.words) < max(len(n.words) for n in source.names)
+    ):
+        result.question("only the collection's name agrees")
 
 
 def _compare_numbers(source: Work, target: Work, result: Comparison) -> None:
@@ -277,6 +300,16 @@ def _compare_years(source: Work, target: Work, result: Comparison) -> None:
         result.add("date", "partial", 0.5)
     else:
         result.add("date", "differ", -1.0 if result.is_named or result.agrees("number") else -3.0)
+
+
+def _compare_details(source: Work, target: Work, result: Comparison) -> None:
+    """A file name in several fields may repeat the target's genre and notes beside its title."""
+    if len(source.names) < 3 or result.fields.get("title", ("", 0.0))[1] < 2.0:
+        return
+    fields = {"".join(name.words) for name in source.names}
+    details = target.record.genres + target.record.notes
+    if shared := sum("".join(WORD.findall(fold(text))) in fields for text in details):
+        result.add("details", "agree", 1.5 * shared)
 
 
 def conflicts(one: Work, other: Work) -> bool:

@@ -1,17 +1,7 @@
 """What the matcher knows about composers before it sees a catalogue."""
 
 # Surnames that mark a folder or the start of a file name as a composer's.
-WELL_KNOWN = """
-    Albéniz Albinoni Alkan Bach Balakirev Barber Bartók Beethoven Bellini Berlioz Bizet Boccherini
-    Borodin Brahms Britten Bruch Bruckner Burgmüller Busoni Buxtehude Byrd Carulli Chabrier Chopin
-    Clementi Copland Corelli Couperin Czerny Debussy Diabelli Donizetti Dowland Dvořák Elgar Falla
-    Fauré Franck Frescobaldi Gershwin Giuliani Glazunov Glinka Gluck Godowsky Gounod Granados Grieg
-    Handel Haydn Hindemith Holst Hummel Janáček Joplin Kuhlau Liszt Lully Mahler Massenet Medtner
-    Mendelssohn Messiaen Monteverdi Moszkowski Mozart Mussorgsky Offenbach Pachelbel Paganini
-    Palestrina Pergolesi Poulenc Prokofiev Puccini Purcell Rachmaninov Rameau Ravel Reger Rimsky
-    Rossini Saëns Satie Scarlatti Schoenberg Schubert Schumann Schütz Scriabin Shostakovich Sibelius
-    Smetana Soler Sor Strauss Stravinsky Tallis Tárrega Tartini Tchaikovsky Telemann Verdi Vivaldi
-    Wagner Weber Webern""".split()
+WELL_KNOWN = ["Albéniz", "Albinoni", "Alkan", "Bach", "Balakirev", "Barber", "Bartók", "Beethoven", "Bellini", "Berlioz", "Bizet", "Boccherini", "Borodin", "Brahms", "Britten", "Bruch", "Bruckner", "Burgmüller", "Busoni", "Buxtehude", "Byrd", "Carulli", "Chabrier", "Chopin", "Clementi", "Copland", "Corelli", "Couperin", "Czerny", "Debussy", "Diabelli", "Donizetti", "Dowland", "Dvořák", "Elgar", "Falla", "Fauré", "Franck", "Frescobaldi", "Gershwin", "Giuliani", "Glazunov", "Glinka", "Gluck", "Godowsky", "Gounod", "Granados", "Grieg", "Handel", "Haydn", "Hindemith", "Holst", "Hummel", "Janáček", "Joplin", "Kuhlau", "Liszt", "Lully", "Mahler", "Massenet", "Medtner", "Mendelssohn", "Messiaen", "Monteverdi", "Moszkowski", "Mozart", "Mussorgsky", "Offenbach", "Pachelbel", "Paganini", "Palestrina", "Pergolesi", "Poulenc", "Prokofiev", "Puccini", "Purcell", "Rachmaninov", "Rameau", "Ravel", "Reger", "Rimsky", "Rossini", "Saëns", "Satie", "Scarlatti", "Schoenberg", "Schubert", "Schumann", "Schütz", "Scriabin", "Shostakovich", "Sibelius", "Smetana", "Soler", "Sor", "Strauss", "Stravinsky", "Tallis", "Tárrega", "Tartini", "Tchaikovsky", "Telemann", "Verdi", "Vivaldi", "Wagner", "Weber", "Webern"]
 
 # Families with several composers, and the member whom the surname alone is taken to mean.
 FAMILIES = {
@@ -51,15 +41,17 @@ GIVEN_NAMES = [
 ]
 
 # Forms in which a composer wrote so much that a key alone cannot single out a work.
+# A solo-concerto is one for a named instrument other than a keyboard.
 PROLIFIC = {
-    "Bach": "prelude fugue concerto sonata suite minuet fantasia toccata chorale",
+    "Bach": "prelude fugue concerto sonata suite minuet fantasia toccata chorale "
+    "symphony allemande polonaise",
     "Beethoven": "sonata quartet variations bagatelle",
-    "Boccherini": "quintet quartet symphony sonata concerto",
+    "Boccherini": "quintet quartet symphony sonata concerto solo-concerto",
     "Chopin": "mazurka etude waltz nocturne polonaise prelude",
     "Brahms": "intermezzo capriccio waltz piece",
     "Clementi": "sonata sonatina",
-    "Corelli": "sonata concerto",
-    "Handel": "sonata suite concerto minuet chaconne",
+    "Corelli": "sonata concerto concerto-grosso",
+    "Handel": "sonata suite concerto concerto-grosso minuet chaconne",
     "Haydn": "symphony sonata quartet trio concerto divertimento mass",
     "Mozart": "symphony sonata concerto quartet divertimento serenade minuet mass fantasia",
     "Rachmaninov": "prelude etude",
@@ -68,9 +60,9 @@ PROLIFIC = {
     "Scriabin": "prelude etude mazurka",
     "Soler": "sonata",
     "Sor": "etude minuet waltz",
-    "Tartini": "sonata concerto",
-    "Telemann": "sonata concerto suite overture",
-    "Vivaldi": "concerto sonata symphony",
+    "Tartini": "sonata concerto solo-concerto",
+    "Telemann": "sonata concerto solo-concerto suite overture",
+    "Vivaldi": "concerto solo-concerto sonata symphony",
 }
 
 # Libraries cite Mozart by the sixth edition of Köchel, and nearly everyone else by the first.

@@ -27,6 +27,7 @@ class Name(NamedTuple):
 
     words: tuple[str, ...]
     in_series: bool = False
+    is_nickname: bool = False
 
 
 @dataclass(slots=True)
@@ -72,7 +73,7 @@ def describe(record: Record, parent: Work | None = None, *, is_source: bool = Fa
     work = Work(record, composer_of(record))
     if is_source and not work.composer and record.titles:
         work.composer = opening_composer(record.titles[0])
-    titles = [_parse(text) for text in record.titles[:MAX_TITLES]]
+    titles = [title for text in record.titles[:MAX_TITLES] for title in _parse(text)]
     stated = [parse_codes(text) for text in record.catalogue_numbers]
     work.composer = work.composer or _owner(titles, stated) or (parent.composer if parent else "")
     work.people = parse_people(work.composer)
@@ -86,9 +87,11 @@ def describe(record: Record, parent: Work | None = None, *, is_source: bool = Fa
     return work
 
 
-def _parse(text: str) -> Title:
+def _parse(text: str) -> list[Title]:
     path = split_path(text)
-    return parse_path(path) if path else parse_title(text)
+    if path and path.stem.count("--") > 1:  # a name in fields, any of which may be the title
+        return [parse_title(part) for part in path.stem.split("--") if part]
+    return [parse_path(path) if path else parse_title(text)]
 
 
 def _owner(titles: list[Title], stated: list[Codes]) -> str:
@@ -140,7 +143,7 @@ def _without_composer(words: list[str], people: tuple[Person, ...]) -> list[str]
 
 def _names(title: Title) -> list[Name]:
     in_series = bool(title.number or WELL_TEMPERED in title.name or (title.book and _is_set(title)))
-    names = [Name(tuple(title.name), in_series), Name(tuple(title.nickname))]
+    names = [Name(tuple(title.name), in_series), Name(tuple(title.nickname), is_nickname=True)]
     if title.name and title.nickname:
         names.append(Name((*title.name, *title.nickname)))
     if title.collection:
@@ -166,7 +169,7 @@ def _is_collection(titles: list[Title]) -> bool:
 
 
 def _add_fields(work: Work, record: Record) -> None:
-    for text in record.numbers:
+    for text in () if record.album else record.numbers:  # on an album it numbers the track
         title = _cached_title(f"no. {text}" if text.strip('°." ').isalnum() else text)
         title = _cached_title(text) if not title.number else title
         work.numbers = _unique([*work.numbers, *filter(None, [title.number])])
@@ -204,7 +207,7 @@ def _stands_alone(work: Work, parent: Work | None) -> bool:
     own_codes = set(work.codes).difference(parent.codes if parent else work.codes)
     if parent and not work.book:
         work.book = parent.book
-    return bool(own_codes or MULTI_MOVEMENT.intersection(work.forms) or work.numbers and work.keys)
+    return bool(own_codes or MULTI_MOVEMENT.intersection(work.forms) or (work.numbers and work.keys))
 
 
 def _make_movement(work: Work, parent: Work | None) -> None:

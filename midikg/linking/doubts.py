@@ -19,6 +19,7 @@ def check_identity(source: Work, target: Work, result: Comparison) -> None:
         _check_unnamed(source, target, result)
     elif not result.is_coded and not result.agrees("date"):
         _check_derivation(source, target, result)
+        result.is_generic = not any(map(result.agrees, ("form", "number", "key")))
 
 
 def _check_version(source: Work, target: Work, result: Comparison) -> None:
@@ -53,7 +54,7 @@ def _check_derivation(source: Work, target: Work, result: Comparison) -> None:
 
 def _check_composer(source: Work, target: Work, result: Comparison) -> None:
     """Many wrote a "Sonata op. 2 no. 1" or a "Symphony no. 1 in C minor"; few wrote both in one."""
-    if result.agrees("composer") or result.agrees("date"):
+    if result.agrees("composer") or result.agrees("date") or result.agrees("details"):
         return
     if result.agrees("title") and result.fields["title"][1] >= 5.0:  # a name of several words
         return

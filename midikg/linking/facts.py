@@ -60,7 +60,7 @@ def instrument_class(
         return "O+S"
     if not names:
         return ""
-    if "orchestra" in names or len(soloists) > 7 or "concerto" in forms and "strings" in names:
+    if "orchestra" in names or len(soloists) > 7 or ("concerto" in forms and "strings" in names):
         marked = record is not None and any(text.startswith("solo ") for text in record.casting)
         return "O+V" if sung else "O+S" if marked or 0 < len(soloists) < 3 else "O"
     if sung:

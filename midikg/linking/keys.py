@@ -40,7 +40,8 @@ class Key(NamedTuple):
 
 def take_key(folded: str) -> tuple[Key | None, str]:
     """Return the first key of a folded title, and the title with a comma in its place."""
-    found = _WITH_MODE.search(folded) if _MODE_HINT.search(folded) else None
+    hint = _MODE_HINT.search(folded)
+    found = _WITH_MODE.search(folded, max(hint.start() - 16, 0)) if hint else None
     if not found and "n " in folded:
         found = _BARE.search(folded)
     if not found:

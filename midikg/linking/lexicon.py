@@ -6,6 +6,7 @@ the words of a phrase, and in the table of forms the plurals follow a slash.
 
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import groupby
 from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
@@ -26,6 +27,7 @@ _FORMS = """
     oratorio oratorium; opera oper / operas; ballet ballett balletto; motet motette mottetto motete
     / motets motetten; madrigal madrigale / madrigals madrigaux madrigali;
     chorale choral choralsatz corale coral / chorales chorals;
+    chorale-prelude choralvorspiel choralbearbeitung orgelchoral / chorale-preludes choralvorspiele;
     song lied chanson melodie cancion / songs lieder chansons melodies canciones gesange chants;
     prelude praludium praeludium preludio preludium vorspiel prel / preludes praludien preludi
     preludios vorspiele; fugue fuge fuga / fugues fugen fugas; fughetta fughette; canon kanon canone / canons;
@@ -122,18 +124,15 @@ _ORDINALS = """1 first premier premiere erste erster erstes primo prima primer p
 
 # Works in several movements, and the forms that are often one movement of such a work.
 MULTI_MOVEMENT = frozenset(
-    "symphony sonata sonatina concerto suite partita serenade divertimento trio quartet quintet sextet "
-    "concerto-grosso septet octet cantata mass requiem passion oratorio opera ballet".split()
+    ["symphony", "sonata", "sonatina", "concerto", "suite", "partita", "serenade", "divertimento", "trio", "quartet", "quintet", "sextet", "concerto-grosso", "septet", "octet", "cantata", "mass", "requiem", "passion", "oratorio", "opera", "ballet"]
 )
 MOVEMENT_FORMS = frozenset(
-    "prelude fugue aria recitative chorus chorale scherzo rondo minuet allemande courante gigue "
-    "sarabande gavotte bourree passepied loure siciliana chaconne march romance intermezzo "
-    "polonaise".split()
+    ["prelude", "fugue", "aria", "recitative", "chorus", "chorale", "scherzo", "rondo", "minuet", "allemande", "courante", "gigue", "sarabande", "gavotte", "bourree", "passepied", "loure", "siciliana", "chaconne", "march", "romance", "intermezzo", "polonaise"]
 )
-ENSEMBLE_FORMS = frozenset("duet trio quartet quintet sextet septet octet".split())
+ENSEMBLE_FORMS = frozenset(["duet", "trio", "quartet", "quintet", "sextet", "septet", "octet"])
 # A composer seldom sets these twice, so with the composer they name a work.
-SACRED_TEXTS = frozenset("requiem magnificat te-deum stabat-mater ave-maria salve-regina".split())
-KEYBOARDS = frozenset("piano keyboard harpsichord".split())
+SACRED_TEXTS = frozenset(["requiem", "magnificat", "te-deum", "stabat-mater", "ave-maria", "salve-regina"])
+KEYBOARDS = frozenset(["piano", "keyboard", "harpsichord"])
 
 
 class Term(NamedTuple):
@@ -161,13 +160,12 @@ TERMS = {
     **dict(_entries("form", _FORMS)),
 }
 PHRASE_STARTS = frozenset(word.partition("-")[0] for word in TERMS if "-" in word)
-_LONG_TERMS = [word for word in TERMS if len(word) > 6 and TERMS[word].kind != "ordinal"]
-_COMPOUND_ENDS = sorted(
-    "sonate sonaten konzert konzerte quartett quintett trio sinfonie symphonie suite messe kantate "
-    "fuge walzer marsch tanz stuck stucke lieder passion oratorium variationen ouverture vorspiel "
-    "vorspiele musik orchester fantasie".split(),
-    key=len,
-    reverse=True,
+_LONG_TERMS = {
+    start: list(words)
+    for start, words in groupby(sorted(w for w in TERMS if len(w) > 6), lambda word: word[:2])
+}
+_COMPOUND_ENDS = tuple(
+    ["sonate", "sonaten", "konzert", "konzerte", "quartett", "quintett", "trio", "sinfonie", "symphonie", "suite", "messe", "kantate", "fuge", "walzer", "marsch", "tanz", "stuck", "stucke", "lieder", "passion", "oratorium", "variationen", "ouverture", "vorspiel", "vorspiele", "musik", "orchester", "fantasie"]
 )
 
 
@@ -186,11 +184,12 @@ def terms_of(word: str) -> tuple[Term, ...]:
     if word in TERMS:
         return (TERMS[word],)
     if len(word) > 6:
-        for end in _COMPOUND_ENDS:
+        for end in _COMPOUND_ENDS if word.endswith(_COMPOUND_ENDS) else ():
             if word.endswith(end) and len(head := word.removesuffix(end)) > 3:
                 known = [stem for stem in (head, head[:-1], head[:-2]) if stem in TERMS]
                 first = TERMS[known[0]] if known else Term("word", head)
                 return (first, TERMS[end])
-        if near := process.extractOne(word, _LONG_TERMS, scorer=fuzz.ratio, score_cutoff=89):
+        alike = _LONG_TERMS.get(word[:2])
+        if alike and (near := process.extractOne(word, alike, scorer=fuzz.ratio, score_cutoff=89)):
             return (TERMS[near[0]],)
     return (Term("word", word),)

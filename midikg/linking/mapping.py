@@ -30,6 +30,8 @@ USUAL_COLUMNS = {
     "album": ("album", "release"),
     "note": ("note", "disambiguation", "subtitle"),
 }
+_PLURALS = {name: f"{name}s" for name in ["title", "composer", "artist", "number", "key", "genre", "date", "note"]}
+_PLURALS |= {"catalogue": "catalogue_numbers", "opus": "catalogue_numbers", "casting": "casting"}
 _SCHEMES = ("http://", "https://")
 _PATH_COLUMNS = ("path", "file", "filename", "file name")
 
@@ -97,26 +99,23 @@ def cell_text(column: str, value: str) -> str:
 
 
 def make_record(
-    iri: str, values: Mapping[str, Sequence[str]], parent: Callable[[str], str] = str
+    iri: str, values: Mapping[str, Sequence[str]], iri_of: Callable[[str], str] = str
 ) -> Record:
-    """Build a record from the values of its fields; `parent` turns an identifier into an IRI."""
-    opus = [f"Op. {text}" if text[:1].isdigit() else text for text in values.get("opus", ())]
-    get = {name: distinct(texts) for name, texts in values.items()}.get
-    composers = get("composer", ())
-    return Record(
-        id=iri,
-        titles=get("title", ()),
-        composers=tuple(text for text in composers if not text.startswith(_SCHEMES)),
-        composer_ids=tuple(text for text in composers if text.startswith(_SCHEMES)),
-        artists=get("artist", ()),
-        catalogue_numbers=get("catalogue", ()) + distinct(opus),
-        numbers=get("number", ()),
-        keys=get("key", ()),
-        genres=get("genre", ()),
-        casting=get("casting", ()),
-        movement=". ".join(get("movement", ())),
-        parent=parent(get("parent", ("",))[0]) if get("parent") else "",
-        dates=get("date", ()),
-        album=" ".join(get("album", ())),
-        notes=get("note", ()),
-    )
+    """Build a record from the values of its fields; `iri_of` resolves the parent's identifier."""
+    given: dict[str, Any] = {}
+    for name, texts in values.items():
+        filled = distinct(texts) if len(texts) != 1 else (texts[0],) if texts[0] else ()
+        if not filled:
+            continue
+        if name == "opus":
+            filled = tuple(f"Op. {text}" if text[0].isdigit() else text for text in filled)
+        elif name == "composer" and (
+            iris := [text for text in filled if text.startswith(_SCHEMES)]
+        ):
+            given["composer_ids"] = tuple(iris)
+            filled = tuple(text for text in filled if text not in iris)
+        if name in _PLURALS:
+            given[_PLURALS[name]] = given.get(_PLURALS[name], ()) + filled
+        else:
+            given[name] = iri_of(filled[0]) if name == "parent" else ". ".join(filled)
+    return Record(iri, **given)

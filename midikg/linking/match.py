@@ -9,8 +9,8 @@ from midikg.errors import InputError
 from midikg.linking.describe import composer_of, describe
 from midikg.linking.paper import PaperLinker
 from midikg.linking.people import parse_people
+from midikg.linking.recordings import SongLinker
 from midikg.linking.records import Link, Record
-from midikg.linking.songs import SongLinker
 from midikg.linking.works import WorkLinker
 
 
@@ -30,13 +30,14 @@ class Linker:
         return SongLinker(self._targets)
 
     def link(self, record: Record) -> list[Link]:
+        if record.artists and not composer_of(record):
+            return self._songs.link(record)
         source = describe(record, is_source=True)
-        is_song = bool(record.artists) and not source.people
-        links = [] if is_song else self._works.link(source)
+        links = self._works.link(source)
         if _is_settled(links) or not (record.artists or self._has_artists):
             return links
-        if source.people and not record.artists and (source.codes or source.forms):
-            return links
+        if source.people and (source.codes or source.forms) and not record.album:
+            return links  # one composer's "Prelude" is not the same song as another
         songs = self._songs.link(record)
         return songs if _is_settled(songs) else links or songs
 

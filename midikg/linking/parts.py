@@ -13,9 +13,7 @@ def compare_parts(source: Work, target: Work, result: Comparison) -> None:
     if target.movement is not None:
         _against_movement(source, target, result)
         return
-    if source.movement is not None or _names_a_part(source, target, result):
-        result.relation = "part"
-    elif _is_excerpt(source, target, result):
+    if source.movement is not None or _names_a_part(source, target, result) or _is_excerpt(source, target, result):
         result.relation = "part"
     elif _names_a_part(target, source, result):
         result.add("movement", "differ", -2.0)

@@ -12,11 +12,11 @@ from midikg.linking.composers import FAMILIES, GIVEN_NAMES, WELL_KNOWN
 from midikg.linking.records import Verdict
 from midikg.linking.text import WORD, fold
 
-_PARTICLES = frozenset("van von de der den di da du del la le y dit sir".split())
-_GENERATIONS = dict.fromkeys("ii jr junior sohn fils".split(), 2)
-_GENERATIONS |= dict.fromkeys("sr senior vater pere".split(), 1)
+_PARTICLES = frozenset(["van", "von", "de", "der", "den", "di", "da", "du", "del", "la", "le", "y", "dit", "sir"])
+_GENERATIONS = dict.fromkeys(["ii", "jr", "junior", "sohn", "fils"], 2)
+_GENERATIONS |= dict.fromkeys(["sr", "senior", "vater", "pere"], 1)
 _NOBODY = frozenset(
-    "anonymous anonyme anonym anonimo anon unknown traditional trad various".split()
+    ["anonymous", "anonyme", "anonym", "anonimo", "anon", "unknown", "traditional", "trad", "various"]
 )
 _SEVERAL = re.compile(r"[/;|&+]| and | arr\.? ")
 _DATES = re.compile(r"\(.*?\)|\d[\d?.\s-]*")
@@ -24,7 +24,8 @@ _GLUED_INITIALS = re.compile(r"\b([A-Z]{1,3})(?=[A-Z][a-z]{2}|\b(?![.']))")
 _RESPELLINGS = [
     (re.compile(pattern), replacement)
     for pattern, replacement in [
-        (r"ph|ff?$|w", "v"),
+        (r"ph", "f"),
+        (r"ff?$|w", "v"),
         (r"(?<=[aou])e", ""),
         (r"ou", "u"),
         (r"[yj]", "i"),
@@ -37,7 +38,9 @@ _CYRILLIC = str.maketrans(
     | {"ж": "zh", "х": "kh", "ц": "ts", "ч": "ch", "ш": "sh", "щ": "shch", "ю": "yu", "я": "ya"}
     | {"ь": "", "ъ": ""}
 )
-_SLAVIC = re.compile(r"(?:ov|ev|ski|vi[a-z]{1,4}|in|ian)$")
+# What a name that begins with this letter may begin with once it is respelled.
+_RESPELT_INITIALS = {"j": "i", "y": "i", "w": "v", "p": "f", "c": "kS", "k": "cS", "s": "S"}
+_SLAVIC = re.compile(r"(?:ov|ev|ski|vi[a-z]{1,4}|in|urian)$")
 
 
 class Person(NamedTuple):
@@ -154,7 +157,8 @@ def _misspelt(one: str, other: str) -> bool:
 
 def _same_given(one: str, other: str) -> bool:
     if len(one) == 1 or len(other) == 1:
-        return one[0].lower() == other[0].lower() or {one[0], other[0]} in ({"j", "i"}, {"y", "i"})
+        initial, name = sorted((one, other), key=len)
+        return name[0] in initial + _RESPELT_INITIALS.get(initial, "")
     return _SAME_GIVEN.get(one, one) == _SAME_GIVEN.get(other, other) or fuzz.ratio(one, other) > 72
 
 

@@ -10,8 +10,8 @@ from midikg.linking.titles import parse_title
 
 Scoring = Mapping[str, int]
 _BOWED = frozenset(["violin", "viola", "cello", "double-bass"])
-_SUNG_FORMS = frozenset("opera oratorio cantata mass motet madrigal passion".split())
-_PLAYED_FORMS = frozenset("symphony sonata concerto suite overture".split())
+_SUNG_FORMS = frozenset(["opera", "oratorio", "cantata", "mass", "motet", "madrigal", "passion"])
+_PLAYED_FORMS = frozenset(["symphony", "sonata", "concerto", "suite", "overture"])
 _WINDS = frozenset(["flute", "oboe", "clarinet", "bassoon", "horn"])
 _CHOIR = re.compile(r"(?i)\b(?:ch(?:oi|oeu|œu|o|ö)r(?:us|s|e)?|coro|satb|vocal)\b")
 

@@ -1,216 +1,142 @@
-"""Linking popular music, by artist and title."""
+"""Comparing popular music, by artist and title."""
 
 import re
-from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
 
 from rapidfuzz.distance import Indel
 
 from midikg.linking.filenames import split_path
 from midikg.linking.people import display_name
-from midikg.linking.records import Evidence, Link, Record, Verdict
+from midikg.linking.records import Record, Verdict
 from midikg.linking.text import ROMAN, WORD, fold
-from midikg.linking.verdicts import REVIEW, Comparison, decide
+from midikg.linking.verdicts import Comparison
 
-MAX_CANDIDATES = 20
-MAX_BLOCK = 1000
-_SEGMENTS = re.compile(r" - |[()\[\]]| (?:feat|ft|featuring)\b\.?")
-_TRACK_NUMBER = re.compile(r"^\d{1,3}(?:-|\. | - )(?=\D)")
-_CREDITS = re.compile(r" (?:feat|ft|featuring|with|and|vs|&)\b\.?| & |[;/]")
-_VERSION = re.compile(
-    r"live|remix|mix|acoustic|demo|instrumental|edit|version|remaster|karaoke|reprise|mono"
-)
-_PART = re.compile(r"(?:part|pt|no|vol|chapter) ?(\d+|[ivx]+)$")
+NEAR = 0.88  # about one slip in ten letters
+_DASH = re.compile(r" -+ ?|-+ |--+")
+_ASIDE = re.compile(r"\(([^()]*)\)?|\[([^\[\]]*)\]?| (?:feat|ft|featuring)\b(.*)")
+_TRACK_NUMBER = re.compile(r"^[a-z]{0,2}\d{1,4}[a-z]?(?:-(?!\d+-)|\. | - )(?=.)")
+_CREDITS = re.compile(r" (?:feat|ft|featuring|with|vs)\b|[;/]")
+_VERSION = re.compile(r"live|mix|acoustic|demo|instrumental|edit|version|karaoke|reprise")
+_PART = re.compile(r"\b(?:part|pt|vol|chapter)\b\.? ?(\d+|[ivx]+)\b")
 _UNKNOWN = frozenset(["", "unknown", "unk", "variousartists", "various", "untitled"])
 _ARTICLES = frozenset(["the", "and"])
+_NUMERALS = {roman: str(value) for roman, value in ROMAN.items() if len(roman) > 1}
 
 
-@dataclass(frozen=True, slots=True)
-class Song:
-    """Texts are reduced to their letters and digits, since spacing is the first thing to go."""
+class Song(NamedTuple):
+    """Texts are cut down to letters and digits, since spacing is the first thing to go."""
 
     record: Record
-    segments: tuple[str, ...]  # of the title, any of which may be the artist or the album
+    segments: tuple[str, ...]  # between the title's dashes; one may be the artist or the album
+    asides: tuple[str, ...]  # in its brackets
     artists: tuple[str, ...]
     album: str
-    words: frozenset[str]
     part: str  # the 2 of "Another Brick in the Wall (Part 2)"
     is_version: bool
 
 
-def _words(folded: str) -> list[str]:
-    words = WORD.findall(folded.replace("'", ""))
-    return [word for word in words if word not in _ARTICLES] or words
-
-
 def _squeeze(folded: str) -> str:
-    return "".join(str(ROMAN.get(word, word)) if len(word) > 1 else word for word in _words(folded))
+    words = WORD.findall(folded.replace("'", ""))
+    return "".join([_NUMERALS.get(w, w) for w in words if w not in _ARTICLES] or words)
+
+
+@lru_cache(maxsize=1 << 16)
+def _artists(name: str) -> tuple[str, ...]:
+    """Return a credit, the same without its guests, and "Joel, Billy" as "Billy Joel"."""
+    spellings = [fold(name), fold(display_name(name))]
+    credits = [_squeeze(text) for whole in spellings for text in (whole, _CREDITS.split(whole)[0])]
+    return tuple(credit for credit in dict.fromkeys(credits) if credit not in _UNKNOWN)
 
 
 def describe_song(record: Record) -> Song:
-    """Reduce a record to its title, artists and album; a file's folder stands for its artist."""
+    """Reduce a record to its title, artists and album. A file's folders may name its artist."""
     title = next(iter(record.titles), "")
     path = split_path(title)
     names = record.artists or record.composers or (path.folders[:2] if path else ())
     folded = _TRACK_NUMBER.sub("", fold(path.stem if path else title))
-    pieces = [piece.strip() for piece in _SEGMENTS.split(folded)]
-    parts = [found[1] for piece in pieces if (found := _PART.search(piece))]
-    artists = [
-        _squeeze(credit)
-        for name in names
-        for spelling in (fold(name), fold(display_name(name)))
-        for credit in (spelling, _CREDITS.split(spelling)[0])
-    ]
-    segments = [_squeeze(_PART.sub("", piece)) for piece in pieces]
+    part = _PART.search(folded)
+    folded = _PART.sub("", folded) if part else folded
+    asides = ["".join(groups) for groups in _ASIDE.findall(folded)]
+    segments = [_squeeze(_ASIDE.sub(" ", piece)) for piece in _DASH.split(_closed(folded))]
     return Song(
         record,
         tuple(filter(None, segments)),
-        tuple(name for name in dict.fromkeys(artists) if name not in _UNKNOWN),
-        _squeeze(_SEGMENTS.split(fold(record.album))[0]),
-        frozenset(_words(" ".join([folded, *map(fold, names)]))),
-        str(ROMAN.get(parts[0], parts[0])) if parts else "",
-        any(_VERSION.search(piece) for piece in [*pieces[1:], *map(fold, record.notes)]),
+        tuple(map(_squeeze, asides)),
+        tuple(artist for name in names for artist in _artists(name)),
+        _squeeze(_ASIDE.sub(" ", fold(record.album))) if record.album else "",
+        str(ROMAN.get(part[1], part[1])) if part else "",
+        any(map(_VERSION.search, [*asides, *segments[1:], *map(fold, record.notes)])),
     )
 
 
-def _similarity(left: str, right: str) -> float:
-    """Allow about one slip in ten letters, but none in a number."""
+def _closed(folded: str) -> str:
+    """Remove brackets first, so that a dash within them splits nothing."""
+    return re.sub(r"\([^()]*\)", " ", folded) if "(" in folded else folded
+
+
+def _similarity(left: str, right: str, cutoff: float = NEAR) -> float:
     if left == right:
         return 1.0
-    similarity = Indel.normalized_similarity(left, right, score_cutoff=0.88)
+    similarity = Indel.normalized_similarity(left, right, score_cutoff=cutoff)
     if similarity and re.findall(r"\d+", left) != re.findall(r"\d+", right):
         return 0.0
     return similarity
 
 
-def _mentions(names: Sequence[str], others: Sequence[str]) -> bool:
-    return any(name and _similarity(name, other) for name in names for other in others)
+def _mentions(names: Sequence[str], others: Sequence[str], cutoff: float = NEAR) -> bool:
+    return any(name and _similarity(name, other, cutoff) for name in names for other in others)
 
 
-def _own_segments(song: Song, other: Song) -> list[str]:
-    """Leave out the segments that are really the artist."""
+def _read_title(song: Song, other: Song) -> tuple[str, tuple[str, ...]]:
+    """Return the song's title and its artists, reading "Artist - Title" where that fits."""
     first, *rest = song.segments
-    return rest if rest and _mentions([first], song.artists + other.artists) else [first, *rest]
+    if rest and _mentions([first], song.artists + other.artists):
+        return rest[0], (first, *song.artists)
+    if rest and not song.record.artists and not _mentions([first], other.segments):
+        return rest[0], (first, *song.artists)
+    if rest and not song.artists and first == other.segments[0] and len(other.segments) > 1:
+        return rest[0], (first,)
+    return first, song.artists + (tuple(rest[:1]) if not song.record.artists else ())
 
 
 def compare_songs(source: Song, target: Song, position: int = 0) -> Comparison:
     """Weigh title, artist and album. The title alone is never enough."""
     result = Comparison(position)
-    left, right = _own_segments(source, target), _own_segments(target, source)
-    similarity = max(_similarity(left[0], right[0]), _similarity("".join(left), "".join(right)))
-    if not similarity and not source.artists and len(left) > 1:
-        similarity = _similarity(
-            left[1], right[0]
-        )  # "Artist - Title", and the target has no artist
-    if not similarity and not target.artists and len(right) > 1:
-        similarity = _similarity(left[0], right[1])
+    (left, left_artists), (right, right_artists) = (
+        _read_title(source, target),
+        _read_title(target, source),
+    )
+    # "(I Can't Get No) Satisfaction" is also written without its brackets.
+    similarity = max(
+        _similarity(one, other)
+        for one in _with_asides(left, source)
+        for other in _with_asides(right, target)
+    )
     if not similarity or (source.part and target.part and source.part != target.part):
         result.vetoed = True
         return result
     result.add("title", "agree", 4.0 * similarity)
     if source.part != target.part:
         result.question("only one side says which part")
-    artist = _compare_artists(source, target)
-    result.add("artist", artist, {"agree": 3.0, "differ": -2.0}.get(artist, 0.0))
+    # A folder may be anything, and a work's writers need not be its performers.
+    stated = source.record.artists and target.record.artists and source.artists and target.artists
+    artist: Verdict = "differ" if stated else "missing"
+    if _mentions(left_artists, right_artists):
+        artist = "agree"
+    elif any(
+        len(a) > 3 < len(b) and (a in b or b in a) for a in left_artists for b in right_artists
+    ):
+        artist = "partial"
+    result.add("artist", artist, {"agree": 3.0, "partial": 1.0, "differ": -2.0}.get(artist, 0.0))
     albums = [[song.album] if song.album else song.segments[1:] for song in (source, target)]
-    if (source.album or target.album) and _mentions(*albums):
+    if (source.album or target.album) and _mentions(albums[0], albums[1], 0.8):
         result.add("album", "agree", 2.5)
     if source.is_version != target.is_version:
         result.add("version", "differ", -0.25)
     return result
 
 
-def _compare_artists(source: Song, target: Song) -> Verdict:
-    left, right = (
-        song.artists or song.segments[: len(song.segments) - 1][:1] for song in (source, target)
-    )
-    if (source.artists or target.artists) and _mentions(left, right):
-        return "agree"
-    if (
-        not source.artists
-        and not target.artists
-        and len(source.segments) > 1
-        and _mentions(left, right)
-    ):
-        return "missing"
-    # A folder may be anything, and a work's writers need not be its performers.
-    return (
-        "differ"
-        if source.record.artists
-        and target.record.artists
-        and left
-        and right
-        and source.artists
-        and target.artists
-        else "missing"
-    )
-
-
-class SongLinker:
-    """Links songs to a fixed set of recordings and works."""
-
-    def __init__(self, targets: Sequence[Record]) -> None:
-        self._songs = [song for song in map(describe_song, targets) if song.segments]
-        self._blocks: dict[str, list[int]] = defaultdict(list)
-        for position, song in enumerate(self._songs):
-            for key in _keys(song):
-                self._blocks[key].append(position)
-
-    def link(self, record: Record) -> list[Link]:
-        """Return the best recording and the best work, each accepted or to review."""
-        source = describe_song(record)
-        votes: Counter[int] = Counter()
-        for key in sorted(_keys(source)) if source.segments else ():
-            block = self._blocks.get(key, ())
-            if 0 < len(block) <= MAX_BLOCK:
-                votes.update(dict.fromkeys(block, 1 + 30 // len(block)))
-        kinds: dict[bool, list[Comparison]] = defaultdict(list)
-        for position, _ in votes.most_common(MAX_CANDIDATES):
-            result = compare_songs(source, self._songs[position], position)
-            if not result.vetoed and result.weight >= REVIEW:
-                kinds["/work/" in self._songs[position].record.id].append(result)
-        # One artist's recordings of a song are equally right, so they are no rivals.
-        outcomes = [decide(found, lambda best, other: False) for found in kinds.values()]
-        certain = [outcome for outcome in outcomes if outcome[0]]
-        return [
-            _link(record, self._songs[result.target].record, result, accepted)
-            for accepted, chosen in certain or outcomes
-            for result in chosen
-        ]
-
-
-def _keys(song: Song) -> set[str]:
-    segments = song.segments[:3]
-    pairs = {
-        f"{artist[:6]}:{text[:6]}" for artist in song.artists or segments[:1] for text in segments
-    }
-    ends = {f"{text[:8]}-" for text in segments} | {f"-{text[-8:]}" for text in segments}
-    return {*song.words, *pairs, *ends}
-
-
-def _link(source: Record, target: Record, result: Comparison, accepted: bool) -> Link:
-    def show(name: str, record: Record) -> str:
-        if name == "artist":
-            return "; ".join(record.artists or record.composers)
-        return record.album if name == "album" else record.label
-
-    facts = {
-        "artist": target.artists,
-        "composer": tuple(map(display_name, target.composers)),
-        "genre": target.genres,
-    }
-    return Link(
-        source=source.id,
-        target=target.id,
-        target_label=target.label,
-        status="accepted" if accepted else "review",
-        score=result.score,
-        evidence=tuple(
-            Evidence(name, show(name, source), show(name, target), verdict, round(weight, 2))
-            for name, (verdict, weight) in result.fields.items()
-        ),
-        facts={name: labels for name, labels in facts.items() if labels},
-        source_label=source.label,
-        reason=result.doubt,
-    )
+def _with_asides(title: str, song: Song) -> list[str]:
+    return [title, *(text for aside in song.asides[:1] for text in (title + aside, aside + title))]

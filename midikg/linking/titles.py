@@ -18,15 +18,17 @@ from midikg.linking.lexicon import (
 from midikg.linking.movements import split_title
 from midikg.linking.text import ROMAN, fold, numeral
 
-_TOKEN = re.compile(r"\d+(?:st|nd|rd|th|ere|er|eme|e|o|a|\.(?= [a-z]))\b|\d+|[^\W\d_]+|[\"(),#]")
+_TOKEN = re.compile(
+    r"\d+(?:st|nd|rd|th|ere|er|eme|e|o|a)\b|^\d+\.(?= [a-z])|\d+|[^\W\d_]+|[\"(),#]"
+)
 _QUOTED = re.compile(r"''|(?<![^ (])'(?=\w)|'(?=$|[,)])")
 _SEVERAL = re.compile(r"\bnos[ .]*\d+(?: ?[-,] ?\d+)+|\bnos?[ .]*\d+ ?(?:&|and|et|to) ?\d+\b")
 _DIGIT = re.compile(r"\d")
 _LOWER_CASE_KEY = re.compile(r"[A-Z].* in [a-h]\b")
-_NUMBER_SIGNS = frozenset("no nr n num numero number nos #".split())
-_BOOKS = frozenset("book livre buch libro heft band volume vol cahier teil bk".split())
-_AFTER = frozenset("after nach apres".split())
-_ARRANGED = frozenset("arr arrange arranged arrangement transcription transcr transcribed".split())
+_NUMBER_SIGNS = frozenset(["no", "nr", "n", "num", "numero", "number", "nos", "#"])
+_BOOKS = frozenset(["book", "livre", "buch", "libro", "heft", "band", "volume", "vol", "cahier", "teil", "bk"])
+_AFTER = frozenset(["after", "nach", "apres"])
+_ARRANGED = frozenset(["arr", "arrange", "arranged", "arrangement", "transcription", "transcr", "transcribed"])
 _VOICE_PARTS = frozenset(["part", "parts", "parties", "voice"])  # "two-part inventions"
 WELL_TEMPERED = "well-tempered"
 
@@ -107,7 +109,7 @@ def _parse(folded: str, typed: str) -> Title:
     if _DIGIT.search(folded):
         title.codes, title.owner, folded = take_codes(folded, typed)
     title.key, folded = take_key(folded)
-    _Reader(title, _join_phrases(_TOKEN.findall(folded))).read()
+    _Reader(title, tokenize(folded)).read()
     if len(title.forms) > 1 and not ENSEMBLE_FORMS.isdisjoint(title.forms):
         # In "Bagatelles for Wind Quintet" and "Trio Sonata" the ensemble is not the form.
         others = [form for form in title.forms if form not in ENSEMBLE_FORMS]
@@ -118,7 +120,9 @@ def _parse(folded: str, typed: str) -> Title:
     return title
 
 
-def _join_phrases(tokens: list[str]) -> list[str]:
+def tokenize(folded: str) -> list[str]:
+    """Split into words, numerals and the punctuation that matters; a known phrase is one word."""
+    tokens = _TOKEN.findall(folded)
     if PHRASE_STARTS.isdisjoint(tokens):
         return tokens
     position = 0

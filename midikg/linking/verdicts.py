@@ -24,7 +24,7 @@ class Comparison:
     relation: Relation = "same"
     doubt: str = ""
     vetoed: bool = False
-    is_generic: bool = False  # no code or name singles the work out
+    is_generic: bool = False  # a twin by the same composer would fit as well
 
     def add(self, name: str, verdict: Verdict, weight: float = 0.0) -> None:
         self.fields[name] = (verdict, weight)

@@ -18,8 +18,10 @@ _SHOWN: dict[str, Callable[[Work], Sequence[object]]] = {
     "sub-number": lambda work: [code.sub for code in work.codes if code.sub] or work.numbers,
     "form": lambda work: work.forms or work.genres,
     "title": lambda work: [" ".join(name.words) for name in work.names[:3]],
+    "subtitle": lambda work: [" ".join(name.words) for name in work.names if name.is_nickname],
     "number": lambda work: work.numbers,
     "voices": lambda work: ["sung" if work.sung else "played"],
+    "details": lambda work: work.record.genres + work.record.notes or work.record.titles,
     "count": lambda work: [work.count],
     "book": lambda work: [work.book],
     "key": lambda work: work.keys,
@@ -45,7 +47,9 @@ class WorkLinker:
         shelves = list(self._library.shelves(source))
         works: dict[int, Work] = {}
         found = _compare(source, shelves, Shelf.by_code, works)
-        if not any(result.is_acceptable and result.agrees("catalogue") for result in found):
+        if not any(
+            result.is_acceptable and result.is_coded and result.weight > 9 for result in found
+        ):
             found += _compare(source, shelves, Shelf.by_title, works)
         accepted, chosen = _choose(found, works)
         return [_link(source, works[result.target], result, accepted) for result in chosen]
@@ -62,13 +66,11 @@ def _compare(
         for position in candidates(shelf, source):
             if position in seen:
                 continue
-            target = seen[position] = shelf.works[position]
+            target = seen[position] = shelf.work(position)
             result = compare_works(source, target, position)
             if result.vetoed or result.weight < REVIEW:
                 continue
-            if result.is_generic and shelf.may_lack_a_twin(
-                target, by_number=result.agrees("number")
-            ):
+            if result.is_generic and shelf.may_lack_a_twin(target, result):
                 result.question("the composer wrote many such works, and not all are listed")
             found.append(result)
     return found
