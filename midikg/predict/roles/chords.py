@@ -12,6 +12,8 @@ from midikg.midi.score import Score
 LONGEST_BEATS = 32.0
 # Notes struck within this of a chord's first note belong to it, as in a strum.
 CHORD_SPREAD_BEATS = 0.09
+# Each part takes some 20 kB to judge. An orchestral score has under a hundred.
+MAX_PARTS = 1024
 TUNE_NOTES = 5
 HASH_SLOTS = 1 << 15
 _SCRAMBLE = 1_640_531_527
@@ -37,16 +39,16 @@ class Arrangement:
         onset = notes.onset_tick / score.ticks_per_beat
         onset -= np.floor(onset[0])
         gaps = onset[1:] - onset[:-1]
-        breaks = np.flatnonzero(gaps > LONGEST_BEATS)
-        beats = onset[-1] - onset[0] - gaps[breaks].sum()
-        break_s = notes.onset_s[breaks + 1] - notes.onset_s[breaks]
-        seconds = notes.onset_s[-1] - notes.onset_s[0] - break_s.sum()
-        if len(breaks):
-            onset[1:] -= np.cumsum(np.floor(np.maximum(gaps - LONGEST_BEATS, 0)))
+        seconds = notes.onset_s[1:] - notes.onset_s[:-1]
+        is_played = gaps <= LONGEST_BEATS
+        beats = gaps.sum(where=is_played)
+        if not is_played.all():
+            # Cutting whole beats keeps every note's place within its beat.
+            onset[1:] = onset[0] + np.cumsum(np.minimum(gaps, LONGEST_BEATS + gaps % 1))
         length = (notes.end_tick - notes.onset_tick) / score.ticks_per_beat
         return cls(
             part_count=int(notes.part.max()) + 1,
-            beat_s=min(max(seconds / beats, 0.1), 2.0) if beats > 0 else 0.5,
+            beat_s=min(max(seconds.sum(where=is_played) / beats, 0.1), 2.0) if beats else 0.5,
             part=notes.part,
             onset=onset,
             length=np.minimum(length, LONGEST_BEATS),
@@ -96,10 +98,9 @@ def part_places(score: Score) -> list[tuple[int, int]]:
 
 
 def group_chords(notes: Arrangement) -> Chords:
-    """Join the notes that a part strikes together."""
+    """Join the notes that a part strikes together, for up to `MAX_PARTS` parts."""
     # NumPy sorts 16-bit keys in linear time.
-    keys = notes.part.astype(np.uint16) if notes.part_count <= 1 << 16 else notes.part
-    order = np.argsort(keys, kind="stable")
+    order = np.argsort(notes.part.astype(np.uint16), kind="stable")
     times = np.zeros((3, len(order)))
     counts = np.zeros((9, len(order)), np.int32)
     found = _group(

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from midikg.predict.roles import MELODY, MELODY_SOLO, SOLO
+from midikg.predict.roles import BASS, DRUMS, HARMONY, MELODY, MELODY_SOLO, SOLO
 from midikg.predict.roles.chords import Arrangement
 from midikg.predict.roles.features import (
     SOUND_EFFECTS,
@@ -16,8 +16,7 @@ from midikg.predict.roles.features import (
 from midikg.predict.roles.labels import UNLABELLED, LabelledFile
 
 _FEWEST_NOTES = 10
-_REDUCTIONS = 2
-_REDUCTION_WEIGHT = 0.2
+_IMITATION_WEIGHT = 0.2
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +47,7 @@ def make_examples(file: LabelledFile, seed: int) -> list[Example]:
         unlabelled & (roles == MELODY).any(),
     )
     chance = np.random.default_rng([seed, int(file.score.md5, 16)])
-    reworked = [_reduce(notes, whole, chance) for _ in range(_REDUCTIONS)]
+    reworked = [imitate(notes, whole, chance) for imitate in (_reduce, _reduce, _notate, _notate)]
     return [whole, *filter(None, [*reworked, _splice(notes, whole)])]
 
 
@@ -70,29 +69,63 @@ def _splice(notes: Arrangement, whole: Example) -> Example | None:
 
 
 def _reduce(notes: Arrangement, whole: Example, chance: np.random.Generator) -> Example | None:
-    """Imitate a plainer file: fewer parts, and perhaps shorter, flat or without instruments."""
-    kept = (chance.random(notes.part_count) < chance.uniform(0.3, 1))[notes.part]
-    weights = np.full(notes.part_count, _REDUCTION_WEIGHT)
-    is_scrap = whole.is_scrap
-    if chance.random() < 0.4:
-        length = notes.onset[-1] * chance.uniform(0.05, 0.6)
-        start = chance.uniform(0, notes.onset[-1] - length) // 4 * 4
-        kept &= (start <= notes.onset) & (notes.onset < start + length)
-        notes = replace(notes, onset=notes.onset - start)
-        # Only the whole piece tells a solo from a theme.
-        weights[np.isin(whole.roles, (SOLO, MELODY_SOLO))] = 0
-        is_scrap = is_scrap | (
-            np.bincount(notes.part[kept], minlength=len(weights)) < _FEWEST_NOTES
-        )
+    """Imitate a plainer file: fewer parts, and perhaps shorter or with flat dynamics."""
+    parts = chance.random(notes.part_count) < chance.uniform(0.3, 1)
     if chance.random() < 0.3:
-        notes = replace(notes, velocity=np.full_like(notes.velocity, chance.integers(60, 128)))
-    families = np.full_like(whole.families, UNSET) if chance.random() < 0.5 else whole.families
-    melody_stays = (whole.roles[notes.part[kept]] == MELODY).any()
+        notes = _flatten_dynamics(notes, chance)
+    if chance.random() < 0.6:
+        return _cut(notes, whole, parts, (0, np.inf), chance)
+    length = notes.onset[-1] * chance.uniform(0.05, 0.6)
+    start = chance.uniform(0, notes.onset[-1] - length)
+    return _cut(notes, whole, parts, (start, start + length), chance)
+
+
+def _notate(notes: Arrangement, whole: Example, chance: np.random.Generator) -> Example | None:
+    """Imitate a tune typed in from a score: short, on the grid, legato, and alone or nearly so."""
+    is_melody = whole.roles == MELODY
+    if not is_melody.any():
+        return None
+    lead = np.argmax(np.bincount(notes.part) * is_melody)
+    is_backing = np.isin(whole.roles, (HARMONY, BASS, DRUMS))
+    parts = is_backing & (chance.random(notes.part_count) < chance.choice([0, 0.4, 0.8]))
+    parts[lead] = True
+    onset = np.rint(notes.onset * 4) / 4
+    length = np.maximum(np.rint(notes.length * 4) / 4, 0.25)
+    sung = notes.part == lead
+    attacks = np.append(np.unique(onset[sung]), onset[sung].max() + 1)
+    length[sung] = np.minimum(attacks[attacks.searchsorted(onset[sung], "right")] - onset[sung], 4)
+    # Scores often write in quarter notes what a sequence has in eighths.
+    stretch = chance.choice([1, 2])
+    notes = replace(notes, onset=onset * stretch, length=length * stretch)
+    start = chance.choice(attacks[: len(attacks) * 2 // 3 + 1]) * stretch
+    beats = start, start + 2 ** chance.uniform(4, 7.5)
+    return _cut(_flatten_dynamics(notes, chance), whole, parts, beats, chance)
+
+
+def _flatten_dynamics(notes: Arrangement, chance: np.random.Generator) -> Arrangement:
+    return replace(notes, velocity=np.full_like(notes.velocity, chance.integers(60, 128)))
+
+
+def _cut(
+    notes: Arrangement,
+    whole: Example,
+    parts: np.ndarray,
+    beats: tuple[float, float],
+    chance: np.random.Generator,
+) -> Example | None:
+    """Keep some parts over a range of beats, half of the time without their instruments."""
+    start, end = beats[0] // 4 * 4, beats[1]
+    kept = parts[notes.part] & (start <= notes.onset) & (notes.onset < end)
+    if not kept.any():
+        return None
+    counts = np.bincount(notes.part[kept], minlength=notes.part_count)
+    # Only the whole piece tells a solo from a theme.
+    is_moot = np.isin(whole.roles, (SOLO, MELODY_SOLO)) & np.isfinite(end)
     source = replace(
         whole,
-        families=families,
-        weights=weights,
-        is_scrap=is_scrap,
-        is_rival=whole.is_rival & melody_stays,
+        families=np.full_like(whole.families, UNSET) if chance.random() < 0.5 else whole.families,
+        weights=~is_moot * _IMITATION_WEIGHT,
+        is_scrap=whole.is_scrap | (counts < _FEWEST_NOTES),
+        is_rival=whole.is_rival & counts[whole.roles == MELODY].any(),
     )
-    return _rework(notes, kept, source) if kept.any() else None
+    return _rework(replace(notes, onset=notes.onset - start), kept, source)

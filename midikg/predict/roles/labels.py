@@ -8,14 +8,14 @@ from pathlib import Path
 
 import numpy as np
 
-from midikg.errors import InputError
+from midikg.errors import InputError, LimitError
 from midikg.io.names import clean_path
 from midikg.io.sources import Inputs, Skipped, SourceFile, find_files
 from midikg.io.tables import Table, column_name, read_table
 from midikg.midi.notation import MIDI_SUFFIXES
 from midikg.midi.score import Score, read
 from midikg.predict.roles import ROLES, parse_role
-from midikg.predict.roles.chords import part_places
+from midikg.predict.roles.chords import MAX_PARTS, part_places
 
 UNLABELLED = -1
 _COLUMNS = ("path", "track", "channel", "role")
@@ -53,10 +53,12 @@ def read_labelled_files(
     for path, roles in stated.items():
         try:
             score = read(offered.get(clean_path(path)) or _read_file(Path(table).parent / path))
+            if len(places := part_places(score)) > MAX_PARTS:
+                raise LimitError(f"it has more than {MAX_PARTS:,} parts")
         except InputError as error:
             problems.append(f"cannot read {path}: {error}")
             continue
-        labels = np.array([roles.pop(place, UNLABELLED) for place in part_places(score)], int)
+        labels = np.array([roles.pop(place, UNLABELLED) for place in places], int)
         problems += [f"{path} has no notes in track {t}, channel {c}" for t, c in roles]
         if (labels != UNLABELLED).any():
             files.append(LabelledFile(clean_path(path), score, labels, groups[path] or score.md5))

@@ -20,6 +20,14 @@ _MIN_STEPS = 300
 _CLIP = 4
 
 
+class Effort(NamedTuple):
+    """How many networks to train, how wide, and for how long."""
+
+    units: int
+    epochs: int
+    members: int
+
+
 class Network(NamedTuple):
     """Standardised inputs, one layer of rectified units, and a softmax."""
 
@@ -49,17 +57,16 @@ def fit_network(
     rows: np.ndarray,
     labels: np.ndarray,
     importance: np.ndarray,
+    effort: Effort,
     *,
     classes: int,
-    units: int,
-    epochs: int,
-    members: int,
     chance: np.random.Generator,
 ) -> Network:
-    """Train `members` networks apart and join them into one that averages their scores.
+    """Train several networks apart and join them into one that averages their scores.
 
     Rows are drawn in proportion to `importance`; an epoch is as many draws as its sum.
     """
+    units, epochs, members = effort
     centre, spread = rows.mean(axis=0), rows.std(axis=0) + np.float32(0.02)
     inputs = _standardise(rows, centre, spread)
     targets = np.eye(classes, dtype=np.float32)[labels] * (1 - _LABEL_SMOOTHING)

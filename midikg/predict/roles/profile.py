@@ -232,7 +232,7 @@ def _summarise(
             moments[part, measure, 1] = max(squares / count - mean * mean, 0.0) ** 0.5
             moments[part, measure, 2] = least
             moments[part, measure, 3] = greatest
-            below_last = 0
+            below_last = np.int32(0)
             for edge in range(edge_starts[measure], edge_starts[measure + 1]):
                 below, bound = np.int32(0), edges[edge]
                 for index in range(count):

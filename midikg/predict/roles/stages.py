@@ -7,8 +7,8 @@ from typing import Any, get_type_hints
 import numpy as np
 
 from midikg.midi.score import Score
-from midikg.predict.roles import MELODY, MELODY_SOLO, ROLES, SOLO
-from midikg.predict.roles.chords import Arrangement
+from midikg.predict.roles import HARMONY, MELODY, MELODY_SOLO, ROLES, SOLO
+from midikg.predict.roles.chords import MAX_PARTS, Arrangement
 from midikg.predict.roles.features import (
     Features,
     alone,
@@ -62,7 +62,16 @@ class RoleModel:
         return cls(**learners, parameters=parameters)
 
     def confidences(self, score: Score) -> np.ndarray:
-        return self.judge(describe(Arrangement.from_score(score)), instrument_families(score))
+        notes, families = Arrangement.from_score(score), instrument_families(score)
+        if notes.part_count <= MAX_PARTS:
+            return self.judge(describe(notes), families)
+        # Only the busiest parts are judged; the rest get the commonest role, with no confidence.
+        judged = np.sort(np.argsort(-np.bincount(notes.part), kind="stable")[:MAX_PARTS])
+        busiest = describe(notes.select(np.isin(notes.part, judged)))
+        confidences = np.zeros((notes.part_count, len(ROLES)))
+        confidences[:, HARMONY] = 1e-9
+        confidences[judged] = self.judge(busiest, families[judged])
+        return confidences
 
     def judge(self, features: Features, families: np.ndarray) -> np.ndarray:
         """Return `[part, role]` for a file that is already measured."""

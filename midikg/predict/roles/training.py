@@ -9,17 +9,17 @@ from midikg.predict.roles import DRUMS, MELODY, MELODY_SOLO, ROLES, SOLO
 from midikg.predict.roles.examples import Example
 from midikg.predict.roles.features import DRUM_KIT, alone, among_others
 from midikg.predict.roles.labels import UNLABELLED
-from midikg.predict.roles.network import Network, fit_network
+from midikg.predict.roles.network import Effort, Network, fit_network
 from midikg.predict.roles.relations import DOUBLED, DOUBLING_SHARE, PARTNER_DOUBLED
 from midikg.predict.roles.stages import RoleModel, first_guesses
 from midikg.predict.roles.trees import fit_trees
 
 # The first stage is kept weak. The second learns from its guesses on the training files,
 # which must be little better than its guesses on new ones.
-_FIRST_ROLE = {"units": 64, "epochs": 10, "members": 1}
-_FIRST_HAS_ROLE = {"units": 32, "epochs": 10, "members": 1}
-_ROLE = {"units": 48, "epochs": 25, "members": 4}
-_HAS_ROLE = {"units": 32, "epochs": 15, "members": 2}
+_FIRST_ROLE = Effort(units=64, epochs=10, members=1)
+_FIRST_HAS_ROLE = Effort(units=32, epochs=10, members=1)
+_ROLE = Effort(units=48, epochs=25, members=4)
+_HAS_ROLE = Effort(units=32, epochs=15, members=2)
 # How far resembling each lead, beside a labelled melody, speaks for having no role. A song has
 # one melody but may have many solos, of which few get labelled.
 _RIVALRY = {MELODY: 0.7, MELODY_SOLO: 0.3, SOLO: 0.05}
@@ -39,16 +39,16 @@ def fit_role_model(examples: Sequence[Example], *, notes_only: bool, seed: int) 
         roles[on_kit & (roles == UNLABELLED)] = DRUMS
     labelled = roles != UNLABELLED
 
-    def fit_role(rows: np.ndarray, shape: dict[str, int]) -> Network:
-        return fit(rows[labelled], roles[labelled], weights[labelled], classes=len(ROLES), **shape)
+    def fit_role(rows: np.ndarray, effort: Effort) -> Network:
+        return fit(rows[labelled], roles[labelled], weights[labelled], effort, classes=len(ROLES))
 
-    def fit_has_role(rows: np.ndarray, role: Network, shape: dict[str, int]) -> Network:
+    def fit_has_role(rows: np.ndarray, role: Network, effort: Effort) -> Network:
         # Tables leave out much plain accompaniment, so being unlabelled is not enough to have no
         # role. Scraps have none, nor do second voices and fills that look like the lead.
         rivalry = role.probabilities(rows)[:, list(_RIVALRY)] @ list(_RIVALRY.values())
         certainty = np.where(labelled | is_scrap, 1, is_rival * rivalry)
         answers = (labelled & ~is_scrap).astype(int)
-        return fit(rows, answers, weights * certainty, classes=2, **shape)
+        return fit(rows, answers, weights * certainty, effort, classes=2)
 
     own = np.vstack([alone(e.features, None if notes_only else e.families) for e in examples])
     first_role = fit_role(own, _FIRST_ROLE)
@@ -76,4 +76,5 @@ def _copies_melody(example: Example) -> np.ndarray:
     """Find the parts that no model could tell from the melody, as they play the same notes."""
     features = example.features
     to_melody = features.relations[:, example.roles[features.partners] == MELODY]
-    return (to_melody[:, :, [DOUBLED, PARTNER_DOUBLED]] >= DOUBLING_SHARE).all(axis=2).any(axis=1)
+    mutual = to_melody[:, :, [DOUBLED, PARTNER_DOUBLED]].min(axis=2)
+    return mutual.max(axis=1, initial=0) >= DOUBLING_SHARE

@@ -22,14 +22,13 @@ class Trees(NamedTuple):
     bias: np.ndarray
 
     def probabilities(self, rows: np.ndarray) -> np.ndarray:
-        if self.columns.max() >= rows.shape[1]:
-            raise ValueError("the trees were grown on wider rows")
         scores = np.tile(self.bias, (len(rows), 1))
         _add_leaves(rows, self.columns, self.thresholds, self.leaves, scores)
         return softmax(scores)
 
 
-@numba.njit(cache=True, nogil=True)
+# Bounds are checked because the indices come from a model file.
+@numba.njit(cache=True, nogil=True, boundscheck=True)
 def _add_leaves(
     rows: np.ndarray,
     columns: np.ndarray,
