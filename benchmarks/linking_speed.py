@@ -29,9 +29,7 @@ NUMBER_SIGNS = ["no.", "n°", "Nr.", "n.", "n.º"]
 MODES = ["major majeur Dur maggiore mayor", "minor mineur Moll minore menor"]
 NOTES = ["C do C do do", "D ré D re re", "E mi E mi mi", "F fa F fa fa", "G sol G sol sol"]
 NOTES += ["A la A la la", "B si H si si"]
-SYLLABLES = [
-    start + vowel for start in ["b", "br", "d", "f", "g", "gr", "l", "m", "n", "p", "r", "t", "tr", "v", "z"] for vowel in "aeiou"
-]
+SYLLABLES = [start + vowel for start in [*"bdfglmnprtvz", "br", "gr", "tr"] for vowel in "aeiou"]
 
 
 def _word(chance: random.Random) -> str:

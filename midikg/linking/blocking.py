@@ -10,10 +10,9 @@ from typing import NamedTuple
 from midikg.linking.codes import Code, parse_codes, take_codes
 from midikg.linking.describe import MAX_TITLES, Work
 from midikg.linking.keys import take_key
-from midikg.linking.lexicon import terms_of
+from midikg.linking.lexicon import terms_of, tokenize
 from midikg.linking.records import Record
 from midikg.linking.text import fold, numeral
-from midikg.linking.titles import tokenize
 
 
 class Sketch(NamedTuple):

@@ -4,7 +4,7 @@ import re
 from typing import NamedTuple
 
 from midikg.linking.composers import KOECHEL
-from midikg.linking.text import ROMAN, fold
+from midikg.linking.text import ROMAN, fold, listed
 
 # Catalogues whose abbreviation belongs to one composer.
 OWNERS = {
@@ -39,13 +39,13 @@ _SYNONYMS = {
     "hoboken": "hob",
     "bmv": "bwv",
 }
-PREFIXES = frozenset(
-    [*OWNERS, *_SYNONYMS, "op", "woo", "hess", "anh", "sv", "bb", "ms", "cd", "jw", "qv", "fwv"]
-    + list("bdfghjklprswz")
+PREFIXES = frozenset([*OWNERS, *_SYNONYMS, *"bdfghjklprswz"]) | listed(
+    "op woo hess anh sv bb ms cd jw qv fwv"
 )
 _DISPLAY = {"op": "Op.", "woo": "WoO", "hob": "Hob.", "wq": "Wq", "buxwv": "BuxWV", "sz": "Sz"}
 _CODE = re.compile(
-    r"(?<![a-z'])(?!n[or]?\b)(?P<prefix>[a-z]{1,12}+)[ .]*+(?P<annex>anh(?:ang)?[ .]*(?:i{1,3} )?|post[a-z]*[ .]*)?"
+    r"(?<![a-z'])(?!n[or]?\b)(?P<prefix>[a-z]{1,12}+)[ .]*+"
+    r"(?P<annex>anh(?:ang)?[ .]*(?:i{1,3} )?|post[a-z]*[ .]*)?"
     r"(?P<number>\d{1,4})(?!\d)(?P<letter> [a-d]$|[a-r](?![a-z\d]))?"
     r"(?P<sub>[ ,.]*(?:nos?|nr|num|numero|n|#)[ .o]*(?P<stated>\d{1,3})[a-d]?(?!\d)"
     r"|(?P<mark> ?[/-] ?|[.,: ]\s*)(?P<bare>\d{1,4})(?!\d| ?mo?[uv]|[a-z]{3}|st|nd|rd|th"
@@ -55,7 +55,8 @@ _CODE = re.compile(
 # Catalogues that number their works within groups: Hob. XVI:52, TWV 51:G9, MWV U 67.
 _GROUPED = re.compile(
     r"\b(?:(?P<prefix>hob(?:oken)?|twv|mwv|jw|qv)[ .]*(?P<group>[ivx]+[a-h]?|\d+|[a-z])"
-    r"(?:[ .:/]+|(?<=[a-z]))(?:n[or]?[ .]*)?|(?P<bare>xvi{0,2}):?)(?P<number>[a-z]{0,3}\.? ?\d{1,3})(?!\d)"
+    r"(?:[ .:/]+|(?<=[a-z]))(?:n[or]?[ .]*)?|(?P<bare>xvi{0,2}):?)"
+    r"(?P<number>[a-z]{0,3}\.? ?\d{1,3})(?!\d)"
 )
 _MAY_BE_GROUPED = re.compile("hob|wv|jw|qv|xv")
 _FIRST_KOECHEL = {pair[4:]: int(pair[:3]) for pair in KOECHEL.split()}

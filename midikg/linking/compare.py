@@ -4,20 +4,18 @@ Agreement adds weight, and `verdicts.ACCEPT` is reached only by fields that sing
 code, or the composer with a name, or with a form and its number or key.
 """
 
-from collections.abc import Sequence
 from dataclasses import replace
 
 from midikg.linking.codes import OWNERS, Code
-from midikg.linking.describe import Name, Work
+from midikg.linking.describe import Work
 from midikg.linking.doubts import VERSION_WEIGHT, check_identity
-from midikg.linking.lexicon import ENSEMBLE_FORMS, MULTI_MOVEMENT, SACRED_TEXTS
-from midikg.linking.parts import compare_parts, names_the_movement
+from midikg.linking.lexicon import ENSEMBLE_FORMS, KEYBOARDS, MULTI_MOVEMENT, SACRED_TEXTS
+from midikg.linking.names import compare_titles
+from midikg.linking.parts import compare_parts
 from midikg.linking.people import best_verdict
 from midikg.linking.scoring import compare_scorings, is_usual
-from midikg.linking.text import WORD, extended_jaccard, fold
 from midikg.linking.verdicts import Comparison
 
-SAME_NAME = 0.8
 _KINDRED_FORMS = [
     {"suite", "partita", "overture"},
     {"concerto", "concertino", "concerto-grosso"},
@@ -30,7 +28,6 @@ _KINDRED_FORMS = [
     {"mass", "requiem"},
     {"cantata", "oratorio", "passion", "motet"},
 ]
-_SCORED_FORMS = frozenset(["sonata", "concerto", "suite", "partita"]) | ENSEMBLE_FORMS
 
 
 def compare_works(source: Work, target: Work, position: int = 0) -> Comparison:
@@ -43,13 +40,12 @@ def compare_works(source: Work, target: Work, position: int = 0) -> Comparison:
         result.vetoed = True
         return result
     _compare_forms(source, target, result)
-    _compare_names(source, target, result)
+    compare_titles(source, target, result)
     _compare_numbers(source, target, result)
     if result.vetoed:
         return result
     _compare_scorings(source, target, result)
     _compare_years(source, target, result)
-    _compare_details(source, target, result)
     compare_parts(source, target, result)
     _compare_keys(source, target, result)
     check_identity(source, target, result)
@@ -96,10 +92,8 @@ def _compare_code(one: Code, other: Code) -> str:
     if one.prefix != other.prefix:
         return "other"
     if one.last != other.last:
-        inside = one.number <= (other.last or other.number) and other.number <= (
-            one.last or one.number
-        )
-        return "within" if inside else "other"
+        overlap = max(one.number, other.number) <= min(c.last or c.number for c in (one, other))
+        return "within" if overlap else "other"
     if one.number != other.number or (one.sub and other.sub and one.sub != other.sub):
         return "other"
     if one.letter and other.letter and one.letter != other.letter:
@@ -133,80 +127,6 @@ def _compare_forms(source: Work, target: Work, result: Comparison) -> None:
         result.add("form", "differ", -1.0)  # as an opera and the symphony drawn from it
 
 
-def name_similarity(left: Sequence[str], right: Sequence[str]) -> float:
-    """Return Extended Jaccard, but let a first line be cut short and words be run together."""
-    if left == right or "".join(left) == "".join(right):
-        return 1.0
-    similarity = extended_jaccard(left, right)
-    length = min(len(left), len(right))
-    if length > 1 and 0 < similarity < SAME_NAME:
-        if extended_jaccard(left[:length], right[:length]) > 0.9:
-            return max(similarity, SAME_NAME if length > 2 else 0.7)
-    return similarity
-
-
-def _compare_names(source: Work, target: Work, result: Comparison) -> None:
-    if names_the_movement(source, target):
-        result.add("title", "agree", 4.4)
-        result.add("movement", "agree", 2.0)
-        return
-    if not source.names or not target.names:
-        if source.needs_name or target.needs_name:
-            booked = source.book and source.book == target.book
-            result.add("title", "missing", 0.0 if result.is_coded or booked else -1.5)
-        return
-    similarity, one, other = max(
-        (name_similarity(one.words, other.words), one, other)
-        for one in source.names
-        for other in target.names
-    )
-    if similarity >= SAME_NAME:
-        length = min(len(one.words), len(other.words), 3)
-        bonus = 0.0 if result.agrees("composer") else length - 1.0
-        bonus += 0.75 * result.agrees("form")  # the cantata rather than the hymn of the same name
-        result.add("title", "agree", 4.0 + bonus + 2.0 * (similarity - SAME_NAME))
-        _check_series(source, target, one, other, result)
-        if not (one.is_nickname or other.is_nickname):
-            _compare_subtitles(source, target, result)
-    elif similarity >= 0.3:
-        result.add("title", "partial", round(5.0 * similarity - 1.5, 2))
-    elif result.agrees("catalogue"):
-        result.add("title", "differ", -0.5)
-    else:
-        both_need = source.needs_name and target.needs_name
-        result.add("title", "differ", -2.5 if both_need and not result.agrees("opus") else -1.0)
-
-
-def _compare_subtitles(source: Work, target: Work, result: Comparison) -> None:
-    """Two sacred songs share the words "Sacred Song", and only their first lines tell them apart."""
-    if result.is_coded or len(source.record.titles) > 1 or len(target.record.titles) > 1:
-        return
-    left, right = ([n.words for n in work.names if n.is_nickname] for work in (source, target))
-    if left and right and not (source.numbers and target.numbers):
-        if name_similarity(left[0], right[0]) < SAME_NAME:
-            result.add("subtitle", "differ", -2.5)
-
-
-def _check_series(source: Work, target: Work, one: Name, other: Name, result: Comparison) -> None:
-    if not (one.in_series or other.in_series) or result.agrees("catalogue"):
-        return
-    told_apart = (source.numbers and (target.numbers or _subs(target))) or (
-        source.keys and target.keys
-    )
-    if source.numbers or target.numbers or source.keys or target.keys:
-        if not told_apart and not result.agrees("opus"):
-            result.question("the name is that of a series")
-    elif source.book != target.book:
-        result.question("only one side says which book")
-    elif (
-        not source.book
-        and one.in_series
-        and other.in_series
-        and len(one.words) < max(len(n.words) for n in source.names)
-    ):
-        result.question("only the collection's name agrees")
-
-
 def _compare_numbers(source: Work, target: Work, result: Comparison) -> None:
     if source.count and target.count and source.movement is None:
         same = source.count == target.count
@@ -220,13 +140,13 @@ def _compare_numbers(source: Work, target: Work, result: Comparison) -> None:
         result.add("book", "missing", -1.5)
     numbers = set(target.numbers)
     if not numbers and not source.codes and MULTI_MOVEMENT.isdisjoint(target.forms):
-        numbers = _subs(target)  # "Hungarian Dance no. 5" is WoO 1 no. 5
+        numbers = target.sub_numbers  # "Hungarian Dance no. 5" is WoO 1 no. 5
     if not source.numbers or not numbers:
         return
     if numbers.intersection(source.numbers):
         counts_the_same = result.agrees("form") or result.agrees("title")
         result.add("number", "agree", 3.0 if counts_the_same else 1.0)
-    elif _subs(source) & set(target.numbers) or _subs(target) & set(source.numbers):
+    elif source.sub_numbers & set(target.numbers) or target.sub_numbers & set(source.numbers):
         result.add("number", "partial")  # one counts within the opus, the other through all works
     elif not result.agrees("catalogue"):
         result.vetoed = True
@@ -234,10 +154,6 @@ def _compare_numbers(source: Work, target: Work, result: Comparison) -> None:
         result.add("number", "differ", -1.0)
         if result.agrees("form"):
             result.question("the catalogue number agrees, but the number does not")
-
-
-def _subs(work: Work) -> set[int]:
-    return {code.sub for code in work.codes if code.sub}
 
 
 def _keys_conflict(source: Work, target: Work) -> bool:
@@ -274,17 +190,19 @@ def _compare_scorings(source: Work, target: Work, result: Comparison) -> None:
         result.add("voices", "differ", -2.0)
     if source.scoring and target.scoring:
         verdict = compare_scorings(source.scoring, target.scoring, in_ensemble=in_ensemble)
+        if _is_accompanied(source, target) or _is_accompanied(target, source):
+            verdict = "differ"
         penalty = -0.5 if result.agrees("catalogue") else -1.5 if result.agrees("title") else -4.0
-        weights = {
-            "agree": 1.0,
-            "partial": 0.0 if result.is_named else -1.0,
-            "differ": penalty,
-            "missing": 0.0,
-        }
-        result.add("scoring", verdict, weights[verdict])
-    elif not _SCORED_FORMS.isdisjoint(source.forms) and not result.is_named:
-        if not is_usual(source.scoring or target.scoring, in_ensemble=in_ensemble):
-            result.add("scoring", "missing", -0.5)
+        weights = {"agree": 1.0, "partial": 0.0 if result.is_named else -1.0, "differ": penalty}
+        result.add("scoring", verdict, weights.get(verdict, 0.0))
+    elif not result.is_named and not is_usual(source.scoring or target.scoring, source.forms):
+        result.add("scoring", "missing", -0.5)
+
+
+def _is_accompanied(work: Work, solo: Work) -> bool:
+    """A sonata for violin and harpsichord is not one for solo violin."""
+    has_keyboard = not KEYBOARDS.isdisjoint(work.scoring) and len(work.scoring) > 1
+    return has_keyboard and solo.unaccompanied and len(solo.scoring) == 1
 
 
 def _compare_years(source: Work, target: Work, result: Comparison) -> None:
@@ -302,19 +220,7 @@ def _compare_years(source: Work, target: Work, result: Comparison) -> None:
         result.add("date", "differ", -1.0 if result.is_named or result.agrees("number") else -3.0)
 
 
-def _compare_details(source: Work, target: Work, result: Comparison) -> None:
-    """A file name in several fields may repeat the target's genre and notes beside its title."""
-    if len(source.names) < 3 or result.fields.get("title", ("", 0.0))[1] < 2.0:
-        return
-    fields = {"".join(name.words) for name in source.names}
-    details = target.record.genres + target.record.notes
-    if shared := sum("".join(WORD.findall(fold(text))) in fields for text in details):
-        result.add("details", "agree", 1.5 * shared)
-
-
 def conflicts(one: Work, other: Work) -> bool:
     """Say whether two accounts of one piece disagree in composer, code, number or key."""
     result = compare_works(one, replace(other, movement=None))
-    return result.vetoed or any(
-        result.fields.get(f, ("",))[0] == "differ" for f in ("number", "key")
-    )
+    return result.vetoed or result.differs("number") or result.differs("key")

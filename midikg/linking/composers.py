@@ -1,7 +1,19 @@
 """What the matcher knows about composers before it sees a catalogue."""
 
+from midikg.linking.text import listed
+
 # Surnames that mark a folder or the start of a file name as a composer's.
-WELL_KNOWN = ["Albéniz", "Albinoni", "Alkan", "Bach", "Balakirev", "Barber", "Bartók", "Beethoven", "Bellini", "Berlioz", "Bizet", "Boccherini", "Borodin", "Brahms", "Britten", "Bruch", "Bruckner", "Burgmüller", "Busoni", "Buxtehude", "Byrd", "Carulli", "Chabrier", "Chopin", "Clementi", "Copland", "Corelli", "Couperin", "Czerny", "Debussy", "Diabelli", "Donizetti", "Dowland", "Dvořák", "Elgar", "Falla", "Fauré", "Franck", "Frescobaldi", "Gershwin", "Giuliani", "Glazunov", "Glinka", "Gluck", "Godowsky", "Gounod", "Granados", "Grieg", "Handel", "Haydn", "Hindemith", "Holst", "Hummel", "Janáček", "Joplin", "Kuhlau", "Liszt", "Lully", "Mahler", "Massenet", "Medtner", "Mendelssohn", "Messiaen", "Monteverdi", "Moszkowski", "Mozart", "Mussorgsky", "Offenbach", "Pachelbel", "Paganini", "Palestrina", "Pergolesi", "Poulenc", "Prokofiev", "Puccini", "Purcell", "Rachmaninov", "Rameau", "Ravel", "Reger", "Rimsky", "Rossini", "Saëns", "Satie", "Scarlatti", "Schoenberg", "Schubert", "Schumann", "Schütz", "Scriabin", "Shostakovich", "Sibelius", "Smetana", "Soler", "Sor", "Strauss", "Stravinsky", "Tallis", "Tárrega", "Tartini", "Tchaikovsky", "Telemann", "Verdi", "Vivaldi", "Wagner", "Weber", "Webern"]
+WELL_KNOWN = listed("""
+    Albéniz Albinoni Alkan Bach Balakirev Barber Bartók Beethoven Bellini Berlioz Bizet Boccherini
+    Borodin Brahms Britten Bruch Bruckner Burgmüller Busoni Buxtehude Byrd Carulli Chabrier Chopin
+    Clementi Copland Corelli Couperin Czerny Debussy Diabelli Donizetti Dowland Dvořák Elgar Falla
+    Fauré Franck Frescobaldi Gershwin Giuliani Glazunov Glinka Gluck Godowsky Gounod Granados
+    Grieg Handel Haydn Hindemith Holst Hummel Janáček Joplin Kuhlau Liszt Lully Mahler Massenet
+    Medtner Mendelssohn Messiaen Monteverdi Moszkowski Mozart Mussorgsky Offenbach Pachelbel
+    Paganini Palestrina Pergolesi Poulenc Prokofiev Puccini Purcell Rachmaninov Rameau Ravel Reger
+    Rimsky Rossini Saëns Satie Scarlatti Schoenberg Schubert Schumann Schütz Scriabin Shostakovich
+    Sibelius Smetana Soler Sor Strauss Stravinsky Tallis Tárrega Tartini Tchaikovsky Telemann
+    Verdi Vivaldi Wagner Weber Webern""")
 
 # Families with several composers, and the member whom the surname alone is taken to mean.
 FAMILIES = {
@@ -56,13 +68,13 @@ PROLIFIC = {
     "Mozart": "symphony sonata concerto quartet divertimento serenade minuet mass fantasia",
     "Rachmaninov": "prelude etude",
     "Scarlatti": "sonata",
-    "Schubert": "sonata quartet waltz impromptu",
+    "Schubert": "sonata quartet symphony waltz impromptu",
     "Scriabin": "prelude etude mazurka",
     "Soler": "sonata",
     "Sor": "etude minuet waltz",
     "Tartini": "sonata concerto solo-concerto",
     "Telemann": "sonata concerto solo-concerto suite overture",
-    "Vivaldi": "concerto solo-concerto sonata symphony",
+    "Vivaldi": "concerto solo-concerto sonata symphony gloria",
 }
 
 # Libraries cite Mozart by the sixth edition of Köchel, and nearly everyone else by the first.

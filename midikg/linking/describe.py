@@ -6,11 +6,18 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple, TypeVar
 
-from midikg.linking.codes import Code, Codes, parse_codes
+from midikg.linking.codes import OWNERS, Code, Codes, parse_codes
 from midikg.linking.filenames import composer_of_folder, opening_composer, parse_path, split_path
 from midikg.linking.keys import Key, parse_key
 from midikg.linking.lexicon import MULTI_MOVEMENT, TERMS
-from midikg.linking.people import SPELLINGS, Person, display_name, parse_people, sound
+from midikg.linking.people import (
+    SPELLINGS,
+    Person,
+    compare_names,
+    display_name,
+    parse_people,
+    sound,
+)
 from midikg.linking.records import Record
 from midikg.linking.scoring import Scoring, is_sung, leading_instruments
 from midikg.linking.titles import WELL_TEMPERED, Title, parse_title
@@ -54,6 +61,11 @@ class Work:
     is_collection: bool = False
     plural: bool = False
     arranged: bool = False
+    unaccompanied: bool = False
+
+    @property
+    def sub_numbers(self) -> set[int]:
+        return {code.sub for code in self.codes if code.sub}
 
 
 def composer_of(record: Record) -> str:
@@ -74,14 +86,17 @@ def describe(record: Record, parent: Work | None = None, *, is_source: bool = Fa
     if is_source and not work.composer and record.titles:
         work.composer = opening_composer(record.titles[0])
     titles = [title for text in record.titles[:MAX_TITLES] for title in _parse(text)]
-    stated = [parse_codes(text) for text in record.catalogue_numbers]
-    work.composer = work.composer or _owner(titles, stated) or (parent.composer if parent else "")
+    coded: list[Title | Codes] = [*map(parse_codes, record.catalogue_numbers), *titles]
+    owner = next((item.owner for item in coded if item.owner), "")
+    work.composer = work.composer or (parent.composer if parent else "") or owner
     work.people = parse_people(work.composer)
-    work.codes = _unique(code for source in (*stated, *titles) for code in source.codes)
+    work.codes = _unique(code for item in coded for code in item.codes)
     if len(work.codes) > 1:
         work.codes = _most_precise(work.codes)
     _add_titles(work, titles)
     _add_fields(work, record)
+    if work.forms == ("cantata",) and work.numbers and not work.codes and _is_bach(work):
+        work.codes = (Code("bwv", work.numbers[0]),)  # his cantatas go by their BWV numbers
     if record.parent and not _stands_alone(work, parent):
         _make_movement(work, parent)
     return work
@@ -94,8 +109,8 @@ def _parse(text: str) -> list[Title]:
     return [parse_path(path) if path else parse_title(text)]
 
 
-def _owner(titles: list[Title], stated: list[Codes]) -> str:
-    return next((source.owner for source in (*stated, *titles) if source.owner), "")
+def _is_bach(work: Work) -> bool:
+    return compare_names(work.composer, OWNERS["bwv"]) == "agree"
 
 
 def _unique(values: Iterable[T]) -> tuple[T, ...]:
@@ -122,6 +137,7 @@ def _add_titles(work: Work, titles: list[Title]) -> None:
     work.book = max(title.book for title in titles)
     work.scoring = next((title.instruments for title in titles if title.instruments), work.scoring)
     work.count = max(title.count for title in titles)
+    work.unaccompanied = any(title.unaccompanied for title in titles)
     work.arranged = any(title.arranged for title in titles)
     work.plural = all(title.plural for title in titles)
     for title in titles:
@@ -207,7 +223,8 @@ def _stands_alone(work: Work, parent: Work | None) -> bool:
     own_codes = set(work.codes).difference(parent.codes if parent else work.codes)
     if parent and not work.book:
         work.book = parent.book
-    return bool(own_codes or MULTI_MOVEMENT.intersection(work.forms) or (work.numbers and work.keys))
+    is_long = not MULTI_MOVEMENT.isdisjoint(work.forms)
+    return is_long or bool(own_codes or (work.numbers and work.keys))
 
 
 def _make_movement(work: Work, parent: Work | None) -> None:

@@ -1,11 +1,12 @@
 """The doubts that no sum of weights can settle, raised once every field has been compared."""
 
 from midikg.linking.describe import Work
-from midikg.linking.lexicon import MULTI_MOVEMENT
+from midikg.linking.lexicon import ENSEMBLE_FORMS, MULTI_MOVEMENT, is_section
 from midikg.linking.verdicts import Comparison
 
 VERSION_WEIGHT = 2.0  # of codes that differ only in a letter
 _DERIVED_FORMS = frozenset(["suite", "overture", "variations", "fantasia"])
+_INSTRUMENTAL_FORMS = ENSEMBLE_FORMS | {"symphony", "sonata", "concerto"}
 _EXCERPT_FORMS = frozenset(["overture", "march", "chorus", "aria"])
 
 
@@ -35,21 +36,23 @@ def _check_version(source: Work, target: Work, result: Comparison) -> None:
 
 def _check_derivation(source: Work, target: Work, result: Comparison) -> None:
     """The name agrees, but "Carmen" is neither the "Carmen Suite" nor one number of an opus."""
-    if source.needs_name and source.forms and not target.forms and target.movement is None:
-        if _EXCERPT_FORMS.intersection(source.forms).difference(target.genres):
-            result.relation = "part"
-        elif _DERIVED_FORMS.intersection(source.forms).difference(target.genres):
-            result.question("the source may be a suite or variations drawn from the work")
-    if target.needs_name and not source.forms:
-        if _DERIVED_FORMS.intersection(target.forms).difference(source.genres):
-            result.question("the target may be a suite, overture or variations drawn from the work")
-    if result.relation == "part" and target.needs_name and len(target.names) > len(source.names):
-        if len(target.record.titles) == 1 and not result.agrees("number"):
-            result.question("the target may be another part of the work")
-    if any(code.sub for code in target.codes) and target.needs_name and target.movement is None:
-        looks_plural = target.names[0].words[0].endswith("s") or source.plural
-        if (looks_plural or target.forms) and not (source.keys or result.agrees("number")):
-            result.question("the name may be that of the whole opus")
+    if target.movement is not None:
+        return
+    added = set(source.forms if source.needs_name and not target.forms else ()) - set(target.genres)
+    if added & _EXCERPT_FORMS:
+        result.relation = "part"
+    elif added & (_DERIVED_FORMS | _INSTRUMENTAL_FORMS):
+        result.question("the source may be another work drawn from this one")
+    if not target.needs_name:
+        return
+    if not source.forms and _DERIVED_FORMS.intersection(target.forms).difference(source.genres):
+        result.question("the target may be another work drawn from this one")
+    says_more = len(target.record.titles) == 1 and len(target.names) > len(source.names)
+    if result.relation == "part" and says_more and not result.agrees("number"):
+        result.question("the target may be another part of the work")
+    looks_plural = source.plural or target.forms or target.names[0].words[0].endswith("s")
+    if target.sub_numbers and looks_plural and not (source.keys or result.agrees("number")):
+        result.question("the name may be that of the whole opus")
 
 
 def _check_composer(source: Work, target: Work, result: Comparison) -> None:
@@ -77,3 +80,7 @@ def _check_unnamed(source: Work, target: Work, result: Comparison) -> None:
         is_whole = result.agrees("count") or (is_long and not source.plural)
         if result.agrees("date") or (is_whole and result.agrees("scoring")):
             result.add("sole", "agree", 2.0)  # the only work of its kind needs no number
+        elif len(target.forms) > 1 and not any(map(is_section, target.forms)):
+            result.add("sole", "agree", 3.0)  # as the Polonaise-Fantaisie
+        elif not (source.plural or target.plural or source.codes):
+            result.add("sole", "partial", 0.5)

@@ -10,6 +10,7 @@ from typing import Any
 from midikg.errors import InputError
 from midikg.linking.codes import OWNERS
 from midikg.linking.records import Record
+from midikg.linking.text import listed
 from midikg.linking.triples import distinct
 
 # The columns that fill each field when no mapping is given, the preferred one first.
@@ -30,7 +31,7 @@ USUAL_COLUMNS = {
     "album": ("album", "release"),
     "note": ("note", "disambiguation", "subtitle"),
 }
-_PLURALS = {name: f"{name}s" for name in ["title", "composer", "artist", "number", "key", "genre", "date", "note"]}
+_PLURALS = {name: f"{name}s" for name in listed("title composer artist number key genre date note")}
 _PLURALS |= {"catalogue": "catalogue_numbers", "opus": "catalogue_numbers", "casting": "casting"}
 _SCHEMES = ("http://", "https://")
 _PATH_COLUMNS = ("path", "file", "filename", "file name")

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from midikg.linking.codes import take_codes
 from midikg.linking.keys import take_key
-from midikg.linking.lexicon import MOVEMENT_FORMS, MULTI_MOVEMENT, TERMS, terms_of
+from midikg.linking.lexicon import MOVEMENT_FORMS, MULTI_MOVEMENT, TERMS, terms_of, tokenize
 from midikg.linking.text import WORD, fold, numeral
 
 _NUMERAL = r"\d{1,2}|[ivx]{1,6}"
@@ -14,7 +14,8 @@ _ORDINAL = "|".join(word for word, term in TERMS.items() if term.kind == "ordina
 _MARKED = re.compile(
     rf"(?<![a-z\d])(?:(?:(?P<before>\d{{1,2}})(?:(?:st|nd|rd|th|er|eme|e|o|\.) ?)?"
     rf"|(?P<ordinal>{_ORDINAL}) )(?:{_NAME})|(?:{_NAME}|acte?|akt|atto|acto|var)[ .]*(?:no[ .]*)?"
-    rf"(?P<after>{_NUMERAL})|(?<!op )(?<!opus )(?<!no )(?P<spaced>\d) (?:{_NAME})(?! *\d))(?![a-z\d])"
+    rf"(?P<after>{_NUMERAL})|(?<!op )(?<!opus )(?<!no )(?P<spaced>\d) (?:{_NAME})(?! *\d))"
+    r"(?![a-z\d])"
     r"|(?<=\d)m(?P<glued>\d)\b"
 )
 _HAS_MARK = re.compile(r"mo[uv]|mv|satz|a[ckt]t|var|\dm\d")
@@ -67,7 +68,8 @@ def _split_at(before: str, after: str, separator: str) -> Split:
         return Split(before + after)
     if "collection" in left and _MEMBER.match(after):
         return split_title(f"{_COUNT.sub('', before)} {after}")  # "12 Études, Op. 25: No. 11"
-    if right & {"code", "work"} or ("key" in right and not left & {"code", "work"}):
+    is_piece = "key" in right or ("volume" in left and "movement" in right)
+    if right & {"code", "work"} or (is_piece and not left & {"code", "work"}):
         inner = split_title(after)
         if left & {"code", "work", "key", "movement"} and "collection" not in left:
             return inner._replace(work=f"{before} , {inner.work}")
@@ -87,11 +89,13 @@ def _kinds(folded: str) -> set[str]:
     kinds = {"collection" if code.last else "code" for code in codes}
     if take_key(rest)[0]:
         kinds.add("key")
-    for place, word in enumerate(WORD.findall(rest)):
+    for place, word in enumerate(tokenize(rest)):
         for term in terms_of(word):
             is_count = place == 0 and (term.kind == "cardinal" or word.isdigit())
             if is_count or (term.kind == "form" and term.plural):
                 kinds.add("collection")
+            elif term.meaning == "well-tempered":
+                kinds.add("volume")
             elif term.meaning in MULTI_MOVEMENT:
                 kinds.add("work")
             elif term.kind == "tempo" or term.meaning in MOVEMENT_FORMS:

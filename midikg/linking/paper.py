@@ -75,14 +75,14 @@ class PaperLinker:
 
 
 def _link(source: _Entry, target: _Entry, evidence: Evidence) -> Link:
-    names = ("; ".join(entry.record.composers) for entry in (source, target))
+    one, other = ("; ".join(entry.record.composers) for entry in (source, target))
     stated = source.composers and target.composers
     return Link(
         source=source.record.id,
         target=target.record.id,
         target_label=target.record.label,
         score=evidence.weight,
-        evidence=(Evidence("composer", *names, verdict="agree" if stated else "missing"), evidence),
+        evidence=(Evidence("composer", one, other, "agree" if stated else "missing"), evidence),
         facts=facts_of(describe(target.record)),
         source_label=source.record.label,
     )

@@ -13,7 +13,8 @@ def compare_parts(source: Work, target: Work, result: Comparison) -> None:
     if target.movement is not None:
         _against_movement(source, target, result)
         return
-    if source.movement is not None or _names_a_part(source, target, result) or _is_excerpt(source, target, result):
+    is_part = _names_a_part(source, target, result) or _is_excerpt(source, target, result)
+    if source.movement is not None or is_part:
         result.relation = "part"
     elif _names_a_part(target, source, result):
         result.add("movement", "differ", -2.0)
@@ -32,7 +33,7 @@ def compare_parts(source: Work, target: Work, result: Comparison) -> None:
 
 def names_the_movement(source: Work, target: Work) -> bool:
     """Say whether the target is the source's movement, listed alone: "Iberia: Triana", "Triana"."""
-    if not source.movement or target.movement is not None or not target.needs_name:
+    if not source.movement or target.movement is not None or set(source.forms) & set(target.forms):
         return False
     words = [word for word in source.movement if _is_distinctive(word)]
     return any(extended_jaccard(words, name.words) > 0.9 for name in target.names)
@@ -70,17 +71,9 @@ def _is_half(part: Work, whole: Work) -> bool:
 
 
 def _against_movement(source: Work, target: Work, result: Comparison) -> None:
-    words = source.movement
-    number = source.movement_number or next((code.sub for code in source.codes if code.sub), 0)
-    if any(code.sub == number for code in target.codes):
-        number = source.movement_number
-    if words is None:
-        named = max((name.words for name in source.names), key=len, default=())
-        known = {word for name in target.names for word in name.words}.union(target.forms)
-        words = tuple(word for word in (*source.forms, *named) if word not in known)
-        if not number and not MULTI_MOVEMENT.isdisjoint(source.forms) and not words:
-            result.vetoed = True
-            return
+    own_subs = source.sub_numbers - target.sub_numbers
+    number = source.movement_number or min(own_subs, default=0)
+    words = _movement_words(source, target)
     similarity = _movement_similarity(words, target.movement or ())
     numbered = bool(number and target.movement_number)
     if numbered and number != target.movement_number:
@@ -88,9 +81,10 @@ def _against_movement(source: Work, target: Work, result: Comparison) -> None:
     elif numbered and (similarity or not words or not target.movement):
         result.add("movement", "agree", 2.0 + similarity)
     elif similarity >= 0.5:
-        result.add(
-            "movement", "agree", 1.0 + similarity + _as_name(source, words, similarity, result)
-        )
+        result.add("movement", "agree", 1.0 + similarity)
+        is_own_name = source.movement is None and any(map(_is_distinctive, words))
+        if is_own_name and similarity >= 0.8 and not result.agrees("title"):
+            result.add("title", "agree", 2.5)  # "Träumerei" is known without its cycle
     elif numbered:
         result.add("movement", "partial")
         result.question("the movements have the same number but different names")
@@ -99,10 +93,17 @@ def _against_movement(source: Work, target: Work, result: Comparison) -> None:
         result.question("the target may be only a part of the work")
     else:
         result.vetoed = True
-    if result.agrees("opus") and not result.agrees("catalogue") and not result.agrees("number"):
-        if any(code.sub for code in target.codes) and not any(code.sub for code in source.codes):
-            if not result.agrees("title") and not (source.keys and target.keys):
-                result.question("the source does not say which number of the opus")
+    is_singled_out = any(map(result.agrees, ("catalogue", "number", "title"))) or source.keys
+    if result.is_coded and target.sub_numbers and not source.sub_numbers and not is_singled_out:
+        result.question("the source does not say which number of the opus")
+
+
+def _movement_words(source: Work, target: Work) -> tuple[str, ...]:
+    """Return the source's movement, or else whatever of its title the target's work lacks."""
+    longest = max((name.words for name in source.names), key=len, default=())
+    words = (*source.forms, *longest) if source.movement is None else source.movement
+    of_work = {word for name in target.names for word in name.words}.union(target.forms)
+    return tuple(word for word in words if word not in of_work or word in (target.movement or ()))
 
 
 def _movement_similarity(left: tuple[str, ...], right: tuple[str, ...]) -> float:
@@ -110,17 +111,6 @@ def _movement_similarity(left: tuple[str, ...], right: tuple[str, ...]) -> float
     length = min(len(left), len(right))
     opening = 0.6 * extended_jaccard(left[:length], right[:length])
     return round(max(extended_jaccard(left, right), opening), 2)
-
-
-def _as_name(source: Work, words: tuple[str, ...], similarity: float, result: Comparison) -> float:
-    """A movement such as "Träumerei" is known by its own name, without that of its work."""
-    distinctive = any(map(_is_distinctive, words))
-    if source.movement is not None or not distinctive or similarity < 0.8 or result.agrees("title"):
-        return 0.0
-    _, weight = result.fields.pop("title", ("missing", 0.0))
-    result.weight -= weight
-    result.add("title", "agree", 2.5)
-    return 0.0
 
 
 def _compare_sub_numbers(source: Work, target: Work, result: Comparison) -> None:
@@ -159,11 +149,11 @@ def _compare_sub_numbers(source: Work, target: Work, result: Comparison) -> None
 
 
 def _lists_its_cycle(source: Work, target: Work, result: Comparison) -> bool:
-    if len(source.record.titles) < 2 or not result.is_coded or any(c.sub for c in target.codes):
+    if len(source.record.titles) < 2 or not result.is_coded or target.sub_numbers:
         return False
     is_set = target.plural or target.is_collection
     names_it = result.agrees("count") or (result.agrees("title") and is_set)
-    return names_it and any(code.sub for code in source.codes) and not source.keys
+    return names_it and bool(source.sub_numbers) and not source.keys
 
 
 def _is_own_name(source: Work, target: Work, result: Comparison) -> bool:

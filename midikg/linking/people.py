@@ -10,14 +10,12 @@ from rapidfuzz import fuzz, process
 
 from midikg.linking.composers import FAMILIES, GIVEN_NAMES, WELL_KNOWN
 from midikg.linking.records import Verdict
-from midikg.linking.text import WORD, fold
+from midikg.linking.text import WORD, fold, listed
 
-_PARTICLES = frozenset(["van", "von", "de", "der", "den", "di", "da", "du", "del", "la", "le", "y", "dit", "sir"])
+_PARTICLES = listed("van von de der den di da du del la le y dit sir")
 _GENERATIONS = dict.fromkeys(["ii", "jr", "junior", "sohn", "fils"], 2)
 _GENERATIONS |= dict.fromkeys(["sr", "senior", "vater", "pere"], 1)
-_NOBODY = frozenset(
-    ["anonymous", "anonyme", "anonym", "anonimo", "anon", "unknown", "traditional", "trad", "various"]
-)
+_NOBODY = listed("anonymous anonyme anonym anonimo anon unknown traditional trad various")
 _SEVERAL = re.compile(r"[/;|&+]| and | arr\.? ")
 _DATES = re.compile(r"\(.*?\)|\d[\d?.\s-]*")
 _GLUED_INITIALS = re.compile(r"\b([A-Z]{1,3})(?=[A-Z][a-z]{2}|\b(?![.']))")
@@ -39,7 +37,7 @@ _CYRILLIC = str.maketrans(
     | {"ь": "", "ъ": ""}
 )
 # What a name that begins with this letter may begin with once it is respelled.
-_RESPELT_INITIALS = {"j": "i", "y": "i", "w": "v", "p": "f", "c": "kS", "k": "cS", "s": "S"}
+_RESPELT_INITIALS = {"j": "i", "y": "i", "w": "v", "p": "f", "c": "kS", "k": "cS"}
 _SLAVIC = re.compile(r"(?:ov|ev|ski|vi[a-z]{1,4}|in|urian)$")
 
 
@@ -72,7 +70,7 @@ def sound(word: str) -> str:
     return word
 
 
-SPELLINGS = {sound(fold(name)): name for name in WELL_KNOWN}
+SPELLINGS = {sound(fold(name)): name for name in sorted(WELL_KNOWN)}
 _FAMILIES = {sound(surname): given for surname, given in FAMILIES.items()}
 _SAME_GIVEN = {sound(name): names[0] for names in GIVEN_NAMES for name in names}
 

@@ -92,8 +92,8 @@ def _descriptions(piece: PieceDescription) -> Iterator[Record]:
         other = replace(stated, titles=(text,), composers=composers)
         work = describe(replace(other, catalogue_numbers=(), numbers=(), keys=()), is_source=True)
         # Track names such as "Violin" or "Chorus" must not pass for titles.
-        is_title = work.codes or (work.forms and (work.numbers or work.keys) and work.people)
-        is_title = is_title or (text == piece.texts[0] and work.needs_name)
+        is_specific = work.codes or (work.forms and (work.numbers or work.keys) and work.people)
+        is_title = is_specific or (text == piece.texts[0] and work.needs_name)
         if is_title and not conflicts(known, work):
             yield other
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Mapping
 from functools import lru_cache
 
-from midikg.linking.lexicon import KEYBOARDS
+from midikg.linking.lexicon import ENSEMBLE_FORMS, KEYBOARDS
 from midikg.linking.records import Verdict
 from midikg.linking.titles import parse_title
 
@@ -12,6 +12,7 @@ Scoring = Mapping[str, int]
 _BOWED = frozenset(["violin", "viola", "cello", "double-bass"])
 _SUNG_FORMS = frozenset(["opera", "oratorio", "cantata", "mass", "motet", "madrigal", "passion"])
 _PLAYED_FORMS = frozenset(["symphony", "sonata", "concerto", "suite", "overture"])
+_SCORED_FORMS = frozenset(["sonata", "concerto", "suite", "partita"])
 _WINDS = frozenset(["flute", "oboe", "clarinet", "bassoon", "horn"])
 _CHOIR = re.compile(r"(?i)\b(?:ch(?:oi|oeu|œu|o|ö)r(?:us|s|e)?|coro|satb|vocal)\b")
 
@@ -76,12 +77,20 @@ def compare_scorings(left: Scoring, right: Scoring, *, in_ensemble: bool) -> Ver
     if one | other == {"keyboard", "four-hands"} and not all([*left.values(), *right.values()]):
         return "partial"  # a casting counts instruments, and seldom hands
     if {"orchestra", "strings"} & (one | other) and not in_ensemble:
-        return "missing" if "orchestra" in one | other else "partial"
+        if "orchestra" not in one | other:
+            return "partial"
+        # Counts come from titles. A casting's "orchestra" may have dropped its soloist.
+        return "differ" if all([*left.values(), *right.values()]) and not one & other else "missing"
     if len(one & other) > 2 and len(one ^ other) == 1:
         return "agree"
     return "partial" if one & other else "differ"
 
 
-def is_usual(scoring: Scoring, *, in_ensemble: bool) -> bool:
-    """Say whether a title may leave the scoring out: "Sonata" is for keyboard unless it says."""
+def is_usual(scoring: Scoring, forms: tuple[str, ...]) -> bool:
+    """Say whether a title may leave the scoring out: a sonata is for keyboard unless it says."""
+    if "symphony" in forms:
+        return "orchestra" in scoring or not any(scoring.values())
+    in_ensemble = not ENSEMBLE_FORMS.isdisjoint(forms)
+    if not in_ensemble and _SCORED_FORMS.isdisjoint(forms):
+        return True
     return _essence(scoring, in_ensemble) <= {"keyboard", "strings", "orchestra"}

@@ -67,7 +67,7 @@ class Shelf:
         for key in dict.fromkeys(keys_of(sketch_of_work(source))):
             block = self._blocks.get(key, ())
             if 0 < len(block) <= MAX_BLOCK:
-                votes.update(dict.fromkeys(block, len(block) ** -0.5))  # type: ignore[arg-type]
+                votes.update(dict.fromkeys(block, len(block) ** -0.5))
         ranked = votes.most_common(MAX_CANDIDATES)
         return [position for position, vote in ranked if vote > 0.4 * ranked[0][1]]
 
@@ -79,7 +79,7 @@ class Shelf:
             return self._reuses_names
         forms = work.forms or work.genres
         if forms == ("concerto",) and result.agrees("scoring"):
-            forms = forms if is_usual(work.scoring, in_ensemble=False) else ("solo-concerto",)
+            forms = forms if is_usual(work.scoring, forms) else ("solo-concerto",)
         surnames = [surname for person in work.people for surname in person.surnames]
         if forms and any(_PROLIFIC.get(name, set()).issuperset(forms) for name in surnames):
             return True

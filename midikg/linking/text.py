@@ -36,6 +36,11 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFKD", text).lower().translate(_PLAIN)
 
 
+def listed(words: str) -> frozenset[str]:
+    """Return the set of words in a table that is written as running text."""
+    return frozenset(words.split())
+
+
 def numeral(token: str) -> int:
     """Return the value of an Arabic or Roman numeral, or 0."""
     return int(token) if token.isdecimal() else ROMAN.get(token, 0)

@@ -9,26 +9,24 @@ from midikg.linking.lexicon import (
     ENSEMBLE_FORMS,
     MOVEMENT_FORMS,
     MULTI_MOVEMENT,
-    PHRASE_STARTS,
     TERMS,
     Term,
     is_section,
     terms_of,
+    tokenize,
 )
 from midikg.linking.movements import split_title
-from midikg.linking.text import ROMAN, fold, numeral
+from midikg.linking.text import ROMAN, fold, listed, numeral
 
-_TOKEN = re.compile(
-    r"\d+(?:st|nd|rd|th|ere|er|eme|e|o|a)\b|^\d+\.(?= [a-z])|\d+|[^\W\d_]+|[\"(),#]"
-)
 _QUOTED = re.compile(r"''|(?<![^ (])'(?=\w)|'(?=$|[,)])")
 _SEVERAL = re.compile(r"\bnos[ .]*\d+(?: ?[-,] ?\d+)+|\bnos?[ .]*\d+ ?(?:&|and|et|to) ?\d+\b")
 _DIGIT = re.compile(r"\d")
 _LOWER_CASE_KEY = re.compile(r"[A-Z].* in [a-h]\b")
 _NUMBER_SIGNS = frozenset(["no", "nr", "n", "num", "numero", "number", "nos", "#"])
-_BOOKS = frozenset(["book", "livre", "buch", "libro", "heft", "band", "volume", "vol", "cahier", "teil", "bk"])
+_BOOKS = listed("book livre buch libro heft band volume vol cahier teil bk")
 _AFTER = frozenset(["after", "nach", "apres"])
-_ARRANGED = frozenset(["arr", "arrange", "arranged", "arrangement", "transcription", "transcr", "transcribed"])
+_ARRANGED = listed("arr arrange arranged arrangement transcription transcr transcribed")
+_SOLO = listed("solo seul seule sola unaccompanied")
 _VOICE_PARTS = frozenset(["part", "parts", "parties", "voice"])  # "two-part inventions"
 WELL_TEMPERED = "well-tempered"
 
@@ -52,6 +50,7 @@ class Title:
     count: int = 0  # the 12 of "12 Études"
     plural: bool = False
     arranged: bool = False
+    unaccompanied: bool = False
 
 
 def parse_title(text: str) -> Title:
@@ -120,22 +119,6 @@ def _parse(folded: str, typed: str) -> Title:
     return title
 
 
-def tokenize(folded: str) -> list[str]:
-    """Split into words, numerals and the punctuation that matters; a known phrase is one word."""
-    tokens = _TOKEN.findall(folded)
-    if PHRASE_STARTS.isdisjoint(tokens):
-        return tokens
-    position = 0
-    while position < len(tokens) - 1:
-        if tokens[position] in PHRASE_STARTS:
-            for length in (3, 2):
-                if (phrase := "-".join(tokens[position : position + length])) in TERMS:
-                    tokens[position : position + length] = [phrase]
-                    break
-        position += 1
-    return tokens
-
-
 class _Reader:
     """Reads the words that remain of a title, from left to right, into its fields."""
 
@@ -145,6 +128,7 @@ class _Reader:
         self.quoted = False
         self.aside = False  # past the main phrase: in brackets, or behind a number, key or code
         self.quantity = 0
+        self.voices = 0
 
     def read(self) -> None:
         title = self.title
@@ -153,7 +137,8 @@ class _Reader:
             if token == '"':
                 self.quoted = not self.quoted
             elif token in "(),":
-                self.aside = self.aside or bool(title.forms or (title.name and token == "("))
+                opens_aside = token == "(" or self._following().kind in ("form", "cardinal")
+                self.aside = self.aside or bool(title.forms or (title.name and opens_aside))
             elif token in _BOOKS and self._next_numeral():
                 title.book = self._take_numeral()
             elif token in _NUMBER_SIGNS and self._next_numeral():
@@ -164,11 +149,16 @@ class _Reader:
                 self._read_numeral(token)
             elif token in _AFTER and (title.forms and not self.quoted):
                 self.aside = True
+            elif token in _SOLO:
+                title.unaccompanied = True
             elif token in _ARRANGED:
                 title.arranged = self.aside = True
             else:
                 for term in terms_of(token):
                     self._read_term(term)
+        if self.voices == 3 and title.forms == ["invention"]:
+            title.forms = ["symphony"]  # Bach called these Sinfonias
+        title.nickname = [word for word in title.nickname if word not in title.forms]
 
     def _next_numeral(self) -> int:
         if self.tokens[self.position] == "o":  # what is left of a degree sign
@@ -197,13 +187,13 @@ class _Reader:
         value = numeral(digits[:6])
         previous = self.tokens[self.position - 2] if self.position > 1 else ""
         following = self._following()
+        is_known = self.title.forms and (self.title.number or self.title.codes)
         if digits != token and following.kind != "filler":
             self._read_term(Term("ordinal", str(value)))
-        elif following.kind == "tempo" or (
-            following.meaning in MOVEMENT_FORMS and self.title.forms
-        ):
+        elif following.kind == "tempo" or (following.meaning in MOVEMENT_FORMS and is_known):
             self.title.movement_number = value
         elif following.meaning in _VOICE_PARTS:
+            self.voices = value
             self.position += 1
         elif previous == "a" and value < 13 and following.kind != "instrument":
             return  # "a 4" counts the voices
@@ -254,6 +244,7 @@ class _Reader:
             else:
                 self._add_word(term.meaning)
         elif following.meaning in _VOICE_PARTS:
+            self.voices = value
             self.position += 1
         elif (
             self.position > 1 and self.tokens[self.position - 2] == "a" and title.forms + title.name

@@ -27,8 +27,12 @@ class Comparison:
     is_generic: bool = False  # a twin by the same composer would fit as well
 
     def add(self, name: str, verdict: Verdict, weight: float = 0.0) -> None:
+        """Record how a field compares, in place of anything said of it before."""
+        self.weight += weight - self.fields.get(name, (verdict, 0.0))[1]
         self.fields[name] = (verdict, weight)
-        self.weight += weight
+
+    def differs(self, name: str) -> bool:
+        return name in self.fields and self.fields[name][0] == "differ"
 
     def agrees(self, name: str) -> bool:
         return name in self.fields and self.fields[name][0] == "agree"

@@ -94,11 +94,11 @@ def _same_work(one: Work, other: Work) -> bool:
     """Say whether two targets are one work twice, or a movement and its work."""
     if one.record.parent == other.record.id or other.record.parent == one.record.id:
         return True
-    if one.movement is not None and other.movement is not None:
-        if (one.movement, one.movement_number) != (other.movement, other.movement_number):
-            return False
+    parts = {(work.movement, work.movement_number) for work in (one, other)}
+    if len(parts) > 1 and one.movement is not None and other.movement is not None:
+        return False
     result = compare_works(replace(one, movement=None), replace(other, movement=None))
-    differs = any(verdict == "differ" for verdict, _ in result.fields.values())
+    differs = any(map(result.differs, result.fields))
     if result.vetoed or not result.is_acceptable or result.relation != "same":
         return False
     if result.agrees("catalogue") or (result.agrees("composer") and result.agrees("opus")):

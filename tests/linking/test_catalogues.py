@@ -38,7 +38,8 @@ VARIANTS = {
     "2016": f"""{COMMON} @prefix mus: <http://data.doremus.org/ontology/> .
         @prefix crm: <http://www.cidoc-crm.org/cidoc-crm/> .
         :work a mus:Self_Contained_Expression ; crm:P102_has_title "Die Fee"@gergerger ;
-            mus:U11_has_key "F-sharp minor" ; mus:U12_has_genre [ crm:P1_is_identified_by "opera" ] ;
+            mus:U11_has_key "F-sharp minor" ;
+            mus:U12_has_genre [ crm:P1_is_identified_by "opera" ] ;
             mus:U16_has_catalogue_statement [ crm:P3_has_note "AWV 12" ] ;
             mus:U13_has_casting "orchestra" .
         [] efrbroo:R17_created :work ; crm:P9_consists_of

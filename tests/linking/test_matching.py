@@ -41,6 +41,7 @@ def outcome(title, *targets, composer="Ann Author", method="default"):
         ("Träumerei", "Kinderszenen, op. 15: No. 7. Träumerei"),
         ("Iberia: Triana", "Triana"),
         ("12 Études, Op. 10: No. 3 in E major", "Étude op. 10 no. 3"),
+        ("Three-Part Invention No. 8", "Sinfonia Nr. 8 F-Dur, BWV 794"),
         ("Six Bagatelles op. 126", "6 Bagatellen, op. 126"),
     ],
 )
@@ -91,6 +92,11 @@ def test_a_conflict_in_key_number_or_catalogue_vetoes(title, target):
         ("Variations on a Theme of Haydn", "Variations on a Theme of Handel"),
         ("Sonata in C major", "Sonata no. 50 in C major"),
         ("Sonata", "Sonata no. 2"),
+        ("Orchestral Suite no. 3", "Cello Suite no. 3"),
+        ("Sonata no. 1 for solo violin", "Sonata no. 1 for violin and harpsichord"),
+        ("String Symphony no. 4", "Symphony no. 4"),
+        ("Trout Quintet", "Die Forelle"),
+        ("Prelude and Fugue in C major, WTC", "Prelude and Fugue in C major, WTC I"),
         ("Vocalise", "Vocalise (arr. for cello)"),
     ],
 )

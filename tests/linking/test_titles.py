@@ -138,13 +138,14 @@ def test_search_terms_come_from_folders_and_catalogue_numbers():
     assert search_terms(Record("a", ("ABBA/Waterloo.2.mid",))) == ((), ("ABBA",), "Waterloo")
 
 
-@settings(max_examples=300, deadline=None, derandomize=True)
+_PIECES = """op no BWV K. Hob XVI 1 23 2nd ² ٣ II : - / ( ) " ' . , in en a la minor mov Sonata from
+    Book nos -- .mid Bach"""
+
+
+@settings(max_examples=300)
 @given(
     st.lists(
-        st.sampled_from(
-            ["op", "no", "BWV", "K.", "Hob", "XVI", "1", "23", "2nd", "²", "٣", "II", ":", "-", "/", "(", ")", '"', "'", ".", ",", "in", "en", "a", "la", "minor", "mov", "Sonata", "from", "Book", "nos", "--", ".mid", "Bach"]
-        )
-        | st.text(max_size=4),
+        st.sampled_from(_PIECES.split()) | st.text(max_size=4),
         max_size=12,
     ),
     st.sampled_from([" ", ""]),
