@@ -48,7 +48,7 @@ def make_examples(file: LabelledFile, seed: int) -> list[Example]:
     )
     chance = np.random.default_rng([seed, int(file.score.md5, 16)])
     reworked = [imitate(notes, whole, chance) for imitate in (_reduce, _reduce, _notate, _notate)]
-    return [whole, *filter(None, [*reworked, _splice(notes, whole)])]
+    return [whole, *filter(None, reworked), *_splice(notes, whole, chance)]
 
 
 def _rework(notes: Arrangement, kept: np.ndarray, source: Example) -> Example:
@@ -57,15 +57,25 @@ def _rework(notes: Arrangement, kept: np.ndarray, source: Example) -> Example:
     return Example(describe(notes.select(kept)), *(column[parts] for column in columns))
 
 
-def _splice(notes: Arrangement, whole: Example) -> Example | None:
-    """Hand the solos to the busiest melody, which makes it a melody+solo."""
-    is_melody, is_solo = whole.roles == MELODY, whole.roles == SOLO
-    if not (is_melody.any() and is_solo.any()):
-        return None
-    lead = np.arange(notes.part_count) == np.argmax(np.bincount(notes.part) * is_melody)
-    part = np.where(is_solo[notes.part], np.argmax(lead), notes.part)
-    source = replace(whole, roles=np.where(lead, MELODY_SOLO, whole.roles), weights=lead * 1.0)
-    return _rework(replace(notes, part=part), np.ones(len(part), bool), source)
+def _splice(notes: Arrangement, whole: Example, chance: np.random.Generator) -> list[Example]:
+    """Hand the solos to the busiest melody, which makes it a melody+solo: played, and typed in."""
+    if MELODY not in whole.roles or SOLO not in whole.roles:
+        return []
+    lead = _busiest_melody(notes, whole)
+    is_lead = np.arange(notes.part_count) == lead
+    played = replace(notes, part=np.where(whole.roles[notes.part] == SOLO, lead, notes.part))
+    typed = _flatten_dynamics(_quantise(played, 12), chance)
+    source = replace(whole, roles=np.where(is_lead, MELODY_SOLO, whole.roles))
+    unset = np.full_like(whole.families, UNSET)
+    every_note = np.ones(len(notes.part), bool)
+    return [
+        _rework(played, every_note, replace(source, weights=is_lead * 1.0)),
+        _rework(typed, every_note, replace(source, weights=is_lead * 0.5, families=unset)),
+    ]
+
+
+def _busiest_melody(notes: Arrangement, whole: Example) -> int:
+    return int(np.argmax(np.bincount(notes.part) * (whole.roles == MELODY)))
 
 
 def _reduce(notes: Arrangement, whole: Example, chance: np.random.Generator) -> Example | None:
@@ -82,15 +92,14 @@ def _reduce(notes: Arrangement, whole: Example, chance: np.random.Generator) -> 
 
 def _notate(notes: Arrangement, whole: Example, chance: np.random.Generator) -> Example | None:
     """Imitate a tune typed in from a score: short, on the grid, legato, and alone or nearly so."""
-    is_melody = whole.roles == MELODY
-    if not is_melody.any():
+    if MELODY not in whole.roles:
         return None
-    lead = np.argmax(np.bincount(notes.part) * is_melody)
+    lead = _busiest_melody(notes, whole)
     is_backing = np.isin(whole.roles, (HARMONY, BASS, DRUMS))
     parts = is_backing & (chance.random(notes.part_count) < chance.choice([0, 0.4, 0.8]))
     parts[lead] = True
-    onset = np.rint(notes.onset * 4) / 4
-    length = np.maximum(np.rint(notes.length * 4) / 4, 0.25)
+    notes = _quantise(notes, 4)
+    onset, length = notes.onset, notes.length
     sung = notes.part == lead
     attacks = np.append(np.unique(onset[sung]), onset[sung].max() + 1)
     length[sung] = np.minimum(attacks[attacks.searchsorted(onset[sung], "right")] - onset[sung], 4)
@@ -100,6 +109,11 @@ def _notate(notes: Arrangement, whole: Example, chance: np.random.Generator) -> 
     start = chance.choice(attacks[: len(attacks) * 2 // 3 + 1]) * stretch
     beats = start, start + 2 ** chance.uniform(4, 7.5)
     return _cut(_flatten_dynamics(notes, chance), whole, parts, beats, chance)
+
+
+def _quantise(notes: Arrangement, steps_per_beat: int) -> Arrangement:
+    onset, length = np.rint(notes.onset * steps_per_beat), np.rint(notes.length * steps_per_beat)
+    return replace(notes, onset=onset / steps_per_beat, length=length.clip(1) / steps_per_beat)
 
 
 def _flatten_dynamics(notes: Arrangement, chance: np.random.Generator) -> Arrangement:
