@@ -1,10 +1,11 @@
-"""The walked graph of many pieces, as columns. Nothing in it comes from names, text or labels."""
+"""The walked graph of many pieces, as arrays. Nothing in it comes from names, text or labels."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, fields
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal, Protocol
+from itertools import pairwise
+from typing import TYPE_CHECKING, Literal, NamedTuple, Protocol
 
 import numpy as np
 
@@ -24,35 +25,42 @@ class HasRole(Protocol):
     def role(self) -> str: ...
 
 
-@dataclass(frozen=True, eq=False, repr=False)
-class ContentGraph:
-    """Each piece's tempo classes, programs, time signatures, note groups and motifs.
+class Edges(NamedTuple):
+    """The ascending ids of a piece's nodes, and how often each occurs in it.
 
-    Piece `i` is linked to the ascending ids `nodes[node_offsets[i]:node_offsets[i + 1]]`, and
-    `counts` says how often each occurs in it. `groups` spells out its note groups, in the order
-    in which they stand among its nodes.
+    `groups` spells out its note groups, in the order in which they stand among the nodes.
     """
 
-    md5s: Array
-    node_offsets: Array
     nodes: Array
-    counts: Array
-    group_offsets: Array
+    repeats: Array
     groups: Array
 
+
+_NO_EDGES = Edges(np.empty(0, np.int64), np.empty(0, np.uint16), np.empty((0, 3), np.uint64))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ContentGraph:
+    """Each piece's tempo classes, programs, time signatures, note groups and motifs, by MD5.
+
+    Joining graphs or taking pieces from them copies no edge.
+    """
+
+    edges: Mapping[str, Edges]
+
     def __len__(self) -> int:
-        return len(self.md5s)
+        return len(self.edges)
 
     def __repr__(self) -> str:
-        return f"<ContentGraph: {len(self)} pieces, {len(self.nodes)} edges>"
+        return f"<ContentGraph: {len(self)} pieces, {self.edge_count} edges>"
 
     @cached_property
     def pieces(self) -> tuple[str, ...]:
-        return tuple(self.md5s.astype(str).tolist())
+        return tuple(self.edges)
 
-    @cached_property
-    def rows(self) -> dict[str, int]:
-        return {piece: row for row, piece in enumerate(self.pieces)}
+    @property
+    def edge_count(self) -> int:
+        return sum(len(edges.nodes) for edges in self.edges.values())
 
     @classmethod
     def lift(
@@ -72,53 +80,42 @@ class ContentGraph:
         from midikg.mappings.motifs.lift import core_nodes, motif_nodes
         from midikg.mappings.note_groups import find_groups, group_hashes
 
-        pieces = []
+        pieces = {}
         for index, score in enumerate(scores):
             groups = find_groups(score.notes, drums=drums)[:first_groups]
             keys = (group_hashes(groups) >> 8).astype(np.int64) | NOTE_GROUP.code << FAMILY_SHIFT
             keys, firsts, repeats = np.unique(keys, return_index=True, return_counts=True)
             found = [*core_nodes(score), (keys, repeats)]
             if motifs:
-                found += motif_nodes(score, roles and [part.role for part in roles[index]])
-            nodes, counts = (np.concatenate(column) for column in zip(*found, strict=True))
+                found += motif_nodes(score, [part.role for part in roles[index]] if roles else [])
+            nodes, repeats = (np.concatenate(column) for column in zip(*found, strict=True))
             order = np.argsort(nodes)
-            counts = np.minimum(counts[order], 2**16 - 1)
-            pieces.append((score.md5, nodes[order], counts, groups[firsts]))
-        return cls._assemble(pieces)
+            repeats = np.minimum(repeats[order], 2**16 - 1).astype(np.uint16)
+            pieces[score.md5] = Edges(nodes[order], repeats, groups[firsts])
+        return cls(pieces)
 
     @classmethod
-    def _assemble(cls, pieces: Sequence[tuple[str, Array, Array, Array]]) -> "ContentGraph":
-        md5s, nodes, counts, groups = ([piece[i] for piece in pieces] for i in range(4))
-        return cls(
-            np.array(md5s, "S32"),
-            np.cumsum([0, *map(len, nodes)]),
-            np.concatenate([np.empty(0, np.int64), *nodes]),
-            np.concatenate([np.empty(0, np.uint16), *counts], dtype=np.uint16, casting="unsafe"),
-            np.cumsum([0, *map(len, groups)]),
-            np.concatenate([np.empty((0, 3), np.uint64), *groups]),
-        )
-
-    def piece(self, md5: str) -> tuple[str, Array, Array, Array]:
-        """Return a piece's id, nodes, counts and note groups, without copying them."""
-        if (row := self.rows.get(md5)) is None:
-            raise InputError(f"piece {md5} is not in the graph; add its file first")
-        edges = slice(*self.node_offsets[row : row + 2])
-        groups = slice(*self.group_offsets[row : row + 2])
-        return md5, self.nodes[edges], self.counts[edges], self.groups[groups]
-
-    def silent(self, md5s: Iterable[str]) -> set[str]:
-        """Return those of the pieces that have no notes."""
-        return {md5 for md5 in md5s if not len(self.piece(md5)[3])}
-
-    @classmethod
-    def concat(cls, graphs: Iterable["ContentGraph"]) -> "ContentGraph":
-        """Join graphs in order of hash; a piece that is in several is kept once."""
-        owners = {piece: graph for graph in graphs for piece in graph.pieces}
-        return cls._assemble([owners[piece].piece(piece) for piece in sorted(owners)])
+    def concat(
+        cls, graphs: Iterable["ContentGraph"], only: Iterable[str] | None = None
+    ) -> "ContentGraph":
+        """Join graphs, or `only` these pieces of them, in order of hash and each piece once."""
+        joined = {piece: edges for graph in graphs for piece, edges in graph.edges.items()}
+        return cls(joined).take(sorted(joined if only is None else only))
 
     def take(self, md5s: Iterable[str]) -> "ContentGraph":
         """Return the graph of the given pieces, in the given order."""
-        return self._assemble([self.piece(md5) for md5 in md5s])
+        try:
+            return ContentGraph({md5: self.edges[md5] for md5 in md5s})
+        except KeyError as error:
+            raise InputError(f"piece {error} is not in the graph; add its file first") from None
+
+    def silent(self, md5s: Iterable[str]) -> set[str]:
+        """Return those of the pieces that have no notes."""
+        return {md5 for md5 in md5s if not len(self.edges[md5].groups)}
+
+    def joined(self) -> Edges:
+        """Return a copy of all the pieces' arrays, end to end."""
+        return Edges(*map(np.concatenate, zip(_NO_EDGES, *self.edges.values(), strict=True)))
 
     def triples(self, layer: Layer) -> Iterator[bytes]:
         """Yield a layer's edges and describe each of their nodes once, as N-Triples."""
@@ -127,8 +124,16 @@ class ContentGraph:
         return layer_triples(self, layer)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        save_arrays(path, _KIND, {}, {f.name: getattr(self, f.name) for f in fields(self)})
+        sizes = [(0, 0), *((len(edges.nodes), len(edges.groups)) for edges in self.edges.values())]
+        arrays = self.joined()._asdict() | {"offsets": np.cumsum(sizes, axis=0)}
+        save_arrays(path, _KIND, {"pieces": self.pieces}, arrays)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "ContentGraph":
-        return cls(**load_arrays(path, _KIND)[1])
+        facts, arrays = load_arrays(path, _KIND)
+        nodes, repeats, groups = (arrays[name] for name in Edges._fields)
+        edges = (
+            Edges(nodes[first:stop], repeats[first:stop], groups[first_group:stop_group])
+            for (first, first_group), (stop, stop_group) in pairwise(arrays["offsets"].tolist())
+        )
+        return cls(dict(zip(facts["pieces"], edges, strict=True)))

@@ -1,6 +1,6 @@
 """The walked graph as N-Triples, in constant memory, and as MIDI2vec's edge list."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from functools import cache
 
 import numpy as np
@@ -15,7 +15,7 @@ from midikg.ontology.namespaces import BASE, NOTE, PROGRAM
 from midikg.ontology.terms import describe, iri, line, literal, minted, piece_term, term
 
 # Finding distinct nodes takes one pass over the graph for each so many edges.
-_EDGES_PER_PASS = 4_000_000
+_EDGES_PER_PASS = 2_000_000
 _CHUNK = 8192
 _GROUP, _MOTIF = f"<{BASE}group/".encode(), f"<{BASE}motif/".encode()
 _CORE = {
@@ -45,7 +45,7 @@ def node_words(graph: ContentGraph, piece: str, node: int) -> tuple[str, str]:
     if family is not families.NOTE_GROUP:
         address = core_iri(node) if family in _CORE else minted("motif", f"{node:016x}")
         return address, family.label(node)
-    _, nodes, _, groups = graph.piece(piece)
+    nodes, _, groups = graph.edges[piece]
     group = groups[_between(nodes, family, family.code + 1) == node]
     pitches = " ".join(map(note_name, note_groups.group_pitches(group)[1].tolist()))
     seconds = note_groups.duration_classes(group)[0] / 10
@@ -64,7 +64,7 @@ def _between(nodes: Array, first: Family, stop_code: int) -> Array:
 
 
 def _core_nodes(graph: ContentGraph, piece: str) -> list[int]:
-    return _between(graph.piece(piece)[1], families.TEMPO, families.NOTE_GROUP.code).tolist()
+    return _between(graph.edges[piece].nodes, families.TEMPO, families.NOTE_GROUP.code).tolist()
 
 
 def _core(graph: ContentGraph) -> Iterator[bytes]:
@@ -109,16 +109,12 @@ def _edges(piece: str, predicate: str, stem: bytes, ids: Array) -> bytes:
     return _lines(f"{piece_term(piece)} {term(predicate)} ".encode() + stem, _hex(ids), b"> .\n")
 
 
-def _distinct(rows: Array, key: Callable[[Array], Array]) -> Iterator[Array]:
+def _distinct(arrays: Sequence[Array], key: Callable[[Array], Array]) -> Iterator[Array]:
     """Yield the rows with distinct keys in chunks, holding one share of the keys at a time."""
-    passes = max(1, -(-len(rows) // _EDGES_PER_PASS))
+    passes = -(-sum(map(len, arrays)) // _EDGES_PER_PASS)
     for share in range(passes):
-        found = [rows[:0]]
-        for start in range(0, len(rows), 64 * _CHUNK):
-            chunk = rows[start : start + 64 * _CHUNK]
-            found.append(chunk[key(chunk) % np.uint64(passes) == share])
-        kept = np.concatenate(found)
-        del found
+        chunks = (np.concatenate(arrays[at : at + 32]) for at in range(0, len(arrays), 32))
+        kept = np.concatenate([chunk[key(chunk) % np.uint64(passes) == share] for chunk in chunks])
         keys = key(kept)
         order = np.argsort(keys)
         keys = keys[order]
@@ -129,12 +125,13 @@ def _distinct(rows: Array, key: Callable[[Array], Array]) -> Iterator[Array]:
 
 def _notes(graph: ContentGraph) -> Iterator[bytes]:
     for piece in graph.pieces:
-        if len(groups := graph.piece(piece)[3]):
+        if len(groups := graph.edges[piece].groups):
             yield _edges(piece, "mk:hasNoteGroup", _GROUP, note_groups.group_hashes(groups))
     durations: set[int] = set()
     velocities: set[int] = set()
     kind = f"> {term('rdf:type')} {term('mk:NoteGroup')} .\n".encode()
-    for groups in _distinct(graph.groups, note_groups.group_hashes):
+    held = [edges.groups for edges in graph.edges.values()]
+    for groups in _distinct(held, note_groups.group_hashes):
         names = _hex(note_groups.group_hashes(groups))
         rows, pitches = note_groups.group_pitches(groups)
         duration = note_groups.duration_classes(groups)
@@ -179,13 +176,14 @@ def _family_term(family: Family) -> str:
 
 def _motifs(graph: ContentGraph) -> Iterator[bytes]:
     first = families.MOTIF_FAMILIES[0]
-    for piece in graph.pieces:
-        if len(nodes := _between(graph.piece(piece)[1], first, families.CODE_COUNT)):
+    held = [_between(edges.nodes, first, families.CODE_COUNT) for edges in graph.edges.values()]
+    for piece, nodes in zip(graph.pieces, held, strict=True):
+        if len(nodes):
             yield _edges(piece, "mk:hasMotif", _MOTIF, nodes)
     used = set()
-    for chunk in _distinct(graph.nodes, lambda ids: note_groups.scramble(ids.view(np.uint64))):
+    for chunk in _distinct(held, lambda ids: note_groups.scramble(ids.view(np.uint64))):
         lines = []
-        for node in chunk[chunk >> FAMILY_SHIFT >= first.code].tolist():
+        for node in chunk.tolist():
             family = family_of(node)
             used.add(family.code)
             lines.append(_motif_template(family).format(node, literal(family.label(node))))
@@ -213,10 +211,12 @@ def paper_edges(
                 pairs.append((row, numbers.setdefault(name, len(numbers))))
     names, edges = list(numbers), [np.array(pairs, np.int64).reshape(-1, 2).T]
     if "notes" in kinds:
-        hashes = note_groups.group_hashes(graph.groups)
+        held = [edges.groups for edges in graph.edges.values()]
+        groups = np.concatenate(held)
+        hashes = note_groups.group_hashes(groups)
         hashes, firsts, index = np.unique(hashes, return_index=True, return_inverse=True)
-        groups, rows = graph.groups[firsts], len(names) + np.arange(len(hashes))
-        owners = np.repeat(np.arange(len(graph)), np.diff(graph.group_offsets))
+        groups, rows = groups[firsts], len(names) + np.arange(len(hashes))
+        owners = np.repeat(np.arange(len(graph)), list(map(len, held)))
         edges.append(np.stack([owners, rows[index]]))
         names += [f"group-{name:016x}" for name in hashes.tolist()]
         holders, pitches = note_groups.group_pitches(groups)

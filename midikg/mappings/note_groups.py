@@ -4,18 +4,23 @@ A group is a row of three 64-bit words: the pitches below 64 as bits, the pitche
 the duration class times 256 plus the velocity class.
 """
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from midikg.io.arrays import Array
-from midikg.mappings.motifs.scans import simultaneous
 from midikg.midi.events import DRUM_CHANNEL
-from midikg.midi.notes import Notes
+
+if TYPE_CHECKING:
+    from midikg.midi.notes import Notes
 
 TOLERANCE_S = 0.010
 
 
-def find_groups(notes: Notes, *, drums: bool = True) -> Array:
+def find_groups(notes: "Notes", *, drums: bool = True) -> Array:
     """Return the groups in order of time, repeats included."""
+    from midikg.mappings.motifs.scans import simultaneous
+
     kept = slice(None) if drums else notes.channel != DRUM_CHANNEL
     onset_s, pitch = notes.onset_s[kept], notes.pitch[kept].astype(np.uint64)
     starts = simultaneous(onset_s, TOLERANCE_S)

@@ -1,7 +1,7 @@
 """A trained model of one target, and its predictions."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
@@ -17,7 +17,6 @@ __all__ = ["Prediction", "TargetModel", "TooFewLabelsError", "train", "unlearnab
 
 Inputs = Literal["both", "vector", "edges"]
 _KIND = f"target model with motif version {MOTIF_VERSION}"
-_PIECES_AT_ONCE = 4096
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -41,17 +40,25 @@ class TargetModel:
         self.check(features)
         return (self.kernel.similarities(features) + 1) @ self.coefficients
 
-    def predict(self, features: Features) -> list[Prediction]:
-        """Return each piece's best value, followed by other likely ones if there can be several."""
+    def predict(
+        self, features: Features, exclude: Mapping[str, Collection[str]] | None = None
+    ) -> list[Prediction]:
+        """Return each piece's best value, followed by other likely ones if there can be several.
+
+        `exclude` gives values that a piece is known not to have. The model was wrong about such
+        a piece once, so its next best value is only suggested.
+        """
         predictions: list[Prediction] = []
-        for start in range(0, len(features.pieces), _PIECES_AT_ONCE):
-            batch = features.take(features.pieces[start : start + _PIECES_AT_ONCE])
-            silent = batch.graph.silent(batch.pieces)
+        exclude = exclude or {}
+        for batch in features.batches(features.pieces):
+            scores, doubtful = self.scores(batch), exclude.keys() & batch.pieces
+            for piece in doubtful:
+                scores[batch.rows[piece], [v in exclude[piece] for v in self.values]] = -1
+            doubtful.update(batch.graph.silent(batch.pieces))
             predictions += (
-                replace(prediction, asserted=False) if prediction.piece in silent else prediction
-                for prediction in self.calibration.predictions(
-                    batch.pieces, self.values, self.scores(batch)
-                )
+                replace(p, asserted=False) if p.piece in doubtful else p
+                for p in self.calibration.predictions(batch.pieces, self.values, scores)
+                if p.value not in exclude.get(p.piece, ())
             )
         return predictions
 

@@ -58,7 +58,6 @@ class DefaultMethod:
         if unseen or self._features is None:
             seen = graph.take(sorted(set(graph.pieces) - set(test))) if unseen else graph
             space = Space.fit(seen, seed=seed, workers=self.workers)
-            del seen
             self._features = space.features(graph.take([*labels, *test]))
         model = train(
             self._features,

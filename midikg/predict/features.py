@@ -1,6 +1,6 @@
 """What a classifier sees of each piece: its vector and its weighted edges."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -11,16 +11,21 @@ from midikg.io.arrays import Array
 from midikg.mappings.content import ContentGraph
 from midikg.mappings.motifs.families import CODE_COUNT, FAMILY_SHIFT
 
-BATCH = 256
+_FAMILY_STARTS = np.arange(CODE_COUNT + 1) << FAMILY_SHIFT
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Features:
-    """One row for each of `pieces`. The columns of `edges` are the nodes of `vocabulary`."""
+    """One row for each of `pieces`. The columns of `edges` are the nodes of `vocabulary`.
+
+    `variety` says how many different nodes of each family a piece has and how often it repeats
+    them, which `edges` cannot, being scaled to length 1.
+    """
 
     pieces: tuple[str, ...]
     vectors: Array
     edges: sparse.csr_array
+    variety: Array
     vocabulary: Array
     space_id: str
     graph: ContentGraph
@@ -30,14 +35,19 @@ class Features:
         return {piece: row for row, piece in enumerate(self.pieces)}
 
     def take(self, pieces: Sequence[str]) -> "Features":
+        if tuple(pieces) == self.pieces:
+            return self
         rows = np.array([self.rows[piece] for piece in pieces], np.intp)
-        shared = self.vocabulary, self.space_id, self.graph
-        return Features(tuple(pieces), self.vectors[rows], self.edges[rows], *shared)
+        own = self.vectors[rows], self.edges[rows], self.variety[rows]
+        return Features(tuple(pieces), *own, self.vocabulary, self.space_id, self.graph)
+
+    def batches(self, pieces: Sequence[str], size: int = 4096) -> Iterator["Features"]:
+        return (self.take(pieces[start : start + size]) for start in range(0, len(pieces), size))
 
     @cached_property
     def family_bounds(self) -> Array:
         """The first column of each family, by code, and then the number of columns."""
-        return np.searchsorted(self.vocabulary, np.arange(CODE_COUNT + 1) << FAMILY_SHIFT)
+        return np.searchsorted(self.vocabulary, _FAMILY_STARTS)
 
 
 def look_up(table: Array, keys: Array) -> tuple[Array, Array]:
@@ -48,48 +58,46 @@ def look_up(table: Array, keys: Array) -> tuple[Array, Array]:
     return places, table[places] == keys
 
 
-def shared_nodes(graph: ContentGraph) -> tuple[Array, Array]:
-    """Return the nodes that two or more pieces have, and how many pieces have each."""
-    bounds = np.arange(CODE_COUNT + 1) << FAMILY_SHIFT
-    rows = [graph.piece(piece)[1] for piece in graph.pieces]
-    cuts = [np.searchsorted(row, bounds).tolist() for row in rows]
+def shared_nodes(graph: ContentGraph, fewest: int) -> tuple[Array, Array]:
+    """Return the nodes that at least `fewest` pieces have, and how many pieces have each."""
+    rows = [edges.nodes for edges in graph.edges.values()]
+    cuts = [np.searchsorted(row, _FAMILY_STARTS).tolist() for row in rows]
     found = []
-    # One family at a time, so that no second copy of the whole graph is made.
+    # One family at a time, so that no copy of the whole graph is made.
     for code in range(CODE_COUNT):
         members = (row[cut[code] : cut[code + 1]] for row, cut in zip(rows, cuts, strict=True))
-        nodes, counts = np.unique_counts(np.concatenate([graph.nodes[:0], *members]))
-        found.append((nodes[counts > 1], counts[counts > 1]))
+        nodes, counts = np.unique_counts(np.concatenate([np.empty(0, np.int64), *members]))
+        found.append((nodes[counts >= fewest], counts[counts >= fewest]))
     nodes, counts = (np.concatenate(column) for column in zip(*found, strict=True))
     return nodes, counts
 
 
-def rarity(holders: Array | int, pieces: int) -> Array:
-    """Return the inverse document frequency of nodes that so many pieces have."""
-    return np.asarray(1 + np.log((1 + pieces) / (1 + holders)), np.float32)
+def weigh_edges(graph: ContentGraph, vocabulary: Array) -> tuple[sparse.csr_array, Array]:
+    """Return the edges' weights, and each family's entropy and repetition in each piece.
 
-
-def weigh_edges(
-    graph: ContentGraph, vocabulary: Array, rarities: Array, unknown_rarity: float
-) -> sparse.csr_array:
-    """Return sublinear TF-IDF weights, of length 1 within each family of each piece.
-
-    Nodes outside the vocabulary count towards that length and are then dropped, so a piece is
-    weighed alike whether or not it helped to make the vocabulary.
+    A weight is 1 + ln(repeats), scaled to length 1 within the piece's family. Nodes outside the
+    vocabulary count towards that length and are then dropped, so a piece is weighed alike
+    whether or not it helped to make the vocabulary.
     """
-    columns, weights = np.empty(len(graph.nodes), np.int32), np.empty(len(graph.nodes), np.float32)
+    columns, weights = np.empty(graph.edge_count, np.int32), np.empty(graph.edge_count, np.float32)
+    variety = np.zeros((len(graph), 2, CODE_COUNT), np.float32)
     offsets = [0]
-    for piece in graph.pieces:
-        _, nodes, counts, _ = graph.piece(piece)
+    for piece, (nodes, repeats, _) in enumerate(graph.edges.values()):
+        bounds = np.searchsorted(nodes, _FAMILY_STARTS)
+        codes = np.flatnonzero(np.diff(bounds))
+        starts, sizes = bounds[codes], np.diff(bounds)[codes]
+        logs = np.log(repeats, dtype=np.float32)
+        totals = np.add.reduceat(repeats, starts, dtype=np.float32)
+        variety[piece, 0, codes] = np.log(totals) - np.add.reduceat(repeats * logs, starts) / totals
+        variety[piece, 1, codes] = np.log((totals + 1) / (sizes + 1))
+        logs += 1
+        logs /= np.repeat(np.sqrt(np.add.reduceat(logs * logs, starts)), sizes)
         places, known = look_up(vocabulary, nodes)
-        places = places[known]
-        weight = np.full(len(nodes), unknown_rarity, np.float32)
-        weight[known] = rarities[places]
-        weight *= 1 + np.log(counts, dtype=np.float32)
-        codes = nodes >> FAMILY_SHIFT
-        weight /= np.sqrt(np.bincount(codes, weight * weight))[codes]
-        row = slice(offsets[-1], offsets[-1] + len(places))
-        columns[row], weights[row] = places, weight[known]
+        row = slice(offsets[-1], offsets[-1] + np.count_nonzero(known))
+        # Models store weights in half precision, and must see the same ones in training.
+        columns[row], weights[row] = places[known], logs[known].astype(np.float16)
         offsets.append(row.stop)
     index = np.int32 if offsets[-1] < 2**31 else np.int64
     arrays = weights[: offsets[-1]], columns[: offsets[-1]], np.array(offsets, index)
-    return sparse.csr_array(arrays, shape=(len(graph), len(vocabulary)))
+    edges = sparse.csr_array(arrays, shape=(len(graph), len(vocabulary)))
+    return edges, variety.reshape(len(graph), 2 * CODE_COUNT)

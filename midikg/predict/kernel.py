@@ -7,11 +7,10 @@ import numpy as np
 from scipy import sparse
 
 from midikg.io.arrays import Array
-from midikg.mappings.motifs.families import CODE_COUNT
 from midikg.predict.features import Features
 
-# No family has code 0, so the node2vec vector takes that place among the weights.
-VECTOR = 0
+# No family has these codes, so the vector and the variety take their places among the weights.
+VECTOR, VARIETY = 0, 5
 # Nodes that this share of the landmarks hold are multiplied as a dense matrix, which is quicker.
 _DENSE_SHARE = 0.03
 _ROWS_AT_ONCE, _DENSE_AT_ONCE = 1024, 4096
@@ -34,6 +33,14 @@ def inner_products(edges: sparse.csr_array, holders: sparse.csr_array) -> Array:
     return products
 
 
+def closeness(rows: Array, others: Array) -> Array:
+    """Return the Gaussian kernel of two sets of points."""
+    products = rows @ others.T
+    products -= (rows * rows).sum(axis=1, keepdims=True) / 2
+    products -= (others * others).sum(axis=1) / 2
+    return np.exp(products, out=products)
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Kernel:
     """Compares pieces with a bounded number of labelled ones, the landmarks.
@@ -47,14 +54,14 @@ class Kernel:
     holders: Array
     strengths: Array
     vectors: Array
+    variety: Array
 
     @classmethod
     def around(cls, landmarks: Features, weights: Array) -> "Kernel":
         by_node = landmarks.edges.tocsc()
         holders, strengths = by_node.indices.astype(np.uint16), by_node.data.astype(np.float16)
-        return cls(
-            weights.astype(np.float32), by_node.indptr, holders, strengths, landmarks.vectors
-        )
+        dense = landmarks.vectors, landmarks.variety
+        return cls(weights.astype(np.float32), by_node.indptr, holders, strengths, *dense)
 
     @cached_property
     def _by_node(self) -> sparse.csr_array:
@@ -64,7 +71,7 @@ class Kernel:
     def weighted(self, features: Features) -> sparse.csr_array:
         """Return the edges, each multiplied by its family's weight."""
         edges = features.edges
-        scale = np.repeat(self.weights[:CODE_COUNT], np.diff(features.family_bounds))
+        scale = np.repeat(self.weights, np.diff(features.family_bounds))
         arrays = edges.data * scale[edges.indices], edges.indices, edges.indptr
         return sparse.csr_array(arrays, shape=edges.shape)
 
@@ -72,6 +79,7 @@ class Kernel:
         """Return a row for each piece and a column for each landmark."""
         products = inner_products(self.weighted(features), self._by_node)
         products += (self.weights[VECTOR] * features.vectors) @ self.vectors.T
+        products += self.weights[VARIETY] * closeness(features.variety, self.variety)
         return products
 
     def pull(self, features: Features, coefficients: Array) -> Array:

@@ -136,7 +136,7 @@ class Evaluation:
         ]
 
     def confusion(self) -> list[dict[str, Any]]:
-        """Return the cells that are not empty, largest first. A miss counts under the first value."""
+        """Return the cells in use, largest first. A miss counts under the first true value."""
         cells = Counter(
             (o.best.value if o.right else o.truth[0], o.best.value) for o in self.outcomes
         )

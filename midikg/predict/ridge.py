@@ -11,37 +11,33 @@ from scipy import linalg
 
 from midikg.io.arrays import Array
 
-_JITTER = 1e-3
+_JITTER = 2e-4
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Ridge:
-    """`basis @ basis.T` is the hat matrix of the problem with rows divided by `spread`."""
+    """`basis @ basis.T` is the hat matrix, which turns targets into fitted scores."""
 
     coefficients: Array
     basis: Array
-    spread: Array
     targets: Array
     residuals: Array
 
     @classmethod
-    def fit(cls, similarities: Array, landmarks: Array, targets: Array, noise: Array) -> "Ridge":
+    def fit(cls, similarities: Array, landmarks: Array, targets: Array, noise: float) -> "Ridge":
         """`similarities` compares each piece with those in the rows `landmarks`, and is used up."""
         among = similarities[landmarks]
         among[np.diag_indices_from(among)] += _JITTER * among.diagonal().mean()
         root = linalg.cholesky(among, lower=True, overwrite_a=True, check_finite=False)
         basis = _solve(root, similarities.T).T
-        spread = np.sqrt(noise, dtype=np.float32)[:, None]
-        basis /= spread
         gram = basis.T @ basis
-        gram[np.diag_indices_from(gram)] += 1
+        gram[np.diag_indices_from(gram)] += noise
         second_root = linalg.cholesky(gram, lower=True, overwrite_a=True, check_finite=False)
         basis = _solve(second_root, basis.T).T
-        scaled = targets / spread
-        solution = basis.T @ scaled
-        residuals = scaled - basis @ solution
+        solution = basis.T @ targets
+        residuals = targets - basis @ solution
         coefficients = _solve(root, _solve(second_root, solution, "T"), "T")
-        return cls(coefficients, basis, spread, targets, residuals)
+        return cls(coefficients, basis, targets, residuals)
 
     def held_out(self, rows: Array) -> Array:
         """Return the scores of these rows from the model that never saw their labels."""
@@ -50,7 +46,7 @@ class Ridge:
             errors = _solve_complement(basis @ basis.T, residuals)
         else:
             errors = residuals + basis @ _solve_complement(basis.T @ basis, basis.T @ residuals)
-        return self.targets[rows] - errors * self.spread[rows]
+        return self.targets[rows] - errors
 
 
 def _solve(lower: Array, right: Array, trans: str = "N") -> Array:

@@ -11,7 +11,7 @@ from midikg.predict.space import Space
 from midikg.predict.versions import THRESHOLD, TuneIndex
 
 # The share of the score that comes from the vectors; the rest comes from shared rare motifs.
-STYLE_SHARE = 0.1
+STYLE_SHARE = 0.03
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +47,7 @@ def similar(
     vectors = space.features(queries).vectors
     found: dict[str, dict[str, Neighbour]] = {piece: {} for piece in queries.pieces}
     for index, known in sources:
-        names = index.md5s.astype(str).tolist()
+        names = index.pieces
         allowed = np.flatnonzero([among is None or name in among for name in names])
         for vector, (piece, rows, cosines) in zip(vectors, index.overlaps(queries), strict=True):
             style, tune = known @ vector, np.zeros(len(known))

@@ -1,8 +1,8 @@
-"""The vocabulary, weights and node2vec vectors learned from a collection, without its labels."""
+"""The vocabulary and node2vec vectors learned from a collection, without its labels."""
 
 import hashlib
 import os
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass, fields, replace
 from functools import cached_property
 from typing import Any
 
@@ -10,19 +10,20 @@ import numpy as np
 from scipy import sparse
 
 from midikg.embed.settings import Settings
+from midikg.errors import InputError
 from midikg.io.arrays import Array, load_arrays, save_arrays
 from midikg.mappings.content import ContentGraph
 from midikg.mappings.motifs.families import MOTIF_VERSION
-from midikg.predict.features import BATCH, Features, rarity, shared_nodes, weigh_edges
+from midikg.predict.features import Features, shared_nodes, weigh_edges
 from midikg.predict.versions import TuneIndex
 
 _KIND = f"space with motif version {MOTIF_VERSION}"
-_ARRAYS = ("vocabulary", "rarities", "walked", "node_vectors", "centre", "md5s", "vectors")
 SETTINGS = Settings(dimensions=96, walk_length=20, walks=60, window=5, epochs=1, negatives=5)
 # Walks keep to the nodes that the most pieces share: a rare node's vector only echoes its pieces'.
 MAX_WALKED_NODES = 40_000
-_MAX_WALKED_EDGES = 24_000_000
-_FEWEST_WALKS = 60_000
+# A sample of this many pieces places those nodes as well as a larger collection would.
+MAX_WALKED_PIECES = 4096
+_BATCH = 512
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -33,18 +34,18 @@ class Space:
     """
 
     parameters: dict[str, Any]
+    tunes: TuneIndex
     vocabulary: Array
-    rarities: Array
     walked: Array
     node_vectors: Array
     centre: Array
-    md5s: Array
+    usual_variety: Array
+    variety_spread: Array
     vectors: Array
-    tunes: TuneIndex
 
-    @cached_property
+    @property
     def pieces(self) -> tuple[str, ...]:
-        return tuple(self.md5s.astype(str).tolist())
+        return self.tunes.pieces
 
     @property
     def id(self) -> str:
@@ -61,41 +62,54 @@ class Space:
         settings: Settings = SETTINGS,
     ) -> "Space":
         """Learn from the pieces in order of hash, so that their given order changes nothing."""
-        if list(graph.pieces) != sorted(set(graph.pieces)):
-            graph = ContentGraph.concat([graph])
-        vocabulary, holders = shared_nodes(graph)
-        rarities = rarity(holders, len(graph))
+        if not len(graph):
+            raise InputError("there are no pieces to embed; add some MIDI files first")
+        graph = ContentGraph.concat([graph])
+        vocabulary, holders = shared_nodes(graph, fewest=2 + len(graph) // 2000)
         walked = np.sort(np.argsort(-holders, kind="stable")[:MAX_WALKED_NODES])
-        edges = weigh_edges(graph, vocabulary, rarities, float(rarity(1, len(graph))))[:, walked]
-        node_vectors = _embed_nodes(edges, settings, seed, workers)
+        edges, variety = weigh_edges(graph.take(graph.pieces[:MAX_WALKED_PIECES]), vocabulary)
+        edges = edges[:, walked]
+        rarities = (0.1 + np.log(len(graph) / holders[walked])).astype(np.float32)
+        node_vectors = _embed_nodes(edges, rarities, settings, seed, workers)
         means = _unit(edges @ node_vectors.astype(np.float32))
-        centre = means.sum(axis=0) / max(len(means), 1)
-        digest = hashlib.sha256(vocabulary.tobytes() + rarities.tobytes() + node_vectors.tobytes())
-        parameters = asdict(settings) | {"seed": seed, "id": digest.hexdigest()[:16]}
-        arrays = vocabulary, rarities, walked, node_vectors, centre, graph.md5s
-        return cls(parameters, *arrays, _unit(means - centre), TuneIndex.build(graph))
+        del edges
+        spread = (variety.std(axis=0) + 0.05) * np.float32(variety.shape[1] ** 0.5)
+        arrays = vocabulary, walked, node_vectors, means.mean(axis=0), variety.mean(axis=0), spread
+        digest = hashlib.sha256(b"".join(array.tobytes() for array in arrays)).hexdigest()
+        parameters = asdict(settings) | {"seed": seed, "id": digest[:16]}
+        space = cls(parameters, TuneIndex.build(graph), *arrays, _unit(means - means.mean(axis=0)))
+        rest = (
+            space.features(graph.take(graph.pieces[start : start + _BATCH])).vectors
+            for start in range(MAX_WALKED_PIECES, len(graph), _BATCH)
+        )
+        return replace(space, vectors=np.concatenate([space.vectors, *rest]))
+
+    @cached_property
+    def _node_vectors(self) -> Array:
+        return self.node_vectors.astype(np.float32)
 
     def features(self, graph: ContentGraph) -> Features:
-        """Return the features of any pieces. A vector is the weighted mean of its nodes' vectors."""
-        edges = weigh_edges(graph, self.vocabulary, self.rarities, float(rarity(1, len(self.md5s))))
-        node_vectors = self.node_vectors.astype(np.float32)
+        """Describe any pieces. A piece's vector is the weighted mean of its nodes' vectors."""
+        edges, variety = weigh_edges(graph, self.vocabulary)
         vectors = np.empty((len(graph), len(self.centre)), np.float32)
-        for start in range(0, len(graph), BATCH):
-            rows = slice(start, start + BATCH)
-            vectors[rows] = _unit(_unit(edges[rows][:, self.walked] @ node_vectors) - self.centre)
-        return Features(graph.pieces, vectors, edges, self.vocabulary, self.id, graph)
+        for start in range(0, len(graph), _BATCH):
+            rows = slice(start, start + _BATCH)
+            means = _unit(edges[rows][:, self.walked] @ self._node_vectors)
+            vectors[rows] = _unit(means - self.centre)
+        limit = 3 / variety.shape[1] ** 0.5
+        variety = np.clip((variety - self.usual_variety) / self.variety_spread, -limit, limit)
+        return Features(graph.pieces, vectors, edges, variety, self.vocabulary, self.id, graph)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        arrays = {name: getattr(self, name) for name in _ARRAYS}
-        tunes = {f"tunes.{name}": array for name, array in vars(self.tunes).items()}
-        save_arrays(path, _KIND, self.parameters, arrays | tunes)
+        arrays = {f.name: getattr(self, f.name) for f in fields(self)[2:]}
+        arrays |= {f.name: getattr(self.tunes, f.name) for f in fields(self.tunes)}
+        save_arrays(path, _KIND, self.parameters, arrays)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Space":
         parameters, arrays = load_arrays(path, _KIND)
-        own = [arrays.pop(name) for name in _ARRAYS]
-        tunes = TuneIndex(**{name.removeprefix("tunes."): array for name, array in arrays.items()})
-        return cls(parameters, **dict(zip(_ARRAYS, own, strict=True)), tunes=tunes)
+        tunes = TuneIndex(**{f.name: arrays.pop(f.name) for f in fields(TuneIndex)})
+        return cls(parameters, tunes, **arrays)
 
 
 def _unit(vectors: Array) -> Array:
@@ -103,20 +117,17 @@ def _unit(vectors: Array) -> Array:
 
 
 def _embed_nodes(
-    edges: sparse.csr_array, settings: Settings, seed: int, workers: int | None
+    edges: sparse.csr_array, rarities: Array, settings: Settings, seed: int, workers: int | None
 ) -> Array:
+    """Return each node's vector, scaled by its rarity. Walks too prefer rarer nodes."""
     from midikg.embed.graph import Graph
     from midikg.embed.node2vec import node2vec
 
-    # A sample of a very large collection places its common nodes as well as all of it would.
-    edges = edges[: np.searchsorted(edges.indptr, _MAX_WALKED_EDGES)]
-    pieces = edges.shape[0]
-    walks = max(settings.walks, min(_FEWEST_WALKS // max(pieces, 1), 5 * settings.walks))
-    vectors = node2vec(
-        Graph.from_bipartite(edges),
-        replace(settings, walks=walks),
-        starts=np.arange(pieces),
-        seed=seed,
-        workers=workers,
+    weights = edges.data * rarities[edges.indices]
+    graph = Graph.from_bipartite(
+        sparse.csr_array((weights, edges.indices, edges.indptr), edges.shape)
     )
-    return vectors[pieces:].astype(np.float16)
+    del weights
+    pieces = edges.shape[0]
+    vectors = node2vec(graph, settings, starts=np.arange(pieces), seed=seed, workers=workers)
+    return (vectors[pieces:] * rarities[:, None]).astype(np.float16)

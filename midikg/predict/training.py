@@ -19,7 +19,7 @@ from midikg.predict.calibration import (
 )
 from midikg.predict.classifier import Inputs, TargetModel
 from midikg.predict.features import Features
-from midikg.predict.kernel import VECTOR, Kernel
+from midikg.predict.kernel import VARIETY, VECTOR, Kernel
 from midikg.predict.ridge import Ridge
 from midikg.predict.targets import Labels, Targets, deal_folds, rows_by
 from midikg.predict.versions import find_versions, merge_groups
@@ -41,22 +41,25 @@ def fit_model(
     if not 0 < precision < 1:
         raise InputError(f"precision must be between 0 and 1, such as 0.95; got {precision}")
     targets = Targets.of(labels)
-    features, truth = features.take(targets.pieces), targets.truth
+    truth = targets.truth
     versions = find_versions(features.graph.take(targets.pieces))
     groups = merge_groups(targets.pieces, named_groups, versions)
     classes = truth.argmax(axis=1)
 
     def sample(size: int) -> tuple[Array, Features]:
-        rows = _spread_sample(groups, size, seed)
+        rows = np.sort(np.random.default_rng(seed).permutation(len(truth))[:size])
         return rows, features.take([targets.pieces[row] for row in rows])
 
-    codes = {"both": [VECTOR, *FAMILIES], "vector": [VECTOR], "edges": list(FAMILIES)}[inputs]
+    edge_codes = [VARIETY, *FAMILIES]
+    codes = {"both": [VECTOR, *edge_codes], "vector": [VECTOR], "edges": edge_codes}[inputs]
     rows, some = sample(weighting.MAX_PIECES)
     learned = weighting.learn_weights(some, truth[rows], groups[rows], np.array(codes))
     rows, landmarks = sample(MAX_LANDMARKS)
     kernel = Kernel.around(landmarks, learned.weights)
-    noise = learned.noise + learned.group_noise * np.bincount(groups)[groups] ** 0.5
-    ridge = Ridge.fit(kernel.similarities(features) + 1, rows, truth, noise)
+    similarities = np.concatenate(
+        [kernel.similarities(b) + 1 for b in features.batches(targets.pieces)]
+    )
+    ridge = Ridge.fit(similarities, rows, truth, learned.noise)
 
     scores = np.empty_like(truth)
     for fold in rows_by(deal_folds(groups, classes, _FOLDS, seed)):
@@ -65,7 +68,9 @@ def fit_model(
     if not (closed or targets.multi_valued or len(targets.values) < _FEWEST_CLASSES_TO_DOUBT):
         strangers = _stranger_scores(ridge, truth)
     calibration, summary = calibrate(scores, targets, precision=precision, strangers=strangers)
-    names = {VECTOR: "node2vec"} | {code: family.name for code, family in FAMILIES.items()}
+    names = {VECTOR: "node2vec", VARIETY: "variety"} | {
+        code: family.name for code, family in FAMILIES.items()
+    }
     heaviest = np.argsort(-learned.weights)[: min(10, len(codes))].tolist()
     summary = summary | {
         "model": "kernel ridge on node2vec vectors and weighted edges",
@@ -83,11 +88,6 @@ def fit_model(
     return TargetModel(
         targets.values, features.space_id, summary, calibration, kernel, md5s, ridge.coefficients
     )
-
-
-def _spread_sample(groups: Array, size: int, seed: int) -> Array:
-    """Return at most `size` rows, in order."""
-    return np.sort(np.random.default_rng(seed).permutation(len(groups))[:size])
 
 
 def _stranger_scores(ridge: Ridge, truth: Array) -> Array:

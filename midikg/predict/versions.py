@@ -1,31 +1,33 @@
-"""Versions of one song, found by the rare melodic and harmonic motifs that they share.
+"""Versions of one song, found by the rare melodic phrases that they share.
 
-Only motifs held by a bounded number of pieces are followed, so the cost is linear.
+Only phrases held by a bounded number of pieces are followed, so the cost is linear.
 """
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy import sparse
 
 from midikg.io.arrays import Array
-from midikg.mappings.content import ContentGraph
-from midikg.mappings.motifs.families import CODE_COUNT, FAMILIES, FAMILY_SHIFT
+from midikg.mappings.content import ContentGraph, Edges
+from midikg.mappings.motifs.families import FAMILY_SHIFT, PHRASE_FAMILIES
+from midikg.mappings.note_groups import scramble
 from midikg.predict.features import look_up
 
-# None of these changes when a piece is transposed, played faster or given other instruments.
-TUNE_FAMILIES = ("intervals-4", "steps-2", "chord-change", "roots-4", "outer-degrees")
+# A phrase that more pieces hold is common stock.
 MAX_HOLDERS = 40
-THRESHOLD = 0.2
-_IS_TUNE = np.array(
-    [c in FAMILIES and FAMILIES[c].name in TUNE_FAMILIES for c in range(CODE_COUNT)]
-)
+THRESHOLD = 0.08
+# Every piece counts as having this many more phrases of its own, so that a few shared by chance
+# do not make two short pieces alike.
+_UNSHARED = 40
+_PHRASE_IDS = np.array([PHRASE_FAMILIES[0].code, PHRASE_FAMILIES[-1].code + 1]) << FAMILY_SHIFT
 
 
 @dataclass(frozen=True, slots=True)
 class Version:
-    """Two pieces, lesser hash first, and the share of their rare motifs that they have in common."""
+    """Two pieces, lesser hash first, and the cosine of their rare phrases."""
 
     piece: str
     other: str
@@ -34,7 +36,7 @@ class Version:
 
 @dataclass(frozen=True, eq=False, repr=False)
 class TuneIndex:
-    """The pieces that hold each rare motif. A motif too common to tell anything lists none."""
+    """The pieces that hold each rare phrase. A phrase too common to tell anything lists none."""
 
     md5s: Array
     keys: Array
@@ -42,62 +44,67 @@ class TuneIndex:
     holders: Array
     lengths: Array
 
+    @cached_property
+    def pieces(self) -> tuple[str, ...]:
+        return tuple(self.md5s.astype(str).tolist())
+
     @classmethod
     def build(cls, graph: ContentGraph) -> "TuneIndex":
-        rows = [_keys(graph, p).astype(np.uint64) << 32 | row for p, row in graph.rows.items()]
-        pairs = np.concatenate([np.empty(0, np.uint64), *rows])
+        rows = enumerate(graph.edges.values())
+        pairs = np.concatenate(
+            [np.empty(0, np.uint64), *(_keys(e).astype(np.uint64) << 32 | row for row, e in rows)]
+        )
         pairs.sort()
         keys, counts = np.unique_counts((pairs >> 32).astype(np.uint32))
         rare = counts <= MAX_HOLDERS
         holders = pairs[np.repeat(rare, counts)].astype(np.uint32)
         counts *= rare
-        squares = np.repeat(_weight(counts, len(graph)) ** 2, counts)
-        lengths = np.sqrt(np.bincount(holders, squares, len(graph)))
-        return cls(
-            graph.md5s, keys, np.append(0, counts.cumsum()).astype(np.uint32), holders, lengths
-        )
+        offsets = np.append(0, counts.cumsum()).astype(np.uint32)
+        totals = np.bincount(holders, np.repeat(_weight(counts), counts), len(graph))
+        return cls(np.array(graph.pieces, "S32"), keys, offsets, holders, _length(totals))
 
     def overlaps(self, graph: ContentGraph) -> Iterator[tuple[str, Array, Array]]:
         """Yield each piece, the rows of the indexed pieces that it overlaps, and the cosines."""
-        for piece in graph.pieces:
-            places, known = look_up(self.keys, _keys(graph, piece))
+        for piece, edges in graph.edges.items():
+            places, known = look_up(self.keys, _keys(edges))
             starts = self.offsets[places[known]].astype(np.int64)
             counts = self.offsets[places[known] + 1] - starts
-            squares = _weight(counts, len(self.md5s)) ** 2
-            new = np.count_nonzero(~known) * _weight(np.array(1), len(self.md5s)) ** 2
+            weights = _weight(counts)
             entries = np.repeat(starts - counts.cumsum() + counts, counts) + np.arange(counts.sum())
             rows, index = np.unique_inverse(self.holders[entries])
-            shared = np.bincount(index, np.repeat(squares, counts), len(rows))
-            length = np.sqrt(squares[counts > 0].sum() + new)
-            yield piece, rows, np.minimum(shared / (length * self.lengths[rows]), 1)
+            shared = np.bincount(index, np.repeat(weights, counts), len(rows))
+            length = _length(weights[counts > 0].sum() + np.count_nonzero(~known))
+            yield piece, rows, shared / (length * self.lengths[rows])
 
 
-def _keys(graph: ContentGraph, piece: str) -> Array:
-    nodes = graph.piece(piece)[1]
-    tunes = nodes[_IS_TUNE[nodes >> FAMILY_SHIFT]].view(np.uint64)
-    keys = np.sort(((tunes ^ tunes >> 31) * np.uint64(0x9E3779B97F4A7C15) >> 32).astype(np.uint32))
+def _keys(edges: Edges) -> Array:
+    """Return 32-bit hashes of a piece's phrases, which halve the index."""
+    phrases = edges.nodes[slice(*np.searchsorted(edges.nodes, _PHRASE_IDS))]
+    keys = np.sort((scramble(phrases.view(np.uint64)) >> 32).astype(np.uint32))
     return keys[np.diff(keys, prepend=~keys[:1]) != 0]
 
 
-def _weight(holders: Array, pieces: int) -> Array:
-    return np.log1p(pieces / np.maximum(holders, 1))
+def _weight(holders: Array) -> Array:
+    """Return 1 for a phrase that one or two pieces hold, and less for a commoner one."""
+    return np.log1p(MAX_HOLDERS / np.maximum(holders, 2)) / np.log1p(MAX_HOLDERS / 2)
+
+
+def _length(total_weight: Array) -> Array:
+    return np.sqrt(total_weight + _UNSHARED)
 
 
 def find_versions(graph: ContentGraph, stored: TuneIndex | None = None) -> list[Version]:
     """Return the pairs of versions within `graph`, and between it and the `stored` pieces."""
     indexes = [] if stored is None else [stored]
-    if stored is None or not np.isin(graph.md5s, stored.md5s).all():
+    if stored is None or graph.edges.keys() - set(stored.pieces):
         indexes.append(TuneIndex.build(graph))
     scores: dict[tuple[str, str], float] = {}
     for index in indexes:
         for piece, rows, cosines in index.overlaps(graph):
             close = cosines >= THRESHOLD
-            for other, cosine in zip(
-                index.md5s[rows[close]].astype(str), cosines[close], strict=True
-            ):
-                if other != piece:
-                    pair = min(piece, str(other)), max(piece, str(other))
-                    scores.setdefault(pair, round(float(cosine), 4))
+            for row, cosine in zip(rows[close].tolist(), cosines[close].tolist(), strict=True):
+                if (other := index.pieces[row]) != piece:
+                    scores.setdefault((min(piece, other), max(piece, other)), round(cosine, 4))
     return [Version(*pair, score) for pair, score in sorted(scores.items())]
 
 

@@ -15,7 +15,7 @@ from midikg.io.arrays import Array
 from midikg.mappings.motifs.fields import FIELDS
 
 # Raise this whenever the same file would get other nodes.
-MOTIF_VERSION = 1
+MOTIF_VERSION = 2
 FAMILY_SHIFT = 56
 
 
@@ -77,94 +77,113 @@ NOTE_GROUP = Family(4, "note-group", "", "a note group")
 _MOTIFS = {
     "note": {
         "pitch": "the note {pitch}",
-        "program-register": "{program} in {octave}",
-        "program-channel": "{program} on channel {channel}",
         "instrument-pitch": "{instrument} playing {pitch}",
-        "instrument-duration": "{instrument} notes of {duration}",
-        "instrument-position": "{instrument} on {position}",
-        "instrument-loudness": "{instrument} played {loudness}",
         "instrument-degree": "{instrument} playing {degree}",
-        "role-pitch": "{role} playing {pitch}",
-        "role-program": "{role} on {program}",
+        "instrument-duration": "{instrument} notes of {duration}",
+        "instrument-loudness": "{instrument} played {loudness}",
+        "program-pitch": "{program} playing {pitch}",
+        "program-velocity": "{program} at velocity {velocity}",
+        "program-length": "{program} notes of {length}",
+        "channel-role": "{role} in {octave} on channel {channel}",
         "role-seconds": "{role} notes of {seconds}",
-        "role-position": "{role} on {position}",
-        "velocity": "velocity {velocity}",
-        "length": "notes of {length}",
-        "timing": "onsets {timing} after the beat",
+        "chord-tone": "{role} playing the {chord_tone} of a {quality} chord",
         "seconds-register": "notes of {seconds} in {octave}",
-        "position-duration": "notes of {duration} on {position} in bars of {metre}",
-        "degree-duration": "{degree} for {duration}",
+        "timing": "onsets {timing} after the beat",
     },
     "line": {
         "interval": "{instrument} line: {interval}",
         "intervals-2": "line: " + _times(2, "{interval}"),
         "intervals-3": "line: " + _times(3, "{interval}"),
-        "intervals-4": "line: " + _times(4, "{interval}"),
         "contour": "line: " + _times(4, "{contour}"),
-        "degrees-2": "{role} line: " + _times(2, "{degree}", " "),
+        "degrees-2": "{instrument} line: " + _times(2, "{degree}", " "),
         "degrees-3": "line: " + _times(3, "{degree}", " "),
         "pitches-2": "line: {pitch} then {pitch}",
-        "gaps-2": "{role} rhythm: " + _times(2, "{gap}"),
-        "gaps-4": "rhythm: " + _times(4, "{gap}"),
-        "ratios": "rhythm: each gap " + _times(3, "{ratio}"),
         "step": "line: {interval} after {gap}",
-        "steps-2": "line: " + _times(2, "{interval} after {gap}"),
-        "role-interval": "{role} line: {interval}",
-        "role-pace": "{role} onsets {pace} apart",
-        "position-gap": "{role} on {position}, then a gap of {gap}",
-        "articulation": "notes held for {gate} of a gap of {gap}",
-        "instrument-articulation": "{instrument} notes held for {gate} of the gap",
+        "role-step": "{role} line: {interval} after {gap}",
+        "bar-contour": "in bars of {metre}, {position}: {contour} after {gap}",
+        "gaps": "{instrument} rhythm: " + _times(3, "{gap}"),
+        "role-gaps": "{role} rhythm from {offbeat} after the beat: " + _times(2, "{gap}"),
+        "ratios": "rhythm: gaps " + _times(3, "{ratio}") + " times the one before",
+        "articulation": "{instrument} notes held for {gate} of the gap",
         "accent": "velocity changing by {accent}",
-        "voicing": "{instrument} chord with {voicing} above its lowest note",
+        "velocities": "velocity {velocity}, then {velocity}",
+        "voicing": "{instrument}: {voicing}",
+        "voicing-pitch": "on {lowest}: {voicing}",
+        "voicing-degree": "on {bass_degree}: {voicing}",
+        "strum": "{instrument} striking {size} at {offbeat} after the beat, then a gap of {gap}",
         "chord-sizes": "one part striking " + _times(3, "{size}") + " notes",
         "chord-move": "chord of {size}, then of {size}: top {interval}, bottom {bass_move}",
+        "phrase": "phrase: " + _times(8, "{interval}"),
+        "timed-phrase": "phrase: " + _times(4, "{interval} after {gap}"),
     },
+    "outline": {"outline": "phrase, less its repeated notes: " + _times(7, "{interval}")},
     "bar": {
-        "bar-rhythm": "{role} bar: {rhythm}",
+        "bar-rhythm": "{instrument} bar: {rhythm}",
         "bar-activity": "{role} bar with {onsets} onsets",
-        "bar-range": "{role} bar spanning {range}",
+        "bar-range": "{role} bar with a range of {range}",
+        "bar-degrees": "{role} bar using {degrees}",
     },
     "part": {
         "part": "{instrument} part in {octave} striking {size} at a time",
-        "part-share": "{program} part with {share}",
+        "part-share": "{program} part with {share} of the onsets",
     },
     "slice": {
-        "pitch-classes": "{classes} sounding",
         "chord": "{chord} sounding",
         "chord-degrees": "{degrees} sounding over {bass_degree}",
-        "chord-change": "{chord}; bass {bass_move}; {chord}",
+        "chord-gap": "{chord} sounding, then a gap of {gap}",
+        "struck": "{struck} struck while {chord} sound",
         "degree-change": "{degrees}; then {degrees}",
-        "counterpoint": "outer voices {outer} apart; top {interval}, bass {bass_move}",
-        "outer-degrees": "{degree} over {bass_degree}, then {degree} over {bass_degree}",
+        "counterpoint": "outer voices a {outer} apart; top {interval}, bass {bass_move}",
+        "outer-pitches": "{pitch} over {lowest}",
         "texture": "{size} struck of {sounding} sounding, then a gap of {gap}",
-        "spread": "{sounding} notes spanning {range}",
+        "spread": "{sounding} notes with a range of {range}",
         "top-line": "top voice: " + _times(2, "{interval}"),
         "bass-line": "lowest voice: " + _times(2, "{bass_move}"),
+        "bass-degrees": "lowest voice: " + _times(3, "{bass_degree}", " "),
         "pulse": "all parts together: " + _times(3, "{gap}"),
+        "scoring": "{band} playing together",
+    },
+    "change": {"chord-change": "{chord}; then, on a bass a {root_move} higher, {chord}"},
+    "beat": {
+        "beat-degrees": "{degrees} within one beat",
+        "beat-main-degrees": "{main_degrees} prominent within one beat",
     },
     "harmony": {
         "harmony": "{quality} chord on {root} for {held}",
-        "harmony-name": "{root_name} {quality}",
         "harmonies-2": "chords: " + _times(2, "{root} {quality}"),
-        "roots-4": "chords on " + _times(4, "{root}", " "),
+        "progression": "{quality} chord, then a {quality} chord a {root_move} higher",
+        "roots-3": "chords on " + _times(3, "{root}", " "),
     },
     "drum": {
         "drum": "{drum} played {loudness}",
         "drum-position": "{drum} on {position}",
         "drum-velocity": "{drum} at velocity {velocity}",
-        "drum-length": "drum notes of {length}",
+        "drum-length": "{drum} notes of {length}",
         "drum-timing": "drums {timing} after the beat",
     },
     "kit": {
         "kit-position": "{kit} on {position}",
-        "kit-change": "{kit}; after {gap}, {kit}",
+        "kit-pace": "{kit}, then a gap of {pace}",
+        "kit-sequence": "drums: " + _times(3, "{kit}", "; "),
     },
-    "drum bar": {"drum-rhythm": "{drum_kind} bar: {rhythm}"},
+    "drum bar": {
+        "drum-rhythm": "{drum_kind} bar: {rhythm}",
+        "drum-rhythms-2": "{drum_kind} bars: {rhythm} | {rhythm}",
+    },
     "control": {
         "controller": "{controller} on {instrument}",
         "setting": "{controller} at {setting}",
     },
-    "piece": {"resolution": "format {file_format} with {resolution} ticks per beat"},
+    "setup": {
+        "setup": "channel {channel} starts with {controller} at {setting}",
+        "setup-order": "a channel sets {controller}, then {controller}",
+        "setup-pair": "a channel sets " + _times(2, "{controller} to {setting}", ", then "),
+    },
+    "piece": {
+        "pace": "a mean beat of {pace}",
+        "lead-in": "{gap} before the first note",
+        "resolution": "{resolution} ticks per beat",
+    },
 }
 FIRST_MOTIF_CODE = 8
 MOTIF_FAMILIES = tuple(
@@ -175,6 +194,10 @@ MOTIF_FAMILIES = tuple(
     )
 )
 FAMILIES = {f.code: f for f in (TEMPO, PROGRAM, TIME_SIGNATURE, NOTE_GROUP, *MOTIF_FAMILIES)}
+# These identify a tune, in any key, at any tempo and on any instrument. Their codes are adjacent.
+PHRASE_FAMILIES = tuple(
+    f for f in MOTIF_FAMILIES if f.name in ("phrase", "timed-phrase", "outline")
+)
 CODE_COUNT = max(FAMILIES) + 1
 
 

@@ -38,7 +38,7 @@ _INTERVALS = (
 _CONTROLLERS = {
     **{0: "bank select", 1: "modulation", 6: "data entry", 7: "volume", 10: "pan"},
     **{11: "expression", 64: "sustain pedal", 67: "soft pedal", 91: "reverb", 93: "chorus"},
-    **{128: "channel pressure", 129: "pitch bend"},
+    **{128: "channel pressure", 129: "pitch bend", 130: "program"},
 }
 
 
@@ -96,32 +96,40 @@ def _rhythm(sixteenths: int) -> str:
     )
 
 
+def _voicing(bits: int) -> str:
+    above = ", ".join(_interval(bit + 1) for bit in range(24) if bits >> bit & 1)
+    return f"chord with {above} above its lowest note" if above else "single notes"
+
+
 _CONTOURS = ("leap down", "step down", "repeat", "step up", "leap up")
 
 FIELDS = {
     "pitch": Field(0, 127, names.note_name),
+    "lowest": Field(0, 127, names.note_name),
     "octave": Field(0, 10, lambda octave: f"octave {octave - 1}"),
     "degree": _named(_SOLFA),
     "bass_degree": _named(_SOLFA),
     "root": _named(_SOLFA),
-    "root_name": _named(names.PITCH_CLASS_NAMES),
-    "scale": _named(names.PITCH_CLASS_NAMES),
     "quality": _named(list(QUALITIES)),
-    "root_move": Field(0, 11, _move),
+    "root_move": Field(0, 11, _interval),
+    "chord_tone": _named(("root", *_INTERVALS[1:12])),
     "held": Field(1, 16, _beats(1)),
     "interval": Field(-25, 25, _move),
     "bass_move": Field(-13, 13, _move),
     "contour": Field(-2, 2, lambda contour: _CONTOURS[contour + 2]),
     "outer": Field(0, 11, _interval),
     "range": Field(0, 63, _interval),
-    "classes": _set_of(names.PITCH_CLASS_NAMES),
+    "main_degrees": _set_of(_SOLFA),
     "degrees": _set_of(_SOLFA),
     "chord": _set_of(("bass", *_INTERVALS[1:12])),
-    "voicing": _set_of([_interval(above) for above in range(1, 25)]),
+    "struck": _set_of(("bass", *_INTERVALS[1:12])),
+    "voicing": Field(0, 2**24 - 1, _voicing),
+    "band": _set_of(names.FAMILY_NAMES),
     "size": Field(1, 8),
     "sounding": Field(1, 16),
     "onsets": Field(1, 32),
     "gap": Field(0, 49, _beats(12)),
+    "offbeat": Field(0, 11, _beats(12)),
     "length": Field(0, 400, _beats(96)),
     "timing": Field(0, 47, _beats(48)),
     "metre": Field(0, 63, _beats(4)),
@@ -130,8 +138,8 @@ FIELDS = {
     "duration": _logarithmic(-9, 6, 2, " beats"),
     "seconds": _logarithmic(-10, 5, 2, " s"),
     "pace": _logarithmic(-14, 6, 3, " s"),
-    "ratio": _logarithmic(-4, 4, 2, " times as long"),
-    "share": _logarithmic(-7, 0, 1, " of the onsets"),
+    "ratio": _logarithmic(-4, 4, 2, ""),
+    "share": _logarithmic(-7, 0, 1, ""),
     "gate": Field(0, 20, lambda sixteenths: f"{sixteenths / 16:.0%}"),
     "velocity": Field(0, 127),
     "loudness": _named(("ppp", "pp", "p", "mp", "mf", "f", "ff", "fff")),
@@ -143,10 +151,9 @@ FIELDS = {
     "drum": Field(0, 127, names.drum_name),
     "drum_kind": _named(list(DRUM_KINDS)),
     "kit": _set_of(list(DRUM_KINDS)),
-    "controller": Field(0, 129, lambda number: _CONTROLLERS.get(number, f"controller {number}")),
+    "controller": Field(0, 130, lambda number: _CONTROLLERS.get(number, f"controller {number}")),
     "setting": Field(0, 127),
     "resolution": Field(0, 2**16 - 1),
-    "file_format": Field(0, 3),
     "tempo": Field(0, 2**23 - 1, lambda band: f"about {10 * band} bpm"),
     "numerator": Field(0, 255),
     "denominator": Field(0, 255, lambda power: str(2**power)),

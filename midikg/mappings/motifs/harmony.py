@@ -27,7 +27,7 @@ def rotate(classes: Array, pitch: Array) -> Array:
 
 
 def beat_chroma(onset_beat: Array, end_beat: Array, pitch: Array) -> Array:
-    """Return how long each pitch class sounds in each beat."""
+    """Return the square root of how long each pitch class sounds in each beat."""
     beats = int(min(end_beat.max() + 1, MAX_BEATS))
     slopes = np.zeros((beats + 2) * 12)
     for times, sign in ((onset_beat, 1), (end_beat, -1)):
@@ -53,20 +53,32 @@ def _best(chroma: Array, templates: Array) -> Array:
     return (chroma @ templates.T).round(6).argmax(axis=1).astype(np.int32)
 
 
-def progression(chroma: Array, tonics: Array) -> dict[str, Array]:
-    """Return a view with a row for each chord that is held for a beat or more."""
-    sounding = np.flatnonzero(chroma.any(axis=1))
+def beat_chords(chroma: Array) -> Array:
+    """Return each beat's chord, as 12 times its quality plus its root."""
     smooth = chroma.copy()
     smooth[1:] += 0.3 * chroma[:-1]
     smooth[:-1] += 0.3 * chroma[1:]
-    chords = _best(smooth[sounding], _CHORDS)
+    return _best(smooth, _CHORDS)
+
+
+def beat_degrees(chroma: Array, tonics: Array) -> dict[str, Array]:
+    """Return a view with a row for each beat in which anything sounds."""
+    sounding = chroma.any(axis=1)
+    return {
+        name: rotate((chroma[sounding] > least) @ (1 << np.arange(12)), tonics[sounding])
+        for name, least in (("degrees", 0.3), ("main_degrees", 0.5))
+    }
+
+
+def progression(chroma: Array, chords: Array, tonics: Array) -> dict[str, Array]:
+    """Return a view with a row for each chord that is held for a beat or more."""
+    sounding = np.flatnonzero(chroma.any(axis=1))
+    chords = chords[sounding]
     starts = np.flatnonzero(np.diff(chords, prepend=-1))
     root = chords[starts] % 12
     return {
         "root": (root - tonics[sounding[starts]]) % 12,
-        "root_name": root,
         "quality": chords[starts] // 12,
         "root_move": np.diff(root, append=root[-1:]) % 12,
         "held": np.diff(starts, append=len(chords)),
-        "scale": tonics[sounding[starts]],
     }

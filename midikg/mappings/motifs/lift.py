@@ -14,13 +14,13 @@ from midikg.mappings.note_groups import scramble
 from midikg.midi.events import DEFAULT_TEMPO, DRUM_CHANNEL
 from midikg.midi.score import Score
 
-# A piece keeps its commonest motifs of each family, so that a symphony costs little more than a song.
+# A piece keeps the commonest motifs of each family, so a symphony costs little more than a song.
 MAX_PER_FAMILY = 400
 Counted = tuple[Array, Array]
 
 
 def core_nodes(score: Score) -> Iterator[Counted]:
-    """Yield tempo classes, programs and time signatures. A file that sets none has MIDI's default."""
+    """Yield tempo classes, programs and time signatures. Where none is set, MIDI's default holds."""
     microseconds = np.array([tempo for _, tempo in score.tempos] or [DEFAULT_TEMPO])
     yield np.unique_counts(families.TEMPO.pack((6_000_000 + microseconds // 2) // microseconds))
     programs = score.notes.program[score.notes.channel != DRUM_CHANNEL]
@@ -30,7 +30,7 @@ def core_nodes(score: Score) -> Iterator[Counted]:
     yield np.unique_counts(families.TIME_SIGNATURE.pack(*np.array(metres or [(4, 2)]).T))
 
 
-def motif_nodes(score: Score, roles: Sequence[str] | None) -> Iterator[Counted]:
+def motif_nodes(score: Score, roles: Sequence[str]) -> Iterator[Counted]:
     """Yield the motifs of each family. Without roles, the families that name a role are empty."""
     for name, view in make_views(score, roles).items():
         yield from _count_view(name, view)

@@ -5,274 +5,111 @@ and never crosses from one `run` (usually a part) into the next.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
-from midikg.io.arrays import Array
-from midikg.mappings.motifs import harmony
-from midikg.mappings.motifs.fields import DRUM_KINDS, ROLES
-from midikg.mappings.motifs.scans import MISSING, scan_sounding, simultaneous
+from midikg.mappings.motifs import harmony, pitched
+from midikg.mappings.motifs.fields import DRUM_KINDS
+from midikg.mappings.motifs.scans import simultaneous
+from midikg.mappings.motifs.timing import (
+    TOLERANCE_S,
+    Table,
+    View,
+    band,
+    change,
+    firsts,
+    note_table,
+    performance,
+    sixteenths,
+    where_known,
+)
 from midikg.midi import events
 from midikg.midi.score import Score
 
-# Wider than the paper's tolerance, so that a chord played by hand stays one chord.
-TOLERANCE_S = 0.035
-STEPS = 12
-View = dict[str, Array]
-
-_DRUM_KIND = np.full(128, len(DRUM_KINDS) - 1)
-for _kind, _keys in enumerate(DRUM_KINDS.values()):
-    _DRUM_KIND[list(_keys)] = _kind
+_KIND_OF_KEY = {key: kind for kind, keys in enumerate(DRUM_KINDS.values()) for key in keys}
+_DRUM_KIND = np.array([_KIND_OF_KEY.get(key, len(DRUM_KINDS) - 1) for key in range(128)])
+# Messages that are treated as three more controllers, by their status.
+_PRESSURE, _BEND, _PROGRAM = 128, 129, 130
 
 
-@dataclass(frozen=True, slots=True)
-class Table:
-    """Columns of one length, read as attributes."""
-
-    columns: View
-
-    def __getattr__(self, name: str) -> Array:
-        return self.columns[name]
-
-    def take(self, rows: Array) -> "Table":
-        return Table({name: column[rows] for name, column in self.columns.items()})
-
-
-def make_views(score: Score, roles: Sequence[str] | None) -> dict[str, View]:
-    """Return every view that has rows. `roles` gives the role of each of the score's parts."""
-    views = {"control": _controls(score), "piece": _piece(score)}
+def make_views(score: Score, roles: Sequence[str]) -> dict[str, View]:
+    """Return every view that has rows. `roles` has one for each part, or is empty."""
     if not len(score.notes):
-        return views
-    notes = _notes(score, roles)
-    drums = notes.take(np.flatnonzero(notes.channel == events.DRUM_CHANNEL))
-    pitched = notes.take(np.flatnonzero(notes.channel != events.DRUM_CHANNEL))
-    if len(drums.pitch):
-        views |= {"drum": _drums(drums), "kit": _kit(drums), "drum bar": _drum_bars(drums)}
-    if len(pitched.pitch):
-        chroma = harmony.beat_chroma(pitched.beat, pitched.beat + pitched.beats, pitched.pitch)
-        tonics = harmony.local_tonics(chroma)
-        tonic = tonics[np.minimum(pitched.beat, len(tonics) - 1).astype(np.intp)]
-        pitched.columns["tonic"] = tonic
-        by_part = pitched.take(np.argsort(pitched.part.astype(np.uint16), kind="stable"))
-        lines = _lines(by_part)
-        views |= {
-            "note": _pitched(pitched),
-            "line": lines,
-            "bar": _bars(lines),
-            "part": _parts(lines),
-            "slice": _slices(pitched),
-            "harmony": harmony.progression(chroma, tonics),
-        }
+        return {}
+    notes = note_table(score, roles)
+    views = _control_views(score) | {"piece": _piece(score, notes)}
+    is_drum = notes.channel == events.DRUM_CHANNEL
+    if is_drum.any():
+        views |= _drum_views(notes.take(np.flatnonzero(is_drum)))
+    if not is_drum.all():
+        views |= _pitched_views(notes.take(np.flatnonzero(~is_drum)))
     return views
 
 
-def _band(values: Array, per_octave: float) -> Array:
-    """Return the nearest step on a logarithmic scale on which 1 is step 0."""
-    return np.rint(np.log2(np.maximum(values, 1e-4)) * per_octave).astype(np.int32)
-
-
-def _change(values: Array, run: Array | None = None) -> Array:
-    """Return the step from each row to the next of its run."""
-    steps = np.full(len(values), MISSING, np.int32)
-    steps[:-1] = np.clip(values[1:] - values[:-1], -(2**20), 2**20)
-    if run is not None:
-        steps[:-1][run[1:] != run[:-1]] = MISSING
-    return steps
-
-
-def _firsts(keys: Array) -> Array:
-    return np.flatnonzero(np.diff(keys, prepend=keys[0] - 1))
-
-
-def _notes(score: Score, roles: Sequence[str] | None) -> Table:
-    notes = score.notes
-    beat = notes.onset_tick / score.ticks_per_beat
-    step = np.rint(beat * STEPS).astype(np.int64)
-    ticks, numerators, denominators = np.array([(0, 4, 4), *score.time_signatures], float).T
-    changes = np.rint(ticks / score.ticks_per_beat * STEPS).astype(np.int64)
-    bar_steps = np.maximum(4 * STEPS * numerators // denominators, 1).astype(np.int64)
-    metre = np.searchsorted(changes, step, side="right") - 1
-    position = (step - changes[metre]) % bar_steps[metre]
-    known = [ROLES.index(role) for role in roles or ()]
-    return Table(
-        {
-            "pitch": notes.pitch.astype(np.int32),
-            "velocity": notes.velocity.astype(np.int32),
-            "program": notes.program,
-            "channel": notes.channel,
-            "part": notes.part,
-            "role": np.array(known)[notes.part] if known else np.full(len(notes), MISSING),
-            "onset_s": notes.onset_s,
-            "end_s": notes.end_s,
-            "beat": beat,
-            "beats": (notes.end_tick - notes.onset_tick) / score.ticks_per_beat,
-            "step": step,
-            "position": position,
-            "bar_steps": bar_steps[metre],
-        }
-    )
-
-
-def _pitched(notes: Table) -> View:
+def _pitched_views(notes: Table) -> dict[str, View]:
+    chroma = harmony.beat_chroma(notes.beat, notes.beat + notes.beats, notes.pitch)
+    tonics, chords = harmony.local_tonics(chroma), harmony.beat_chords(chroma)
+    # A note played a little early belongs to the coming beat.
+    beat = np.minimum(notes.beat + 0.1, len(chroma) - 1).astype(np.intp)
+    notes = Table(notes.columns | {"tonic": tonics[beat], "harmony": chords[beat]})
+    lines = pitched.lines(notes.take(np.argsort(notes.part, kind="stable")))
+    slices = pitched.slices(notes)
     return {
-        "pitch": notes.pitch,
-        "octave": notes.pitch // 12,
-        "degree": (notes.pitch - notes.tonic) % 12,
-        "program": notes.program,
-        "instrument": notes.program >> 3,
-        "channel": notes.channel,
-        "role": notes.role,
-        "velocity": notes.velocity,
-        "loudness": notes.velocity >> 4,
-        "position": notes.position,
-        "metre": notes.bar_steps // 3,
-        "timing": np.rint(notes.beat % 1 * 48) % 48,
-        "duration": _band(notes.beats, 2),
-        "length": np.rint(np.minimum(notes.beats, 11) * 96),
-        "seconds": _band(notes.end_s - notes.onset_s, 2),
+        "note": pitched.single_notes(notes),
+        "line": lines,
+        "outline": pitched.outlines(lines),
+        "bar": pitched.bars(lines),
+        "part": pitched.parts(lines),
+        "slice": slices,
+        "change": pitched.changes(slices),
+        "beat": harmony.beat_degrees(chroma, tonics),
+        "harmony": harmony.progression(chroma, chords, tonics),
     }
 
 
-def _lines(notes: Table) -> View:
-    """One row for each onset of each part, with its top note as the tune."""
-    starts = simultaneous(notes.onset_s, TOLERANCE_S, notes.part)
-    ranked = notes.pitch.astype(np.int64) << 32 | np.arange(len(notes.pitch))
-    top = notes.take(np.maximum.reduceat(ranked, starts) & 0xFFFFFFFF)
-    low = np.minimum.reduceat(notes.pitch, starts)
-    sizes = np.diff(starts, append=len(notes.pitch))
-    above = np.minimum(notes.pitch - np.repeat(low, sizes), 24)
-    gap = _change(top.step, top.part)
-    last = gap == MISSING
-    wait_s = np.maximum(np.diff(top.onset_s, append=0), 1e-3)
-    interval = _change(top.pitch, top.part)
-    ratio = _band(np.roll(wait_s, -1) / wait_s, 2)
-    return {
-        "run": top.part,
-        "pitch": top.pitch,
-        "octave": top.pitch // 12,
-        "program": top.program,
-        "instrument": top.program >> 3,
-        "role": top.role,
-        "interval": interval,
-        "contour": np.where(last, MISSING, np.sign(interval) * (1 + (abs(interval) > 2))),
-        "bass_move": _change(low, top.part),
-        "degree": (top.pitch - top.tonic) % 12,
-        "gap": gap,
-        "pace": np.where(last, MISSING, _band(wait_s, 3)),
-        "ratio": np.where(last | np.roll(last, -1), MISSING, ratio),
-        "gate": np.where(
-            last, MISSING, np.minimum((top.end_s - top.onset_s) / wait_s, 2) * 16 + 0.5
-        ),
-        "duration": _band(top.beats, 2),
-        "position": top.position,
-        "accent": _change(top.velocity, top.part),
-        "velocity": top.velocity,
-        "size": sizes,
-        "voicing": np.bitwise_or.reduceat(1 << above, starts) >> 1,
-        "bar": top.step - top.position,
-    }
-
-
-def _sixteenths(position: Array, starts: Array) -> Array:
-    sixteenth = (position + 1) // 3
-    return np.bitwise_or.reduceat((sixteenth < 16) << (sixteenth & 15), starts)
-
-
-def _bars(lines: View) -> View:
-    starts = _firsts(lines["bar"] * 64 + lines["run"] % 64)
-    kept = {name: lines[name][starts] for name in ("run", "role", "instrument")}
-    return kept | {
-        "rhythm": _sixteenths(lines["position"], starts),
-        "onsets": np.diff(starts, append=len(lines["run"])),
-        "range": np.maximum.reduceat(lines["pitch"], starts)
-        - np.minimum.reduceat(lines["pitch"], starts),
-    }
-
-
-def _parts(lines: View) -> View:
-    starts = _firsts(lines["run"])
-    onsets = np.diff(starts, append=len(lines["run"]))
-    return {
-        "program": lines["program"][starts],
-        "instrument": lines["instrument"][starts],
-        "role": lines["role"][starts],
-        "octave": np.add.reduceat(lines["pitch"], starts) // onsets // 12,
-        "size": np.rint(np.add.reduceat(lines["size"], starts) / onsets),
-        "share": _band(onsets / onsets.sum(), 1),
-    }
-
-
-def _slices(notes: Table) -> View:
-    """One row for each onset in the piece, with all that sounds there."""
-    starts = simultaneous(notes.onset_s, TOLERANCE_S)
-    stops = np.append(starts[1:], len(notes.pitch))
-    out = np.empty((4, len(starts)), np.int32)
-    scan_sounding(stops, notes.pitch, notes.onset_s, notes.end_s, np.zeros(128), out)
-    classes, low, high, count = out
-    tonic = notes.tonic[starts]
-    return {
-        "classes": classes,
-        "chord": harmony.rotate(classes, low),
-        "degrees": harmony.rotate(classes, tonic),
-        "degree": (high - tonic) % 12,
-        "bass_degree": (low - tonic) % 12,
-        "bass_move": _change(low),
-        "interval": _change(high),
-        "outer": (high - low) % 12,
-        "range": high - low,
-        "size": stops - starts,
-        "sounding": count,
-        "gap": _change(notes.step[starts]),
-        "position": notes.position[starts],
-    }
-
-
-def _drums(notes: Table) -> View:
-    return {
-        "drum": notes.pitch,
-        "position": notes.position,
-        "velocity": notes.velocity,
-        "loudness": notes.velocity >> 4,
-        "timing": np.rint(notes.beat % 1 * 48) % 48,
-        "length": np.rint(np.minimum(notes.beats, 11) * 96),
-    }
-
-
-def _kit(notes: Table) -> View:
-    starts = simultaneous(notes.onset_s, TOLERANCE_S)
-    return {
-        "kit": np.bitwise_or.reduceat(1 << _DRUM_KIND[notes.pitch], starts),
-        "gap": _change(notes.step[starts]),
-        "position": notes.position[starts],
-    }
-
-
-def _drum_bars(notes: Table) -> View:
+def _drum_views(notes: Table) -> dict[str, View]:
     kind = _DRUM_KIND[notes.pitch]
+    starts = simultaneous(notes.onset_s, TOLERANCE_S)
+    pace = band(np.diff(notes.onset_s[starts], append=0), 3)
+    kit = {
+        "kit": np.bitwise_or.reduceat(1 << kind, starts),
+        "pace": where_known(change(starts), pace),
+        "position": notes.position[starts],
+    }
     order = np.argsort(kind.astype(np.uint8), kind="stable")
     kind, position = kind[order], notes.position[order]
-    starts = _firsts((notes.step[order] - position) * 16 + kind)
-    return {"run": kind[starts], "drum_kind": kind[starts], "rhythm": _sixteenths(position, starts)}
+    starts = firsts((notes.step[order] - position) * 16 + kind)
+    bars = {"run": kind[starts], "drum_kind": kind[starts], "rhythm": sixteenths(position, starts)}
+    hits = performance(notes) | {"drum": notes.pitch, "position": notes.position}
+    return {"drum": hits, "kit": kit, "drum bar": bars}
 
 
-def _controls(score: Score) -> View:
-    """Controller, pressure and pitch-bend messages; the last two count as controllers 128, 129."""
+def _control_views(score: Score) -> dict[str, View]:
+    """Every channel message that is not a note, and the first of each kind on each channel."""
     table = score.file.events
-    kinds = table["status"] & 0xF0
-    rows = np.flatnonzero(
-        (kinds == events.CONTROL) | (kinds == events.PRESSURE) | (kinds == events.BEND)
-    )
-    kinds, first, second = kinds[rows], table["data1"][rows], table["data2"][rows]
-    programs = np.zeros(16, np.int32)
-    programs[score.notes.channel] = score.notes.program >> 3
-    programs[events.DRUM_CHANNEL] = 16
+    rows = np.flatnonzero((table["status"] >= events.CONTROL) & (table["status"] < events.SYSEX))
+    status, first, second = (table[name][rows] for name in ("status", "data1", "data2"))
+    kind, channel = status & 0xF0, (status & 15).astype(np.int32)
+    special = [kind == events.PRESSURE, kind == events.BEND, kind == events.PROGRAM]
+    controller = np.select(special, [_PRESSURE, _BEND, _PROGRAM], first.astype(np.int32) & 127)
+    setting = np.where(special[0] | special[2], first, second)
+    instruments = np.zeros(16, np.int32)
+    instruments[score.notes.channel] = score.notes.program >> 3
+    instruments[events.DRUM_CHANNEL] = 16
+    control = {"controller": controller, "setting": setting, "instrument": instruments[channel]}
+    keys = (channel << 8 | controller).astype(np.uint16)
+    opening = np.sort(np.unique(keys, return_index=True)[1])
+    opening = opening[np.argsort(channel[opening], kind="stable")]
+    setup = control | {"run": channel, "channel": channel}
     return {
-        "controller": np.where(kinds == events.CONTROL, first & 127, 128 + (kinds == events.BEND)),
-        "setting": np.where(kinds == events.PRESSURE, first, second),
-        "instrument": programs[table["status"][rows] & 15],
+        "control": Table(control).take(np.flatnonzero(~special[2])).columns,
+        "setup": Table(setup).take(opening).columns,
     }
 
 
-def _piece(score: Score) -> View:
-    return {"resolution": np.array([score.resolution]), "file_format": np.array([score.format])}
+def _piece(score: Score, notes: Table) -> View:
+    return {
+        "pace": band((notes.onset_s[-1:] + 0.5) / (notes.beat[-1:] + 1), 3),
+        "gap": np.minimum(notes.step[:1], 48) // 6 * 6,
+        "resolution": np.array([score.resolution]),
+    }
