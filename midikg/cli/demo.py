@@ -86,9 +86,10 @@ def _print_guesses(guesses: Sequence["Guess"]) -> None:
     for target in dict.fromkeys(guess.prediction.target for guess in guesses):
         made = [guess for guess in guesses if guess.prediction.target == target]
         asserted = [guess for guess in made if guess.prediction.asserted]
+        score = f", of which {sum(guess.right for guess in asserted)} right" if asserted else ""
         say(
             f"{target.capitalize()}: {sum(guess.right for guess in made)} of {len(made)} right. "
-            f"Asserted as plain triples: {len(asserted)}, "
-            f"of which {sum(guess.right for guess in asserted)} right."
+            f"Asserted as plain triples: {len(asserted)}{score}."
         )
-    say("Most of these styles lie centuries apart, so expect less on a real collection.")
+    say("The rest are suggestions, as a piece may belong to a class that no label names.")
+    say("Most of these styles lie centuries apart, so expect less accuracy on a real collection.")

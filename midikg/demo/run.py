@@ -56,10 +56,7 @@ def run_demo(folder: Path, workers: int | None = None) -> Demo:
     _write_if_absent(folder / "query.rq", QUERY.encode())
 
     project = Project(folder / "music.kg", workers=workers)
-    # Closed, because the labels name every composer and genre that occurs.
-    report = project.build(
-        midi, labels=labels, catalogues=catalogue, targets=corpus.TARGETS, closed=True
-    )
+    report = project.build(midi, labels=labels, catalogues=catalogue, targets=corpus.TARGETS)
     predictions = {(p.path, p.target): p for p in reversed(project.predictions())}
     guesses = [
         Guess(predictions[piece.path, target], piece.truth[target])

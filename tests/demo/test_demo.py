@@ -30,7 +30,7 @@ def test_music21_has_every_score_and_every_fifth_is_withheld():
     assert [piece for piece in PIECES if piece.withheld] == PIECES[4::5]
 
 
-def test_the_labels_name_every_value_as_the_closed_setting_claims():
+def test_every_withheld_value_is_one_that_the_labels_name():
     for target in corpus.TARGETS:
         shown = {piece.truth[target] for piece in PIECES if not piece.withheld}
         assert shown == {piece.truth[target] for piece in PIECES}
