@@ -10,6 +10,7 @@ if TYPE_CHECKING:
     from midikg.convert import inspect, to_midi, to_midi_bytes, to_rdf, write_rdf
     from midikg.linking.jobs import match
     from midikg.project import Project
+    from midikg.steps.validating import validate
 
 __all__ = [
     "InputError",
@@ -22,6 +23,7 @@ __all__ = [
     "to_midi",
     "to_midi_bytes",
     "to_rdf",
+    "validate",
     "write_rdf",
 ]
 
@@ -29,6 +31,7 @@ __all__ = [
 _HOMES = {
     "Project": "project",
     "match": "linking.jobs",
+    "validate": "steps.validating",
     **dict.fromkeys(("inspect", "to_midi", "to_midi_bytes", "to_rdf", "write_rdf"), "convert"),
 }
 

@@ -55,6 +55,6 @@ def print_completion(report: "CompleteReport") -> None:
             f"{target.asserted:,} asserted (learned from {target.labelled:,}{score})."
         )
         if target.note:
-            say(f"  Note: {target.note}.")
+            say(f"  Note: {target.note.rstrip('.')}.")
     for field, reason in report.passed_over.items():
         say(f"Passed over {field}: {reason}.")

@@ -76,6 +76,9 @@ def _print_figures(target: str, figures: dict[str, Any]) -> None:
     say(f"Calibration error  {figures['calibration_error']:.3f}")
     right = f", {figures['asserted_precision']:.1%} of them right" if figures["coverage"] else ""
     say(f"Asserted           {figures['coverage']:.1%} of pieces{right}")
+    if ranks := figures["ranks"]:
+        hits = ", ".join(f"Hits@{k} {ranks[f'hits_at_{k}']:.3f}" for k in (1, 3, 10))
+        say(f"Filtered ranks     MRR {ranks['mrr']:.3f}, {hits}")
     if curve := figures["precision_coverage"]:
         say()
         print_rows(list(curve[0]), [list(point.values()) for point in curve[1::2] or curve])

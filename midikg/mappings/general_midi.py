@@ -17,6 +17,11 @@ def family_iri(family: str) -> str:
 
 
 def general_midi_lines() -> Iterator[str]:
+    yield from program_lines()
+    yield from _note_lines()
+
+
+def program_lines() -> Iterator[str]:
     for number, family in enumerate(names.FAMILY_NAMES):
         definition = f"The General MIDI programs {8 * number} to {8 * number + 7}, counted from 0."
         yield from _individual(family_iri(family), "mk:ProgramFamily", family, definition)
@@ -29,6 +34,9 @@ def general_midi_lines() -> Iterator[str]:
             ("mk:programNumber", literal(program)),
             ("mk:programFamily", iri(family_iri(names.family_name(program)))),
         )
+
+
+def _note_lines() -> Iterator[str]:
     for pitch in range(128):
         drum = names.DRUM_NAMES.get(pitch)
         yield from _individual(

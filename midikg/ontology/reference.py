@@ -20,8 +20,8 @@ midikg ontology -o midikg.owl    # RDF/XML, for Protégé and owlready2; or .ttl
 ```
 
 That file also names the 128 notes (`note:60` is C4) and the 128 General MIDI programs
-(`program:40` is the Violin, of the `mk:StringsFamily`). A project's store holds neither the
-ontology nor what follows from it, so a query must use the classes that the graph states.
+(`program:40` is the Violin, of the `mk:StringsFamily`). A project's `core` layer holds the
+programs and families too, but no axioms, so a query must use the classes that the graph states.
 See the [data model](data-model.md) for examples, and [validation](validation.md) for the shapes.
 
 In the diagrams, an arrow leads from a property's domain to its range, and a dotted one to a

@@ -61,6 +61,8 @@ class Evaluation:
     outcomes: tuple[Outcome, ...]
     unseen: bool
     multi_valued: bool
+    # Filtered MRR and Hits@k, from a method that ranks triples.
+    ranks: dict[str, float] | None = None
 
     def __repr__(self) -> str:
         return f"<Evaluation: accuracy {self.accuracy:.3f} on {len(self.outcomes)} pieces>"
@@ -156,6 +158,7 @@ class Evaluation:
             "calibration_error": self.calibration_error,
             "coverage": self.coverage,
             "asserted_precision": self.asserted_precision,
+            "ranks": self.ranks,
             "pieces": len(self.outcomes),
             "unseen": self.unseen,
             "multi_valued": self.multi_valued,

@@ -97,7 +97,7 @@ def _complete_field(
         predictions = method(
             edit.content, labels, wanted, groups=groups, unseen=False, seed=options.seed
         )
-        summary = {"labelled": len(labels)}
+        summary = {"labelled": len(labels), "note": str(getattr(method, "ranks", "") or "")}
         edit.state.put_files(f"model/{field}", [])
         run = Run(method.name, method.parameters, options.seed, __version__)
     store(edit, field, predictions, run, training_inputs(edit, field))

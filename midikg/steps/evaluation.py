@@ -1,7 +1,7 @@
 """How well a target is predicted, and why one piece got its value."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass, replace
 
 from midikg.errors import ProjectError
 from midikg.predict import evaluate as cross_validation
@@ -54,6 +54,8 @@ def evaluate(
         seed=options.seed,
         workers=workers,
     )
+    if ranks := getattr(method, "ranks", None):
+        result = replace(result, ranks=asdict(ranks))
     if report:
         write_report(report, collection, field, options.method, result)
     return result

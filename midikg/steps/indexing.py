@@ -45,7 +45,9 @@ def _sections(edit: Edit) -> Iterator[_Section]:
 
     def edge_lines() -> Iterator[str]:
         from midikg.mappings.content import ContentGraph
+        from midikg.mappings.general_midi import program_lines
 
+        yield from program_lines()
         for path in state.files("content"):
             for chunk in ContentGraph.load(path).triples("core"):
                 yield from (f"{line}\n" for line in chunk.decode().split("\n")[:-1])
