@@ -33,7 +33,7 @@ def sketch(records: Iterable[Record]) -> Sketch:
         for text in (*record.titles[:MAX_TITLES], *others, record.movement):
             if text:
                 _sketch_text(text, found)
-    found.marks.extend(code.sub for code in found.codes if code.sub)
+    found.marks.extend(str(code.sub) for code in found.codes if code.sub)
     return found
 
 
@@ -44,31 +44,30 @@ def _sketch_text(text: str, found: Sketch) -> None:
     if key:
         found.marks.append(("key", key.pitch_class))
     for token in tokenize(rest):
-        for field, value in _sorted_token(token):
-            found[field].append(value)  # type: ignore[arg-type]
+        for kind, value in _read_token(token):
+            if kind == "word":
+                found.words.append(value)
+            elif kind in ("form", "tempo"):
+                found.forms.append(value)
+            else:
+                found.marks.append(value)
 
 
 @lru_cache(maxsize=1 << 16)
-def _sorted_token(token: str) -> list[tuple[int, str | int]]:
-    """Return where in a sketch a token goes, and as what."""
-    words, forms, marks = map(Sketch._fields.index, ("words", "forms", "marks"))
+def _read_token(token: str) -> list[tuple[str, str]]:
+    """Return the kind and meaning of each word in a token that counts for blocking."""
     if number := numeral(token.rstrip("adehmnorst.")[:6] if token[0].isdigit() else token):
-        return [(marks, number)] if number < 1000 else [(words, token)]
-    places = {"word": words, "form": forms, "tempo": forms, "instrument": marks}
-    return [
-        (marks, int(term.meaning))
-        if term.meaning.isdecimal() and len(term.meaning) < 3
-        else (places.get(term.kind, words), term.meaning)
-        for term in terms_of(token)
-        if term.kind != "filler" and (len(token) > 1 or not token.isascii())
-    ]
+        return [("number" if number < 1000 else "word", str(number))]
+    if len(token) == 1 and token.isascii():
+        return []
+    return [term[:2] for term in terms_of(token) if term.kind != "filler"]
 
 
 def sketch_of_work(work: Work) -> Sketch:
     """Sketch a source, which has been parsed in full."""
     phrases = [*(name.words for name in work.names), work.movement or ()]
-    marks = [*work.numbers, *(("key", key.pitch_class) for key in work.keys), *work.scoring]
-    marks += work.record.composer_ids
+    marks: list[Hashable] = [*map(str, work.numbers), *work.scoring, *work.record.composer_ids]
+    marks += [("key", key.pitch_class) for key in work.keys]
     words = [word for words in phrases for word in words]
     words += ["".join(words) for words in phrases if len(words) > 1]
     return Sketch(list(work.codes), words, list(work.forms or work.genres), marks)

@@ -13,6 +13,7 @@ from midikg.kg.syntax import SYNTAXES, is_rdf, read_rdf
 from midikg.linking.doremus import read_doremus
 from midikg.linking.mapped_graph import read_mapped
 from midikg.linking.mapping import USUAL_COLUMNS, FieldMapping, cell_text, make_record, usual_fields
+from midikg.linking.memory import collector_paused
 from midikg.linking.records import Catalogue, Record
 from midikg.linking.remote import open_remote, service_address
 from midikg.linking.triples import is_iri
@@ -53,6 +54,7 @@ def open_catalogue(
     )
 
 
+@collector_paused()
 def _read_table(path: Path, mapping: FieldMapping) -> Catalogue:
     mapped = {name: tuple(map(column_name, columns)) for name, columns in mapping.fields.items()}
     table = read_table(path, expect=list(chain.from_iterable((mapped or USUAL_COLUMNS).values())))

@@ -186,7 +186,8 @@ def _is_collection(titles: list[Title]) -> bool:
 
 def _add_fields(work: Work, record: Record) -> None:
     for text in () if record.album else record.numbers:  # on an album it numbers the track
-        title = _cached_title(f"no. {text}" if text.strip('°." ').isalnum() else text)
+        bare = text.removesuffix(".0").strip('°." ')
+        title = _cached_title(f"no. {bare}" if bare.isalnum() else text)
         title = _cached_title(text) if not title.number else title
         work.numbers = _unique([*work.numbers, *filter(None, [title.number])])
         work.book = work.book or title.book

@@ -6,7 +6,7 @@ from midikg.linking.verdicts import Comparison
 
 VERSION_WEIGHT = 2.0  # of codes that differ only in a letter
 _DERIVED_FORMS = frozenset(["suite", "overture", "variations", "fantasia"])
-_INSTRUMENTAL_FORMS = ENSEMBLE_FORMS | {"symphony", "sonata", "concerto"}
+_INSTRUMENTAL_FORMS = ENSEMBLE_FORMS | {"symphony", "sonata", "concerto", "rhapsody", "waltz"}
 _EXCERPT_FORMS = frozenset(["overture", "march", "chorus", "aria"])
 
 
@@ -61,7 +61,8 @@ def _check_composer(source: Work, target: Work, result: Comparison) -> None:
         return
     if result.agrees("title") and result.fields["title"][1] >= 5.0:  # a name of several words
         return
-    specific = sum(map(result.agrees, ("opus", "title", "number", "key")))
+    specific = sum(map(result.agrees, ("opus", "title", "key")))
+    specific += result.agrees("number") and not result.agrees("sub-number")
     if specific < 2 or (not result.is_named and (source.people or target.people)):
         result.question("the composer is not confirmed")
 

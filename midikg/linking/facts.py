@@ -5,7 +5,8 @@ from collections.abc import Collection
 
 from midikg.linking.describe import Work
 from midikg.linking.lexicon import KEYBOARDS, TERMS
-from midikg.linking.people import display_name
+from midikg.linking.movements import clean_movement
+from midikg.linking.people import display_name, parse_people
 from midikg.linking.records import Record
 from midikg.linking.scoring import instruments_of
 
@@ -17,7 +18,7 @@ _VOICES = frozenset(["voice", "choir"])
 
 
 def facts_of(work: Work) -> Facts:
-    """Return what a catalogue's record states, or its title shows, of the whole work."""
+    """Return what a catalogue's record states, or its title shows, of the work."""
     record = work.record
     forms = [form for form in work.forms if TERMS[form].kind == "form"]
     instruments = instruments_of(record.casting) or list(work.scoring)
@@ -26,16 +27,27 @@ def facts_of(work: Work) -> Facts:
         "genre": record.genres or ((" and ".join(forms).replace("-", " "),) if forms else ()),
         "key": tuple(str(key) for key in work.keys[:1] if key.mode),
         "casting": record.casting or tuple(name.replace("-", " ") for name in instruments),
+        "movement": (clean_movement(_movement_label(work)),),
         "instrument_class": (instrument_class(instruments, forms + list(work.genres), record),),
     }
     return {name: labels for name, labels in facts.items() if any(labels)}
+
+
+def _movement_label(work: Work) -> str:
+    """The label stands in a field of its own, behind a colon, or as a component's title."""
+    record = work.record
+    if work.movement is None or record.movement:
+        return record.movement
+    _, colon, label = record.label.rpartition(": ")
+    return label if colon or record.parent else ""
 
 
 def _composers(work: Work) -> tuple[str, ...]:
     """A code such as BWV names the composer, unless the catalogue disputes that it is theirs."""
     record = work.record
     if record.composers:
-        return tuple(map(display_name, record.composers)) if work.people else ()
+        names = (name for text in record.composers for name in re.split(r"[;|]", text))
+        return tuple(display_name(name) for name in names if parse_people(name))
     in_annex = any(code.prefix.endswith(" anh") for code in work.codes)
     if in_annex or _DISPUTED.search(" ".join(record.notes + record.titles)):
         return ()

@@ -136,7 +136,8 @@ _FILLER = """
     sur avec au aux der die das dem den ein eine einer eines und oder fur mit von zu im uber il
     lo gli i di del della dei e ed per con una y el los las para por s st saint san sankt da no
     nr n selon obbligato obligato oblige complete completo spurious posth posthumous posthume
-    midi mid version excerpt molto ma non troppo assai poco piu quasi brio moto op opus"""
+    midi mid version excerpt excerpts
+    extrait extraits partie parte molto ma non troppo assai poco piu quasi brio moto op opus"""
 _CARDINALS = """
     2 two deux zwei due dos; 3 three trois drei tre tres; 4 four quatre vier quattro cuatro;
     5 five cinq funf cinque cinco; 6 six sechs sei seis; 7 seven sept sieben sette siete;

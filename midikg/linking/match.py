@@ -7,6 +7,7 @@ from functools import cached_property
 from midikg import progress
 from midikg.errors import InputError
 from midikg.linking.describe import composer_of, describe
+from midikg.linking.memory import collector_paused
 from midikg.linking.paper import PaperLinker
 from midikg.linking.people import parse_people
 from midikg.linking.recordings import SongLinker
@@ -52,6 +53,7 @@ def make_linker(targets: Sequence[Record], method: str) -> Linker | PaperLinker:
     return PaperLinker(targets) if method == "paper" else Linker(targets)
 
 
+@collector_paused()
 def match_records(
     sources: Sequence[Record],
     targets: Sequence[Record],
@@ -66,14 +68,15 @@ def match_records(
     """
     linker = make_linker(targets, method)
     found: list[list[Link]] = [[] for _ in sources]
-    # One composer after another, so that each shelf of targets is parsed once and then let go.
-    order = sorted(range(len(sources)), key=lambda position: _shelf_order(sources[position]))
     with progress.step("Linking", len(sources)) as advance:
-        for position in order:
+        for position in by_composer(sources):
             found[position] = linker.link(sources[position])
             advance(1)
     return [replace(link, catalogue=catalogue) for links in found for link in links]
 
 
-def _shelf_order(record: Record) -> list[str]:
-    return [min(person.surnames) for person in parse_people(composer_of(record))]
+def by_composer(records: Sequence[Record]) -> list[int]:
+    """Return an order in which each shelf of targets is indexed once and then let go."""
+    people = (parse_people(composer_of(record)) for record in records)
+    surnames = [min(persons[0].surnames) if persons else "" for persons in people]
+    return sorted(range(len(records)), key=surnames.__getitem__)

@@ -24,6 +24,7 @@ _LEADING = re.compile(rf"\s*(?:n[or]?[ .]*)?(?P<number>{_NUMERAL})[a-d]?(?:[ .,:
 _SEPARATOR = re.compile(r":(?!\d)| - | \| ")
 _EXTRACT = re.compile(r" (?:from|aus|extrait de|extrait du|dalla|dal) ")
 _MEMBER = re.compile(r" *(?:\w+ )?n[or]?[ .]*\d")
+_EXTRACT_ASIDE = re.compile(r"(?<=.)\((?:from|aus|extrait d(?:es|e|u|'))\b ?([^()]+)\)")
 _COUNT = re.compile(r"^\d+ ")
 _COMMENT = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 
@@ -45,21 +46,27 @@ def split_title(folded: str) -> Split:
         before, after = folded[: marked.start()], folded[marked.end() :]
         if _kinds(after) & {"code", "work"} and not _kinds(before) & {"code", "work"}:
             before, after = after, before
-        return split_title(before)._replace(movement=after, movement_number=position)
+        return _with_movement(before, after, position)
     if "." in folded and (numbered := _NUMBERED.search(folded)):
         before, after = folded[: numbered.start()], folded[numbered.end() :]
         # In "5. Sinfonie" the number is the work's.
         is_roman = not numbered["number"].isdigit()
         if is_roman or not (_kinds(after) & {"work"} or before.endswith(("op", ".", "no", "nr"))):
-            position = numeral(numbered["number"])
-            return split_title(before)._replace(movement=after, movement_number=position)
+            return _with_movement(before, after, numeral(numbered["number"]))
+    if aside := _EXTRACT_ASIDE.search(folded):
+        return _with_movement(aside[1], folded[: aside.start()], 0)
     if separator := _SEPARATOR.search(folded):
         return _split_at(folded[: separator.start()], folded[separator.end() :], separator[0])
     if extract := _EXTRACT.search(folded):
         before, after = folded[: extract.start()], folded[extract.end() :]
-        if "work" in (right := _kinds(after)) or ("code" in right and "movement" in _kinds(before)):
+        if "work" in _kinds(after) or _kinds(before) == {"movement"}:
             return Split(after, before)
     return Split(folded)
+
+
+def _with_movement(work: str, movement: str, number: int) -> Split:
+    outer = split_title(work)
+    return outer._replace(movement=f"{outer.movement or ''} {movement}", movement_number=number)
 
 
 def _split_at(before: str, after: str, separator: str) -> Split:

@@ -12,7 +12,7 @@ from midikg.linking.compare import conflicts
 from midikg.linking.describe import composer_of, describe
 from midikg.linking.keys import parse_key
 from midikg.linking.mapping import cell_text, make_record, usual_fields
-from midikg.linking.match import make_linker
+from midikg.linking.match import by_composer, make_linker
 from midikg.linking.people import compare_names, parse_people
 from midikg.linking.records import Link, Record
 from midikg.linking.text import fold
@@ -44,17 +44,20 @@ def link_pieces(
     descriptions = [list(_descriptions(piece)) for piece in pieces]
     wanted = [records[0] for records in descriptions]
     respell = _Speller(pieces)
-    links = []
+    links: list[Link] = []
     for source in catalogues:
         catalogue = open_catalogue(source, wanted=wanted, cache_dir=cache_dir)
         linker = make_linker(catalogue.records, method)
+        found = {}
         with progress.step(f"Linking to {catalogue.name}", len(pieces)) as advance:
-            for piece, records in zip(pieces, descriptions, strict=True):
-                links += [
-                    replace(link, catalogue=catalogue.name, facts=respell(link.facts, piece))
-                    for link in _first_accepted(records, linker.link)
-                ]
+            for position in by_composer(wanted):
+                found[position] = _first_accepted(descriptions[position], linker.link)
                 advance(1)
+        links += [
+            replace(link, catalogue=catalogue.name, facts=respell(link.facts, piece))
+            for position, piece in enumerate(pieces)
+            for link in found[position]
+        ]
     return links
 
 

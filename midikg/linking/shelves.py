@@ -6,7 +6,7 @@ parsed only when it becomes a candidate.
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from functools import cache, cached_property, lru_cache
+from functools import cached_property, lru_cache
 
 from midikg.linking.blocking import keys_of, sketch, sketch_of_work
 from midikg.linking.composers import PROLIFIC
@@ -31,7 +31,7 @@ class Shelf:
         self._positions, self._lineage = positions, lineage
         self._works: dict[int, Work] = {}
         self._blocks: dict[Hashable, list[int]] = defaultdict(list)
-        self._numbers: dict[str, set[int]] = defaultdict(set)
+        numbers: dict[str, set[int]] = defaultdict(set)
         first_code: dict[Hashable, int] = {}
         reused = set()
         for position in positions:
@@ -39,14 +39,18 @@ class Shelf:
             for key in {*keys_of(found), *(code[:2] for code in found.codes)}:
                 self._blocks[key].append(position)
             for code in found.codes:
-                self._numbers[code.prefix].add(code.number)
+                numbers[code.prefix].add(code.number)
             if len(found.words) > 2 and found.codes and found.codes[0].prefix != "op":
                 name, number = (found.codes[0].prefix, *found.words), found.codes[0].number
                 if first_code.setdefault(name, number) != number:
                     reused.add(name)
         # As with the hymns that Bach set again and again.
         self._reuses_names = len(reused) >= max(10, 0.1 * len(first_code))
-        self._is_complete = cache(self._covers_catalogue)
+        self._complete = {
+            prefix
+            for prefix, found in numbers.items()
+            if prefix != "op" and len(found) >= max(50, 0.9 * max(found))
+        }
 
     def work(self, position: int) -> Work:
         if position not in self._works:
@@ -73,7 +77,7 @@ class Shelf:
 
     def may_lack_a_twin(self, work: Work, result: Comparison) -> bool:
         """Say whether the composer may have an unlisted work that would fit just as well."""
-        if any(self._is_complete(code.prefix) for code in work.codes):
+        if any(code.prefix in self._complete for code in work.codes):
             return False
         if result.agrees("title"):
             return self._reuses_names
@@ -84,10 +88,6 @@ class Shelf:
         if forms and any(_PROLIFIC.get(name, set()).issuperset(forms) for name in surnames):
             return True
         return not result.agrees("number") and max(work.numbers, default=0) > 12
-
-    def _covers_catalogue(self, prefix: str) -> bool:
-        numbers = self._numbers[prefix]
-        return prefix != "op" and len(numbers) >= max(50, 0.9 * max(numbers, default=0))
 
 
 class Library:

@@ -44,8 +44,9 @@ def _squeeze(folded: str) -> str:
 
 @lru_cache(maxsize=1 << 16)
 def _artists(name: str) -> tuple[str, ...]:
-    """Return a credit, the same without its guests, and "Joel, Billy" as "Billy Joel"."""
-    spellings = [fold(name), fold(display_name(name))]
+    """Return a credit, the same without its guests, and "Joel Billy" as "Billy Joel"."""
+    words = fold(name).split()
+    spellings = [fold(name), fold(display_name(name)), " ".join(words[1:] + words[:1])]
     credits = [_squeeze(text) for whole in spellings for text in (whole, _CREDITS.split(whole)[0])]
     return tuple(credit for credit in dict.fromkeys(credits) if credit not in _UNKNOWN)
 

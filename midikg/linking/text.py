@@ -31,6 +31,8 @@ def fold(text: str) -> str:
     'praludium "fur elise"'
     """
     text = text[:MAX_TITLE_LENGTH]
+    if not text.isprintable():
+        text = " ".join(text.split())
     if text.isascii():
         return text.lower()
     return unicodedata.normalize("NFKD", text).lower().translate(_PLAIN)

@@ -72,11 +72,19 @@ def parse_title(text: str) -> Title:
         title.collection, title.book = outer.name + outer.nickname, title.book or outer.book
     if movement is not None:
         _add_movement(title, _parse(movement, text), movement_number)
+    elif _ends_in_first_line(title, work):
+        title.movement, title.nickname = title.nickname, []
     elif len(title.forms) > 1:
         _find_unmarked_movement(title, work)
     if title.key and not title.key.mode and _LOWER_CASE_KEY.search(text):
         title.key = title.key._replace(mode="minor")
     return title
+
+
+def _ends_in_first_line(title: Title, folded: str) -> bool:
+    """Say whether the title is an opera's name followed by an aria's words in quotes."""
+    is_plain = not (title.forms or title.codes or title.count)
+    return is_plain and bool(title.name and title.nickname) and folded.rstrip().endswith('"')
 
 
 def _add_movement(title: Title, movement: Title, number: int) -> None:

@@ -92,7 +92,8 @@ def _choose(found: list[Comparison], works: dict[int, Work]) -> tuple[bool, list
 
 def _same_work(one: Work, other: Work) -> bool:
     """Say whether two targets are one work twice, or a movement and its work."""
-    if one.record.parent == other.record.id or other.record.parent == one.record.id:
+    ids = one.record.id, other.record.id
+    if ids[0] in (ids[1], other.record.parent) or ids[1] == one.record.parent:
         return True
     parts = {(work.movement, work.movement_number) for work in (one, other)}
     if len(parts) > 1 and one.movement is not None and other.movement is not None:
@@ -104,7 +105,7 @@ def _same_work(one: Work, other: Work) -> bool:
     if result.agrees("catalogue") or (result.agrees("composer") and result.agrees("opus")):
         return not differs or one.record.notes == other.record.notes
     # Each DOREMUS archive has its own IRI for a work. Elsewhere, namesakes are different works.
-    in_doremus = one.record.id.startswith(_DOREMUS) and other.record.id.startswith(_DOREMUS)
+    in_doremus = all(iri.startswith(_DOREMUS) for iri in ids)
     is_numbered = result.agrees("composer") and result.agrees("number") and not result.is_generic
     return not differs and (is_numbered or (in_doremus and result.agrees("title")))
 

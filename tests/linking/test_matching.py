@@ -111,6 +111,9 @@ def test_a_near_twin_is_not_accepted_in_the_works_absence(title, target):
         ("Mass in B minor, BWV 232", "Crucifixus, BWV 232"),
         ("Suite no. 1, BWV 1007", "Sarabande, BWV 1007"),
         ("Kinderszenen", "Kinderszenen: Träumerei"),
+        ("Enigma Variations op. 36", "Nimrod (from Enigma Variations op. 36)"),
+        ("Les Huguenots", "Les Huguenots « Nobles seigneurs »"),
+        ("Otello, Act 1: Già nella notte densa", "Otello: Fuoco di gioia (Act 1)"),
         ("12 Études, op. 10", "Étude op. 10 no. 3"),
         ("Étude op. 10 no. 3", "12 Études, op. 10"),
         ("Études, op. 10: Étude no. 5", "Douze études op. 10"),
@@ -150,6 +153,14 @@ def test_a_movement_goes_to_its_own_record_and_the_work_to_the_whole():
     assert outcome("Messe BWV 232", *parts, whole) == "same whole"
     assert outcome("Mass BWV 232: Crucifixus", *parts, whole) == "same Crucifixus"
     assert outcome("Mass BWV 232: Agnus Dei", *parts, whole) == "part whole"
+
+
+def test_a_movements_record_brings_in_its_cleaned_label():
+    title = "Sonata in A major, BWV 1015: II. Allegro in E major"
+
+    (link,) = match_records([Record("s", ("bwv1015 2mov.mid",))], [Record("t", (title,))])
+
+    assert (link.facts["movement"], link.facts["key"]) == (("Allegro",), ("A major",))
 
 
 def test_two_works_that_fit_equally_are_left_to_review():

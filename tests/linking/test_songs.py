@@ -27,6 +27,7 @@ def accepted(source, targets=TARGETS):
         ("pop/Ray Charles - Yesterday.mid", "", ["cover"]),
         ("I cant get no satisfaction", "The Rolling Stones", ["stones"]),
         ("Another Brick In The Wall (Pt. II)", "Pink Floyd", ["wall"]),
+        ("JOEL BILLY/Piano Man.mid", "", ["piano"]),
         ("Piano Mann", "Joel, Billy", ["piano"]),
         ("Another Brick in the Wall, Part 1", "Pink Floyd", []),
         ("Yesterday", "Foreigner", []),
