@@ -1,6 +1,7 @@
 """`midikg serve` on `lakh`: pages, the cookbook's queries beside rdflib, and twenty clients."""
 
 import argparse
+import gc
 import multiprocessing
 import random
 import statistics
@@ -108,8 +109,9 @@ def _page_row(client: httpx.Client, kind: str, addresses: Sequence[str]) -> Row:
 
 def _query_rows(client: httpx.Client, graph: rdflib.Graph, requests: int) -> Iterator[Row]:
     """Ours is the whole HTTP request. rdflib's graph is already in its own process's memory."""
-    ours_in_all = theirs_in_all = 0.0
-    capped_any = False
+    # Otherwise rdflib would pay for collections that walk its whole graph.
+    gc.freeze()
+    ratios = []
     for example in EXAMPLES:
         address = _address(example.in_full())
         found = len(client.get(address).json()["results"]["bindings"])
@@ -118,23 +120,21 @@ def _query_rows(client: httpx.Client, graph: rdflib.Graph, requests: int) -> Ite
         if answer and answer[1] != found:
             raise RuntimeError(f"{example.title}: {found} rows, but {answer[1]} in rdflib")
         ours, theirs = statistics.median(times), answer[0] if answer else RDFLIB_CAP_S * 1000
-        ours_in_all, theirs_in_all = ours_in_all + ours, theirs_in_all + theirs
-        capped_any |= answer is None
+        ratios.append(theirs / ours)
         over = "" if answer else "over "
         yield Row(
             f"Query: {example.title} ({found:,} rows)",
             f"p95 {_p95(times):.0f} ms, median {ours:.1f} ms",
             f"rdflib {over}{theirs:,.0f} ms",
-            f"{over}{theirs / ours:.1f}× faster",
+            f"{over}{ratios[-1]:.1f}× faster",
             "p95 under 200 ms; 10×",
         )
-    over = "over " * capped_any
+    gc.unfreeze()
     yield Row(
-        f"All those queries, on {len(graph):,} triples",
-        f"{ours_in_all:,.0f} ms",
-        f"rdflib {over}{theirs_in_all:,.0f} ms",
-        f"{over}{theirs_in_all / ours_in_all:.0f}× faster",
-        "10×",
+        f"All {len(ratios)} queries, on {len(graph):,} triples",
+        f"{sum(ratio >= 10 for ratio in ratios)} are at least 10× faster",
+        result=f"median {statistics.median(ratios):.1f}× faster",
+        target="10×",
     )
 
 

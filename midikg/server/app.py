@@ -20,7 +20,7 @@ from midikg.server.media import HTML
 from midikg.server.pages import editor, embedding, home, piece, resources, review
 from midikg.server.pages.rendering import render
 from midikg.server.settings import Settings
-from midikg.server.site import Site
+from midikg.server.site import Site, site_of
 from midikg.steps.options import Where
 
 
@@ -72,7 +72,10 @@ def create_app(folder: Where, settings: Settings) -> Starlette:
 
 def _tell(request: Request, error: Exception) -> Response:
     if not isinstance(error, HTTPException):
-        error = HTTPException(409 if isinstance(error, ProjectError) else 400, str(error))
+        # Visitors need not learn where the project lies on this machine.
+        folder = site_of(request).folder
+        message = str(error).replace(str(folder), folder.name)
+        error = HTTPException(409 if isinstance(error, ProjectError) else 400, message)
     if HTML in request.headers.get("accept", "") and request.url.path != "/sparql":
         page = render(request, "error.html", error=error)
         page.status_code = error.status_code

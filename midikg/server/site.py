@@ -20,6 +20,7 @@ from midikg.steps.options import Where
 class Site:
     def __init__(self, folder: Where, settings: Settings) -> None:
         self.settings, self.base = settings, checked_base(settings.base)
+        self.folder = Path(folder).absolute()
         self.title = Path(folder).resolve().name.removesuffix(".kg")
         self.project = Project(folder)
         self.project.collection()

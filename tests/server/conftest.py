@@ -34,6 +34,8 @@ def project(tmp_path_factory):
             files[f"{style}{seed}.mid"] = song(style, seed)
             rows += [(f"{style}{seed}.mid", genre, "", "")] if seed < 21 else []
     files |= {f"odd{seed}.mid": song("etude", seed) for seed in range(4)}
+    # A piece without notes is never asserted, so there is always something to review.
+    files |= {f"silent-{style}.mid": song(style, bars=0) for style in GENRES}
     files['Dvořák; "<b>.mid'] = song("waltz", 0, title=MARKUP)
     files["sure.mid"], files["unsure.mid"] = song("waltz", 50), song("waltz", 51)
     rows += [

@@ -1,3 +1,4 @@
+import math
 import re
 import shutil
 
@@ -65,7 +66,8 @@ def test_a_piece_shows_its_roll_its_prediction_and_the_reasons(page, server):
 def test_the_editor_highlights_runs_and_shows_text_as_text(page, server, piece):
     def run(query):
         page.locator(".CodeMirror").evaluate("(e, query) => e.CodeMirror.setValue(query)", query)
-        page.locator("#run").click()
+        page.locator(".CodeMirror").click()
+        page.keyboard.press("Control+Enter")
 
     page.goto(server.url + "/query")
     page.get_by_role("button", name="Pieces whose melody is on a flute").click()
@@ -83,10 +85,15 @@ def test_the_editor_highlights_runs_and_shows_text_as_text(page, server, piece):
 def test_a_click_on_the_map_opens_the_piece(page, server):
     page.goto(server.url + "/map?field=genre")
     expect(page.locator("#legend")).to_contain_text("R&B/Blues")
-    piece, x, y, *_ = min(server.http.get("/map/points").json(), key=lambda row: row[2])
     box = page.locator("canvas").bounding_box()
-    page.locator("canvas").click(position={"x": 14 + x * (box["width"] - 28), "y": 14 + y})
-    expect(page).to_have_url(f"{server.url}/piece/{piece}")
+    places = {
+        piece: (14 + x * (box["width"] - 28), 14 + y * (box["height"] - 28))
+        for piece, x, y, *_ in server.http.get("/map/points").json()
+    }
+    x, y = max(places.values())
+    page.locator("canvas").click(position={"x": x, "y": y})
+    page.wait_for_url("**/piece/*")
+    assert math.dist(places[page.url[-32:]], (x, y)) < 3
 
 
 def test_decisions_made_by_keyboard_survive_a_restart(page, copy):

@@ -1,5 +1,6 @@
 import html
 import re
+from collections import Counter
 from pathlib import Path
 
 import pytest
@@ -17,9 +18,9 @@ def exported(project, tmp_path_factory):
 
 @pytest.mark.parametrize("example", EXAMPLES, ids=lambda example: example.title)
 def test_rdflib_gives_the_same_answers_on_the_exported_turtle(project, exported, example):
-    ours = list(project.query(example.query))
+    ours = Counter(project.query(example.query))
     assert ours
-    assert ours == list(exported.query(example.in_full()))
+    assert ours == Counter(exported.query(example.in_full()))
 
 
 def test_the_cookbook_has_the_examples():

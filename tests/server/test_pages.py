@@ -43,7 +43,7 @@ def test_filters_agree_with_the_graph_and_with_info(server, project):
 
 
 def test_paging_shows_every_piece_once(server, project):
-    shown = found(server, page="x")[0] + found(server, page=99)[0]
+    shown = [piece for page in ("x", 2, 99) for piece in found(server, page=page)[0]]
     assert sorted(shown) == list(project.collection().paths)
 
 

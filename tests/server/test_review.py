@@ -53,6 +53,10 @@ def test_the_base_holds_in_queries_results_and_pages(desk):
 def test_the_desk_lists_the_queue_in_order(desk, copy):
     shown = re.findall(r'name="piece" value="(\w+)".*?name="value"', desk.http.get("/review").text)
     assert shown == [item.piece for item in copy.review_queue()] != []
+    later = re.findall(
+        r'name="piece" value="(\w+)".*?name="value"', desk.http.get("/review?skip=2").text
+    )
+    assert later == shown[2:]
 
 
 def test_a_correction_is_stated_feeds_training_and_can_be_undone(desk, copy, piece, tmp_path):
@@ -108,6 +112,7 @@ def test_while_a_command_writes_reads_go_on_and_decisions_say_why_not(desk, copy
         response = post(desk, "decide", **accepting(piece("odd1.mid")))
     assert response.status_code == 409
     assert "another command is writing" in response.text
+    assert copy.folder not in response.text
 
 
 def test_other_commands_work_and_their_changes_are_served(desk, copy, tmp_path):

@@ -1,6 +1,6 @@
 """All that is said about one piece, each statement with its source and evidence."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from midikg.mappings.core import PartRecord
@@ -13,7 +13,10 @@ from midikg.steps.collection import Collection
 
 @dataclass(frozen=True)
 class Claim:
-    """For a link, `field` is empty and `value` is the work's IRI. `decision` is one to undo."""
+    """For a link, `field` is empty and `value` is the work's IRI. `decision` is one to undo.
+
+    `others` are the further values of one cell of a table.
+    """
 
     field: str
     value: str
@@ -22,6 +25,7 @@ class Claim:
     evidence: str
     confidence: float | None = None
     decision: str | None = None
+    others: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -43,7 +47,8 @@ def _fact_claims(collection: Collection, piece: str) -> Iterator[Claim]:
     facts, runs = collection.facts, collection.runs
     for label in (label for label in facts.labels if label.piece == piece):
         evidence = f"From {label.table}" + (", whose rows disagree" if label.disputed else "")
-        yield from (Claim(label.field, v, v, "stated", evidence) for v in label.values)
+        first, *others = label.values
+        yield Claim(label.field, first, first, "stated", evidence, others=others)
     for decision in _decisions(collection, piece):
         if decision.field != LINK:
             source = "stated" if decision.verdict == "accepted" else "rejected"

@@ -115,10 +115,10 @@ class Listing:
 
     @cached_property
     def fields(self) -> list[str]:
-        """The fields but the title. Those whose values are shared by the most pieces come first."""
+        """The fields but the title. Those that many pieces have, with few values, come first."""
 
         def rank(field: str) -> float:
-            return -len(self.cells[field]) / math.sqrt(len(self.counts[field]) + 10)
+            return -(len(self.cells[field]) ** 2) / math.sqrt(len(self.counts[field]) + 10)
 
         return sorted(self.cells.keys() - {TITLE}, key=lambda field: (rank(field), field))
 

@@ -8,6 +8,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
+from midikg.errors import ProjectError
 from midikg.ontology.namespaces import PIECE
 from midikg.server.descriptions import rdf_response, resource_triples, wanted_syntax
 from midikg.server.pages import claims
@@ -31,7 +32,10 @@ def page(request: Request) -> Response:
     site, (collection, piece) = site_of(request), _asked_for(request)
     if syntax := wanted_syntax(request, or_html=True):
         return rdf_response(site, resource_triples(site, PIECE + piece), syntax)
-    embedded = collection.state.file("space") is not None
+    try:
+        similar = site.project.similar(PIECE + piece, _SIMILAR_PIECES)
+    except ProjectError:
+        similar = None
     return render(
         request,
         "piece.html",
@@ -42,7 +46,7 @@ def page(request: Request) -> Response:
         facts=claims.fact_claims(collection, piece),
         links=claims.link_claims(collection, piece),
         parts=claims.part_views(collection, piece),
-        similar=site.project.similar(PIECE + piece, _SIMILAR_PIECES) if embedded else None,
+        similar=similar,
         explained=collection.state.keys("model/"),
         fields=collection.fields,
     )

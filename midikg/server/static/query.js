@@ -8,6 +8,7 @@ let running = null;
 
 const editor = new Yasgui.Yasqe(place, {
   value: examples[0].dataset.query,
+  requestConfig: { endpoint: new URL("/sparql", location).href },
   showQueryButton: false,
   editorHeight: "340px",
 });

@@ -15,12 +15,13 @@ from midikg.server.palette import ROLE_COLOURS, clock
 from midikg.server.workers.child import Reply, answer_requests
 
 COLUMNS = 3600
+_SHORTEST = 4
 _DRUM_CHANNEL = 9
 _FEWEST_ROWS = 36
 # A row for each drum sound would crowd out the pitches.
 _DRUM_ROWS = 8
-# Percentages of the picture's height.
-_TOP, _HEIGHT = 2, 90
+# Percentages of the picture.
+_TOP, _HEIGHT, _LEFT, _WIDTH = 2, 90, 2.5, 97.5
 _TICK_SECONDS = (1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 1800)
 
 
@@ -36,7 +37,8 @@ def draw(notes: Notes, roles: Sequence[str]) -> str:
     height = max(pitch_rows, int(rows.max(initial=0)) + 1)
     first = np.minimum(notes.onset_s / seconds * COLUMNS, COLUMNS - 1).astype(np.int64)
     # A gap before the next note keeps repeated notes apart.
-    last = np.maximum((notes.end_s / seconds * COLUMNS).astype(np.int64) - 1, first + 1)
+    last = np.maximum((notes.end_s / seconds * COLUMNS).astype(np.int64) - 1, first + _SHORTEST)
+    last = np.minimum(last, COLUMNS)
     grid, names = np.full((height, COLUMNS), -1, np.int8), list(ROLE_COLOURS)
     colours = np.array([names.index(role) for role in roles], np.int8)[notes.part]
     for colour in np.unique(colours)[::-1]:
@@ -53,7 +55,8 @@ def draw(notes: Notes, roles: Sequence[str]) -> str:
     return (
         '<svg xmlns="http://www.w3.org/2000/svg" width="100%" height="100%" fill="#7d8590" '
         'font-family="system-ui,sans-serif" font-size="11">'
-        f'<svg y="{_TOP}%" height="{_HEIGHT}%" viewBox="0 -0.5 {COLUMNS} {height}" '
+        f'<svg x="{_LEFT}%" y="{_TOP}%" width="{_WIDTH}%" height="{_HEIGHT}%" '
+        f'viewBox="0 -0.5 {COLUMNS} {height}" '
         f'preserveAspectRatio="none" stroke-width="0.9">{"".join(paths)}</svg>'
         f"{''.join(_axes(seconds, top_pitch, pitch_rows, height))}</svg>"
     )
@@ -83,10 +86,10 @@ def _axes(seconds: float, top_pitch: int, pitch_rows: int, height: int) -> Itera
     for row in range(top_pitch % 12, pitch_rows, 12):
         y = f"{_TOP + _HEIGHT * (row + 1) / height:.2f}%"
         yield f'<line x2="100%" y1="{y}" y2="{y}" {rule}/>'
-        yield f'<text x="3" y="{y}" dy="-3">{note_name(top_pitch - row)}</text>'
+        yield f'<text y="{y}" dy="-3">{note_name(top_pitch - row)}</text>'
     step = next((tick for tick in _TICK_SECONDS if seconds / tick <= 7), int(seconds / 7))
     for second in range(0, int(seconds * 0.93) + 1, step):
-        x = f"{100 * second / seconds:.2f}%"
+        x = f"{_LEFT + _WIDTH * second / seconds:.2f}%"
         yield f'<line x1="{x}" x2="{x}" y2="100%" {rule}/>'
         yield f'<text x="{x}" dx="4" y="100%" dy="-5">{clock(second)}</text>'
 
