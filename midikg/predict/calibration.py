@@ -2,14 +2,14 @@
 
 import math
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from midikg.io.arrays import Array
 
 # Of the pieces of a class that the labels never name, at most this share is given a value.
-STRANGER_RATE = 0.07
+STRANGER_RATE = 0.08
 # Of a multi-valued target, a piece's so many best values are considered.
 MAX_VALUES_PER_PIECE = 30
 NEVER = 2.0
@@ -27,37 +27,48 @@ class Prediction:
 
 @dataclass(frozen=True)
 class Calibration:
-    """A softmax with one temperature, and then a logistic curve, both fitted out of fold."""
+    """A softmax with one temperature, and then a logistic curve, both fitted out of fold.
+
+    `gate` is a second curve, which tells pieces of known classes from strangers. It also weighs
+    the `typical` score of the class, since members of a close-knit class score far above
+    look-alikes. Both curves are slopes followed by an intercept.
+    """
 
     multi_valued: bool
     sharpness: float
     curve: Sequence[float]
     threshold: float = NEVER
+    typical: Sequence[float] = ()
+    gate: Sequence[float] = ()
 
     @classmethod
     def fit(cls, scores: Array, truth: Array, *, multi_valued: bool = False) -> "Calibration":
         """`scores` must come from models that did not see these pieces; `truth` is 0 or 1."""
-        from sklearn.linear_model import LogisticRegression
-
         sharpness = _sharpness(scores, truth)
         best, evidence = _evidence(scores, sharpness, multi_valued)
         right = np.take_along_axis(truth, best, axis=1).ravel() > 0
-        evidence = evidence.reshape(len(right), -1)
-        centre, spread = evidence.mean(axis=0), np.maximum(evidence.std(axis=0), 1e-3)
-        # Platt's softened targets keep a few lucky pieces from giving certainty.
-        hits = right.sum()
-        chance = np.where(right, (hits + 1) / (hits + 2), 1 / (len(right) - hits + 2))
-        curve = LogisticRegression(C=3).fit(
-            np.tile((evidence - centre) / spread, (2, 1)),
-            np.repeat([1, 0], len(right)),
-            sample_weight=np.concatenate([chance, 1 - chance]),
-        )
-        slopes = curve.coef_[0] / spread
-        return cls(
-            multi_valued,
-            sharpness,
-            [*slopes.tolist(), float(curve.intercept_[0] - slopes @ centre)],
-        )
+        return cls(multi_valued, sharpness, _logistic(evidence.reshape(len(right), -1), right))
+
+    def doubting(self, scores: Array, truth: Array, strangers: Array) -> "Calibration":
+        """Add the gate, given also scores from models that never met the pieces' own class."""
+        totals, sizes = (scores * truth).sum(axis=0, dtype=float), truth.sum(axis=0)
+        # A small class leans on the mean of all.
+        typical = (totals + 3 * totals.sum() / sizes.sum()) / (sizes + 3)
+        known, unknown = (self._signs(rows, typical) for rows in (scores, strangers))
+        right = truth[np.arange(len(truth)), scores.argmax(axis=1)] > 0
+        *slopes, _ = _logistic(np.vstack([known, unknown]), np.pad(right, (0, len(unknown))))
+        bar = np.quantile(unknown @ slopes, 1 - STRANGER_RATE, method="higher") + 1e-6
+        return replace(self, typical=typical.tolist(), gate=[*slopes, -float(bar)])
+
+    def _signs(self, scores: Array, typical: Array) -> Array:
+        best, evidence = _evidence(scores, self.sharpness, multi_valued=False)
+        return np.hstack([evidence[:, 0], typical[best]])
+
+    def familiar(self, scores: Array) -> Array:
+        """Return whether each piece seems to belong to a class that the labels name."""
+        if not self.gate:
+            return np.ones(len(scores), np.bool_)
+        return self._signs(scores, np.array(self.typical)) @ self.gate[:-1] + self.gate[-1] > 0
 
     def confidences(self, scores: Array) -> tuple[Array, Array]:
         """Return each piece's candidate columns, best first, and their confidences."""
@@ -73,10 +84,32 @@ class Calibration:
         best, confidences = self.confidences(scores)
         shown = confidences >= min(0.5, self.threshold)
         shown[:, 0] = True
+        asserted = (confidences >= self.threshold) & self.familiar(scores)[:, None]
         for row, rank in np.argwhere(shown).tolist():
             confidence = float(confidences[row, rank])
             value = values[best[row, rank]]
-            yield Prediction(pieces[row], value, confidence, confidence >= self.threshold)
+            yield Prediction(pieces[row], value, confidence, bool(asserted[row, rank]))
+
+
+def _logistic(evidence: Array, right: Array) -> list[float]:
+    """Fit Platt's scaling, whose softened targets keep a few lucky pieces from giving certainty."""
+    from scipy.optimize import minimize
+
+    hits = right.sum()
+    chance = np.where(right, (hits + 1) / (hits + 2), 1 / (len(right) - hits + 2))
+    centre, spread = evidence.mean(axis=0), np.maximum(evidence.std(axis=0), 1e-3)
+    inputs = np.column_stack([(evidence - centre) / spread, np.ones(len(right))])
+    penalty = np.append(np.full(len(centre), 1 / 3), 0)
+
+    def cost(curve: Array) -> tuple[float, Array]:
+        logits = inputs @ curve
+        softened = np.logaddexp(0, logits)
+        value = softened.sum() - chance @ logits + penalty @ curve**2 / 2
+        return value, (np.exp(logits - softened) - chance) @ inputs + penalty * curve
+
+    curve = minimize(cost, np.zeros(len(penalty)), jac=True, method="L-BFGS-B").x
+    slopes = curve[:-1] / spread
+    return [*slopes.tolist(), float(curve[-1] - slopes @ centre)]
 
 
 def _log_softmax(scores: Array) -> Array:
@@ -116,11 +149,6 @@ def precision_threshold(confidences: Array, right: Array, precision: float) -> f
     last_of_ties = np.diff(confidences, append=-1) < 0
     enough = (lower >= precision - 1e-9) & last_of_ties & (confidences >= min(precision, 0.5))
     return float(confidences[enough][-1]) if enough.any() else NEVER
-
-
-def stranger_threshold(confidences: Array) -> float:
-    """Return the confidence that few pieces of unknown classes reach."""
-    return round(float(np.quantile(confidences, 1 - STRANGER_RATE, method="higher")) + 1e-4, 4)
 
 
 def calibration_error(confidences: Array, right: Array, bins: int = 10) -> float:

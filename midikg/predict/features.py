@@ -11,6 +11,8 @@ from midikg.io.arrays import Array
 from midikg.mappings.content import ContentGraph
 from midikg.mappings.motifs.families import CODE_COUNT, FAMILY_SHIFT
 
+# Weights are whole multiples of this, so that a model can keep them exactly in 16 bits.
+WEIGHT_STEP = np.float32(2**-15)
 _FAMILY_STARTS = np.arange(CODE_COUNT + 1) << FAMILY_SHIFT
 
 
@@ -94,8 +96,7 @@ def weigh_edges(graph: ContentGraph, vocabulary: Array) -> tuple[sparse.csr_arra
         logs /= np.repeat(np.sqrt(np.add.reduceat(logs * logs, starts)), sizes)
         places, known = look_up(vocabulary, nodes)
         row = slice(offsets[-1], offsets[-1] + np.count_nonzero(known))
-        # Models store weights in half precision, and must see the same ones in training.
-        columns[row], weights[row] = places[known], logs[known].astype(np.float16)
+        columns[row], weights[row] = places[known], np.ceil(logs[known] / WEIGHT_STEP) * WEIGHT_STEP
         offsets.append(row.stop)
     index = np.int32 if offsets[-1] < 2**31 else np.int64
     arrays = weights[: offsets[-1]], columns[: offsets[-1]], np.array(offsets, index)

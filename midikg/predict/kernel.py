@@ -7,30 +7,12 @@ import numpy as np
 from scipy import sparse
 
 from midikg.io.arrays import Array
-from midikg.predict.features import Features
+from midikg.predict.features import WEIGHT_STEP, Features
 
 # No family has these codes, so the vector and the variety take their places among the weights.
 VECTOR, VARIETY = 0, 5
-# Nodes that this share of the landmarks hold are multiplied as a dense matrix, which is quicker.
-_DENSE_SHARE = 0.03
-_ROWS_AT_ONCE, _DENSE_AT_ONCE = 1024, 4096
-
-
-def inner_products(edges: sparse.csr_array, holders: sparse.csr_array) -> Array:
-    """Return `edges @ holders` as a dense matrix."""
-    if edges.shape[0] < 32:
-        return (edges @ holders).toarray()
-    common = np.diff(holders.indptr) > _DENSE_SHARE * holders.shape[1]
-    rare, common = np.flatnonzero(~common), np.flatnonzero(common)
-    products = np.empty((edges.shape[0], holders.shape[1]), np.float32)
-    rare_edges, rare_holders = edges[:, rare], holders[rare]
-    for start in range(0, len(products), _ROWS_AT_ONCE):
-        rows = slice(start, start + _ROWS_AT_ONCE)
-        products[rows] = (rare_edges[rows] @ rare_holders).toarray()
-    for start in range(0, len(common), _DENSE_AT_ONCE):
-        columns = common[start : start + _DENSE_AT_ONCE]
-        products += edges[:, columns].toarray() @ holders[columns].toarray()
-    return products
+# For fewer pieces than this, loading numba would take longer than it saves.
+_MANY_PIECES = 64
 
 
 def closeness(rows: Array, others: Array) -> Array:
@@ -59,13 +41,16 @@ class Kernel:
     @classmethod
     def around(cls, landmarks: Features, weights: Array) -> "Kernel":
         by_node = landmarks.edges.tocsc()
-        holders, strengths = by_node.indices.astype(np.uint16), by_node.data.astype(np.float16)
+        holders, strengths = (
+            by_node.indices.astype(np.uint16),
+            (by_node.data / WEIGHT_STEP).astype(np.uint16),
+        )
         dense = landmarks.vectors, landmarks.variety
         return cls(weights.astype(np.float32), by_node.indptr, holders, strengths, *dense)
 
     @cached_property
     def _by_node(self) -> sparse.csr_array:
-        arrays = self.strengths.astype(np.float32), self.holders.astype(np.int32), self.offsets
+        arrays = self.strengths * WEIGHT_STEP, self.holders.astype(np.int32), self.offsets
         return sparse.csr_array(arrays, shape=(len(self.offsets) - 1, len(self.vectors)))
 
     def weighted(self, features: Features) -> sparse.csr_array:
@@ -77,7 +62,12 @@ class Kernel:
 
     def similarities(self, features: Features) -> Array:
         """Return a row for each piece and a column for each landmark."""
-        products = inner_products(self.weighted(features), self._by_node)
+        if len(features.pieces) < _MANY_PIECES:
+            products = (self.weighted(features) @ self._by_node).toarray()
+        else:
+            from midikg.predict.products import inner_products
+
+            products = inner_products(self.weighted(features), self._by_node)
         products += (self.weights[VECTOR] * features.vectors) @ self.vectors.T
         products += self.weights[VARIETY] * closeness(features.variety, self.variety)
         return products

@@ -11,11 +11,9 @@ from midikg.io.arrays import Array
 from midikg.mappings.motifs.families import FAMILIES
 from midikg.predict import weighting
 from midikg.predict.calibration import (
-    NEVER,
     Calibration,
     calibration_error,
     precision_threshold,
-    stranger_threshold,
 )
 from midikg.predict.classifier import Inputs, TargetModel
 from midikg.predict.features import Features
@@ -113,17 +111,19 @@ def calibrate(
     calibration = Calibration.fit(scores, truth, multi_valued=targets.multi_valued)
     best, confidences = calibration.confidences(scores)
     right = np.take_along_axis(truth, best, axis=1) > 0
-    threshold = precision_threshold(confidences.ravel(), right.ravel(), precision)
     if strangers is not None:
-        threshold = max(threshold, stranger_threshold(calibration.confidences(strangers)[1]))
+        calibration = calibration.doubting(scores, truth, strangers)
+    familiar = calibration.familiar(scores)
+    threshold = precision_threshold(
+        confidences[familiar].ravel(), right[familiar].ravel(), precision
+    )
     accuracy, baseline = float(right[:, 0].mean()), float(truth.mean(axis=0).max())
-    asserted = confidences >= threshold
+    asserted = (confidences >= threshold) & familiar[:, None]
     note = None
     if not asserted.any():
-        threshold = NEVER
         reason = (
             f"{len(truth)} labelled pieces are too few to show"
-            if len(truth) < 2 * precision / (1 - precision)
+            if len(truth) < 5 / (1 - precision)
             else "no confidence was high enough for"
         )
         note = f"{reason} {precision:.0%} precision, so nothing is asserted"

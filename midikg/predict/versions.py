@@ -12,7 +12,7 @@ from scipy import sparse
 
 from midikg.io.arrays import Array
 from midikg.mappings.content import ContentGraph, Edges
-from midikg.mappings.motifs.families import FAMILY_SHIFT, PHRASE_FAMILIES
+from midikg.mappings.motifs.families import FAMILY_SHIFT, PHRASE_FAMILIES, TIMED_PHRASE
 from midikg.mappings.note_groups import scramble
 from midikg.predict.features import look_up
 
@@ -22,6 +22,7 @@ THRESHOLD = 0.08
 # Every piece counts as having this many more phrases of its own, so that a few shared by chance
 # do not make two short pieces alike.
 _UNSHARED = 40
+_BATCH = 1024
 _PHRASE_IDS = np.array([PHRASE_FAMILIES[0].code, PHRASE_FAMILIES[-1].code + 1]) << FAMILY_SHIFT
 
 
@@ -63,6 +64,21 @@ class TuneIndex:
         totals = np.bincount(holders, np.repeat(_weight(counts), counts), len(graph))
         return cls(np.array(graph.pieces, "S32"), keys, offsets, holders, _length(totals))
 
+    def versions(self) -> Iterator[tuple[int, int, float]]:
+        """Yield the rows and the cosine of each pair of versions among the indexed pieces."""
+        counts = np.diff(self.offsets.astype(np.int64))
+        holders, counts = self.holders[np.repeat(counts > 1, counts)], counts[counts > 1]
+        weights = np.repeat(np.sqrt(_weight(counts)), counts) / self.lengths[holders]
+        arrays = weights.astype(np.float32), holders.astype(np.int32), np.append(0, counts.cumsum())
+        by_phrase = sparse.csr_array(arrays, shape=(len(counts), len(self.md5s)))
+        by_piece = by_phrase.T.tocsr()
+        for start in range(0, len(self.md5s), _BATCH):
+            cosines = (by_piece[start : start + _BATCH] @ by_phrase).tocoo()
+            for at in np.flatnonzero(
+                (cosines.data >= THRESHOLD) & (cosines.row + start < cosines.col)
+            ):
+                yield cosines.row[at] + start, cosines.col[at], cosines.data[at]
+
     def overlaps(self, graph: ContentGraph) -> Iterator[tuple[str, Array, Array]]:
         """Yield each piece, the rows of the indexed pieces that it overlaps, and the cosines."""
         for piece, edges in graph.edges.items():
@@ -80,6 +96,10 @@ class TuneIndex:
 def _keys(edges: Edges) -> Array:
     """Return 32-bit hashes of a piece's phrases, which halve the index."""
     phrases = edges.nodes[slice(*np.searchsorted(edges.nodes, _PHRASE_IDS))]
+    timed = phrases >> FAMILY_SHIFT == TIMED_PHRASE.code
+    # In an even rhythm, a timed phrase is only four intervals, which is too few to tell a tune.
+    gaps = np.array(TIMED_PHRASE.values(phrases)[1::2])
+    phrases = phrases[~(timed & (gaps == gaps[0]).all(axis=0))]
     keys = np.sort((scramble(phrases.view(np.uint64)) >> 32).astype(np.uint32))
     return keys[np.diff(keys, prepend=~keys[:1]) != 0]
 
@@ -95,16 +115,16 @@ def _length(total_weight: Array) -> Array:
 
 def find_versions(graph: ContentGraph, stored: TuneIndex | None = None) -> list[Version]:
     """Return the pairs of versions within `graph`, and between it and the `stored` pieces."""
-    indexes = [] if stored is None else [stored]
-    if stored is None or graph.edges.keys() - set(stored.pieces):
-        indexes.append(TuneIndex.build(graph))
-    scores: dict[tuple[str, str], float] = {}
-    for index in indexes:
-        for piece, rows, cosines in index.overlaps(graph):
-            close = cosines >= THRESHOLD
-            for row, cosine in zip(rows[close].tolist(), cosines[close].tolist(), strict=True):
-                if (other := index.pieces[row]) != piece:
-                    scores.setdefault((min(piece, other), max(piece, other)), round(cosine, 4))
+    whole = stored is not None and set(stored.pieces) == set(graph.pieces)
+    index = stored if stored is not None and whole else TuneIndex.build(graph)
+    found = [
+        (index.pieces[one], index.pieces[two], cosine) for one, two, cosine in index.versions()
+    ]
+    if stored is not None and not whole:
+        for piece, rows, cosines in stored.overlaps(graph):
+            close = np.flatnonzero(cosines >= THRESHOLD)
+            found += ((piece, stored.pieces[rows[at]], cosines[at]) for at in close)
+    scores = {(min(a, b), max(a, b)): round(float(score), 4) for a, b, score in found if a != b}
     return [Version(*pair, score) for pair, score in sorted(scores.items())]
 
 

@@ -12,7 +12,8 @@ from scipy import linalg, optimize, special
 from midikg.io.arrays import Array
 from midikg.mappings.motifs.families import CODE_COUNT
 from midikg.predict.features import Features
-from midikg.predict.kernel import VARIETY, VECTOR, closeness, inner_products
+from midikg.predict.kernel import VARIETY, VECTOR, closeness
+from midikg.predict.products import inner_products
 from midikg.predict.targets import rows_by
 
 MAX_PIECES = 1024

@@ -8,6 +8,7 @@ import string
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TypeVar
 
 import numpy as np
 
@@ -17,6 +18,7 @@ from midikg.mappings.motifs.fields import FIELDS
 # Raise this whenever the same file would get other nodes.
 MOTIF_VERSION = 2
 FAMILY_SHIFT = 56
+Ids = TypeVar("Ids", int, Array)
 
 
 @dataclass(frozen=True)
@@ -50,12 +52,13 @@ class Family:
             packed = packed << FIELDS[name].bits | column.astype(np.int64) - FIELDS[name].low
         return packed | self.code << FAMILY_SHIFT
 
-    def values(self, node: int) -> list[int]:
+    def values(self, node: Ids) -> list[Ids]:
+        """Return the value of each field, of one node or of an array of them."""
         values = []
         for name, _ in reversed(self.fields):
             field = FIELDS[name]
             values.append((node & (1 << field.bits) - 1) + field.low)
-            node >>= field.bits
+            node = node >> field.bits
         return values[::-1]
 
     def label(self, node: int) -> str:
@@ -198,6 +201,7 @@ FAMILIES = {f.code: f for f in (TEMPO, PROGRAM, TIME_SIGNATURE, NOTE_GROUP, *MOT
 PHRASE_FAMILIES = tuple(
     f for f in MOTIF_FAMILIES if f.name in ("phrase", "timed-phrase", "outline")
 )
+TIMED_PHRASE = PHRASE_FAMILIES[1]
 CODE_COUNT = max(FAMILIES) + 1
 
 

@@ -20,7 +20,7 @@ Counted = tuple[Array, Array]
 
 
 def core_nodes(score: Score) -> Iterator[Counted]:
-    """Yield tempo classes, programs and time signatures. Where none is set, MIDI's default holds."""
+    """Yield tempo classes, programs and time signatures; MIDI's default where none is set."""
     microseconds = np.array([tempo for _, tempo in score.tempos] or [DEFAULT_TEMPO])
     yield np.unique_counts(families.TEMPO.pack((6_000_000 + microseconds // 2) // microseconds))
     programs = score.notes.program[score.notes.channel != DRUM_CHANNEL]
