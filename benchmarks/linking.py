@@ -144,7 +144,7 @@ def main() -> None:
     rows = []
     for name, target, runs in tasks(corpora()):
         # The paper's method knows composers, not artists, so it has no answer for popular music.
-        paper = "" if runs[0].targets[0].artists else " / ".join(pooled(runs, "paper"))
+        paper = "" if runs[0].sources[0].artists else " / ".join(pooled(runs, "paper"))
         rows.append([name, *pooled(runs, "default"), target, paper])
     print(markdown(["Task", "Precision", "Recall", "F1", "Target", "Paper: P / R / F1"], rows))
 

@@ -25,6 +25,7 @@ _SEPARATOR = re.compile(r":(?!\d)| - | \| ")
 _EXTRACT = re.compile(r" (?:from|aus|extrait de|extrait du|dalla|dal) ")
 _MEMBER = re.compile(r" *(?:\w+ )?n[or]?[ .]*\d")
 _EXTRACT_ASIDE = re.compile(r"(?<=.)\((?:from|aus|extrait d(?:es|e|u|'))\b ?([^()]+)\)")
+_OPENING_OF = re.compile(r"(\w+) (?:de la|du|of the|della|del) ")  # "Sinfonia de la Cantate"
 _COUNT = re.compile(r"^\d+ ")
 _COMMENT = re.compile(r"\([^()]*\)|\[[^\[\]]*\]")
 
@@ -57,6 +58,9 @@ def split_title(folded: str) -> Split:
         return _with_movement(aside[1], folded[: aside.start()], 0)
     if separator := _SEPARATOR.search(folded):
         return _split_at(folded[: separator.start()], folded[separator.end() :], separator[0])
+    opening = _OPENING_OF.match(folded)
+    if opening and _kinds(opening[1]) and "work" in _kinds(folded[opening.end() :]):
+        return Split(folded[opening.end() :], opening[1])
     if extract := _EXTRACT.search(folded):
         before, after = folded[: extract.start()], folded[extract.end() :]
         if "work" in _kinds(after) or _kinds(before) == {"movement"}:

@@ -4,8 +4,9 @@ The composer's full name must match exactly; then an equal catalogue number link
 the best Extended Jaccard on tokenised titles does. The paper gives no threshold, so ours is 0.5.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from midikg.linking.codes import parse_codes, take_codes
@@ -18,6 +19,7 @@ from midikg.linking.records import Evidence, Link, Record
 from midikg.linking.text import WORD, extended_jaccard, fold
 
 THRESHOLD = 0.5
+MAX_CANDIDATES = 25  # those that share most tokens with the source
 
 
 class _Entry(NamedTuple):
@@ -69,9 +71,10 @@ class PaperLinker:
         return [_link(source, target, evidence)] if score >= THRESHOLD else []
 
     def _sharing(self, source: _Entry, tokens: list[str]) -> list[_Entry]:
-        composers = [*source.composers, ""] if source.composers else ["*"]
+        composers = [*sorted(source.composers), ""] if source.composers else ["*"]
         blocks = (self._blocks.get((name, token), ()) for name in composers for token in tokens)
-        return [self._entries[position] for position in sorted(set().union(*blocks))]
+        shared = Counter(chain.from_iterable(blocks)).most_common(MAX_CANDIDATES)
+        return [self._entries[position] for position, _ in sorted(shared)]
 
 
 def _link(source: _Entry, target: _Entry, evidence: Evidence) -> Link:

@@ -103,7 +103,9 @@ def _movement_words(source: Work, target: Work) -> tuple[str, ...]:
     longest = max((name.words for name in source.names), key=len, default=())
     words = (*source.forms, *longest) if source.movement is None else source.movement
     of_work = {word for name in target.names for word in name.words}.union(target.forms)
-    return tuple(word for word in words if word not in of_work or word in (target.movement or ()))
+    if source.movement is not None:
+        of_work.difference_update(target.movement or ())
+    return tuple(word for word in words if word not in of_work)
 
 
 def _movement_similarity(left: tuple[str, ...], right: tuple[str, ...]) -> float:

@@ -1,6 +1,6 @@
 """Linking the pieces of a collection: from labels, file names and embedded text to facts."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cache
@@ -18,6 +18,7 @@ from midikg.linking.records import Link, Record
 from midikg.linking.text import fold
 
 MAX_TEXTS = 12
+MAX_SPELLINGS = 2000  # the commonest labels of a field that a fact may be respelled as
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,8 +44,7 @@ def link_pieces(
     """
     descriptions = [list(_descriptions(piece)) for piece in pieces]
     wanted = [records[0] for records in descriptions]
-    respell = _Speller(pieces)
-    links: list[Link] = []
+    links: list[tuple[Link, PieceDescription]] = []
     for source in catalogues:
         catalogue = open_catalogue(source, wanted=wanted, cache_dir=cache_dir)
         linker = make_linker(catalogue.records, method)
@@ -54,11 +54,12 @@ def link_pieces(
                 found[position] = _first_accepted(descriptions[position], linker.link)
                 advance(1)
         links += [
-            replace(link, catalogue=catalogue.name, facts=respell(link.facts, piece))
+            (replace(link, catalogue=catalogue.name), piece)
             for position, piece in enumerate(pieces)
             for link in found[position]
         ]
-    return links
+    respell = _Speller(pieces, [link for link, _ in links])
+    return [replace(link, facts=respell(link.facts, piece)) for link, piece in links]
 
 
 def _first_accepted(records: list[Record], link: Callable[[Record], list[Link]]) -> list[Link]:
@@ -104,11 +105,13 @@ def _descriptions(piece: PieceDescription) -> Iterator[Record]:
 class _Speller:
     """Spells facts as the labels do, since both become training labels of one classifier."""
 
-    def __init__(self, pieces: Sequence[PieceDescription]) -> None:
-        self._used: dict[str, Counter[str]] = {}
-        for piece in pieces:
-            for name, labels in piece.labels.items():
-                self._used.setdefault(name, Counter()).update(labels)
+    def __init__(self, pieces: Sequence[PieceDescription], links: Sequence[Link]) -> None:
+        # A catalogue may spell one person in several ways, so its own commonest comes second.
+        self._spellings: dict[str, list[str]] = defaultdict(list)
+        for rows in ([piece.labels for piece in pieces], [link.facts for link in links]):
+            used = Counter((name, text) for row in rows for name in row for text in row[name])
+            for (name, text), _ in used.most_common():
+                self._spellings[name].append(text)
         self._usual = cache(self._usual_spelling)
 
     def __call__(
@@ -124,8 +127,14 @@ class _Speller:
         return next(own, "") or self._usual(name, label)
 
     def _usual_spelling(self, name: str, label: str) -> str:
-        used = self._used.get(name, Counter()).most_common()
-        return next((text for text, _ in used if _means_the_same(name, text, label)), label)
+        return next(
+            (
+                text
+                for text in self._spellings[name][:MAX_SPELLINGS]
+                if _means_the_same(name, text, label)
+            ),
+            label,
+        )
 
 
 def _means_the_same(name: str, one: str, other: str) -> bool:

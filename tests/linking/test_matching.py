@@ -112,6 +112,7 @@ def test_a_near_twin_is_not_accepted_in_the_works_absence(title, target):
         ("Suite no. 1, BWV 1007", "Sarabande, BWV 1007"),
         ("Kinderszenen", "Kinderszenen: Träumerei"),
         ("Enigma Variations op. 36", "Nimrod (from Enigma Variations op. 36)"),
+        ("Cantata BWV 29", "Sinfonia de la Cantate BWV 29"),
         ("Les Huguenots", "Les Huguenots « Nobles seigneurs »"),
         ("Otello, Act 1: Già nella notte densa", "Otello: Fuoco di gioia (Act 1)"),
         ("12 Études, op. 10", "Étude op. 10 no. 3"),

@@ -44,6 +44,16 @@ def test_facts_are_spelled_as_the_labels_spell_them(link):
     assert (facts["composer"], facts["key"]) == (("Bach",), ("E-Dur",))
 
 
+def test_a_catalogues_own_spellings_of_one_composer_become_one(tmp_path):
+    rows = ["title,composer", "BWV 1,J. S. Bach", "BWV 2,Jean-Sébastien Bach", "BWV 3,J. S. Bach"]
+    (tmp_path / "works.csv").write_text("\n".join(rows), encoding="utf-8")
+    pieces = [PieceDescription(str(n), [f"bwv{n}.mid"]) for n in (1, 2, 3)]
+
+    links = link_pieces(pieces, [tmp_path / "works.csv"])
+
+    assert [link.facts["composer"] for link in links] == [("J. S. Bach",)] * 3
+
+
 @pytest.mark.parametrize("name", ["BWV Anh 114.mid", "bwv1020.mid"])
 def test_a_disputed_work_brings_in_no_composer(link, name):
     assert "composer" not in link(PieceDescription("p", [name]))["p"].facts
