@@ -3,6 +3,7 @@
 import logging
 import os
 from collections import defaultdict
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -116,7 +117,8 @@ def _collect(
 
 
 def _whole_number(row: dict[str, str], column: str) -> int:
-    digits, _, fraction = row[column].replace(",", ".").partition(".")
-    if not digits.isdecimal() or len(digits) > 5 or fraction.strip("0"):
-        raise InputError(f"the {column} must be a whole number from 0, not {row[column]!r}")
-    return int(digits)
+    with suppress(ValueError):
+        number = float(row[column].replace(",", "."))
+        if number.is_integer() and number >= 0:
+            return int(number)
+    raise InputError(f"the {column} must be a whole number from 0, not {row[column]!r}")
