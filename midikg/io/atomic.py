@@ -2,9 +2,11 @@
 
 import gzip
 import os
+import shutil
 import uuid
+import zlib
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from pathlib import Path
 from typing import BinaryIO, cast
 
@@ -19,13 +21,35 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
         raise InputError(f"cannot write {path}: its folder does not exist")
     if target.exists() and not target.is_file():
         raise InputError(f"cannot write {path}: it is not a regular file")
-    temporary = target.with_name(f".{uuid.uuid4().hex[:12]}.partial{target.suffix}")
+    temporary = partial_path(target)
     try:
         yield temporary
         sync(temporary)
         temporary.replace(target)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def partial_path(target: Path) -> Path:
+    """Return a new, hidden name beside `target`, under which to make it."""
+    return target.with_name(f"{_mark(target)}{uuid.uuid4().hex[:12]}.partial{target.suffix}")
+
+
+def discard_partials(path: str | os.PathLike[str]) -> None:
+    """Remove what killed attempts to write `path` have left beside it."""
+    target = Path(path).resolve()
+    for left in target.parent.glob(f"{_mark(target)}*.partial*"):
+        discard(left)
+
+
+def _mark(target: Path) -> str:
+    return f".{zlib.crc32(os.fsencode(target.name)):08x}-"
+
+
+def discard(path: Path) -> None:
+    """Remove a file or a folder, if it is there and can be removed."""
+    with suppress(OSError):
+        shutil.rmtree(path) if path.is_dir() else path.unlink()
 
 
 @contextmanager

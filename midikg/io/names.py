@@ -3,6 +3,8 @@
 import re
 import unicodedata
 
+# The file that makes a folder a project.
+PROJECT_FILE = "midikg.json"
 _RAW_BYTE = re.compile("[\udc80-\udcff]")
 _DRIVE = re.compile(r"\A[A-Za-z]:(?=/)")
 

@@ -13,7 +13,7 @@ from typing import IO
 from midikg.errors import InputError, LimitError
 from midikg.io import archives
 from midikg.io.archives import ARCHIVE_SUFFIXES, Budget, ExpansionError, Member
-from midikg.io.names import clean_path, is_clutter
+from midikg.io.names import PROJECT_FILE, clean_path, is_clutter
 
 MAX_FILE_BYTES = 2**26
 MAX_NESTED_ARCHIVE_BYTES = 2**28
@@ -122,6 +122,9 @@ def _entries(top: Path, wanted: tuple[str, ...]) -> Iterator[_OnDisk | Skipped]:
         except OSError as error:
             yield Skipped(prefix.rstrip("/") or clean_path(top.name), _cause(error))
             continue
+        # A project holds copies of the files, which it must not take for more of them.
+        if any(name == PROJECT_FILE for name, _ in names):
+            names = [entry for entry in names if entry[0] != "data"]
         below = []
         for name, child in names:
             if is_clutter(name):

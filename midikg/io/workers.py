@@ -1,14 +1,17 @@
 """Per-file work on a local process pool or a Dask cluster, through one function."""
 
+import os
+import threading
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future
+from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, islice
 from typing import TypeVar
 
-from midikg.errors import ServiceError, require
+from midikg.errors import MidikgError, ServiceError, require
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -63,9 +66,15 @@ def _executor(workers: int | None, scheduler: str | None) -> Iterator[tuple[Exec
         import loky
 
         width = core_count(workers)
-        pool = loky.ProcessPoolExecutor(width, timeout=30, env=_ONE_THREAD)
+        pool = loky.ProcessPoolExecutor(
+            width, timeout=30, env=_ONE_THREAD, initializer=_end_with, initargs=(os.getpid(),)
+        )
         try:
             yield pool, width
+        except BrokenExecutor as error:
+            raise MidikgError(
+                "a worker process died, perhaps for lack of memory; try again with --workers 1"
+            ) from error
         finally:
             pool.shutdown(kill_workers=True)
         return
@@ -76,3 +85,16 @@ def _executor(workers: int | None, scheduler: str | None) -> Iterator[tuple[Exec
         raise ServiceError(f"no Dask scheduler answers at {scheduler}") from error
     with client:
         yield client.get_executor(pure=False), max(1, sum(client.nthreads().values()))
+
+
+def _end_with(parent: int) -> None:
+    """End this worker if its parent is killed; it would wait for ever to hand over a result."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.5)
+        os._exit(1)
+
+    # Only POSIX gives an orphan a new parent.
+    if os.name == "posix":
+        threading.Thread(target=watch, daemon=True).start()

@@ -6,7 +6,6 @@ new one. A reader locks the state that it opened, which keeps those files from b
 
 import json
 import os
-import shutil
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -16,10 +15,10 @@ from typing import IO, Any, Self
 import portalocker
 
 from midikg.errors import ProjectError
-from midikg.io.atomic import sync, writing
+from midikg.io.atomic import discard, discard_partials, sync, writing
+from midikg.io.names import PROJECT_FILE
 
 FORMAT = 1
-_POINTER = "midikg.json"
 _WRITER_LOCK = "midikg.lock"
 
 
@@ -118,7 +117,7 @@ class Workspace:
         self.folder, self.shown = Path(folder).absolute(), os.fspath(folder)
 
     def exists(self) -> bool:
-        return (self.folder / _POINTER).exists()
+        return (self.folder / PROJECT_FILE).exists()
 
     def create(self) -> None:
         """Make an empty project, unless there is one."""
@@ -143,7 +142,7 @@ class Workspace:
     def current(self) -> str:
         """Return the name of the current state, which changes with every write."""
         try:
-            pointer = json.loads((self.folder / _POINTER).read_bytes())
+            pointer = json.loads((self.folder / PROJECT_FILE).read_bytes())
             if pointer["format"] > FORMAT:
                 raise ProjectError(
                     f"{self.shown} is in project format {pointer['format']}, and this midikg "
@@ -155,7 +154,7 @@ class Workspace:
                 f"{self.shown} is not a midikg project; make one with `midikg build`"
             ) from None
         except (ValueError, KeyError, TypeError) as error:
-            raise ProjectError(f"{self.shown}/{_POINTER} is damaged: {error}") from error
+            raise ProjectError(f"{self.shown}/{PROJECT_FILE} is damaged: {error}") from error
 
     def read(self) -> Snapshot:
         name = self.current()
@@ -210,7 +209,7 @@ class Workspace:
         self._point_at(state.name)
 
     def _point_at(self, state: str) -> None:
-        with writing(self.folder / _POINTER) as stream:
+        with writing(self.folder / PROJECT_FILE) as stream:
             stream.write(json.dumps({"format": FORMAT, "state": state}).encode())
 
     def _collect_garbage(self) -> None:
@@ -220,13 +219,12 @@ class Workspace:
                 if state.name == current or not _try_exclusive(lease):
                     needed |= {state.name} | _names(json.load(lease)["files"])
                 else:
-                    with suppress(OSError):
-                        state.unlink()
+                    discard(state)
         # Only names of our own making: 16 hexadecimal digits, then a suffix.
         for path in (self.folder / "data").glob("[0-9a-f]" * 16 + "*"):
             if path.name not in needed:
-                with suppress(OSError):
-                    shutil.rmtree(path) if path.is_dir() else path.unlink()
+                discard(path)
+        discard_partials(self.folder / PROJECT_FILE)
 
 
 def _names(files: dict[str, list[str]]) -> set[str]:

@@ -2,8 +2,6 @@
 
 import io
 import os
-import shutil
-import tempfile
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -13,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from midikg import progress
 from midikg.errors import InputError
-from midikg.io.atomic import compressed
+from midikg.io.atomic import compressed, discard, discard_partials, partial_path
 from midikg.io.workers import Cluster, map_ordered
 from midikg.kg import layers
 from midikg.kg.export import checked_base, dataset, rebased, rebased_prefixes
@@ -61,6 +59,7 @@ def export(
     graphs = dataset(
         chunks, title=state.folder.name, pieces=len(collection.paths), base=base, counts=counts
     )
+    discard_partials(path)
     with progress.step("Exporting"):
         write_rdf(path, graphs, rebased_prefixes(base))
     return counts
@@ -93,9 +92,11 @@ def export_shards(
     chosen = chosen_layers(state, names)
     big = [layer for layer in chosen if layer in layers.BIG_LAYERS]
     small = [layer for layer in chosen if layer not in big]
-    partial_folder = Path(tempfile.mkdtemp(".partial", ".", folder.parent))
+    if not folder.parent.is_dir():
+        raise InputError(f"cannot write {folder}: its folder does not exist")
+    discard_partials(folder)
+    work = partial_path(folder)
     try:
-        work = partial_folder / folder.name
         work.mkdir()
         counts = export(collection, work / f"000000-{name}", small, base) if small else {}
         render = partial(_render, name, big, checked_base(base))
@@ -107,7 +108,7 @@ def export_shards(
                 advance(1)
         work.rename(folder)
     finally:
-        shutil.rmtree(partial_folder)
+        discard(work)
     return counts
 
 

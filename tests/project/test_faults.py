@@ -5,13 +5,15 @@ import resource
 import shutil
 import signal
 import subprocess
+import sys
 import time
 from contextlib import suppress
 from pathlib import Path
 
 import pytest
 
-from midikg import Project, ProjectError
+from midikg import MidikgError, Project, ProjectError
+from midikg.io.workers import Cluster, map_ordered
 from midikg.kg.workspace import Workspace
 from tests.commands import command, midikg
 from tests.songs import song
@@ -96,6 +98,39 @@ def test_a_failed_export_keeps_the_earlier_file(project, tmp_path):
     midikg(*arguments, succeeds=False, preexec_fn=limit_files_to(100_000))
 
     assert [path.read_text() for path in (tmp_path / "out").iterdir()] == ["earlier"]
+
+
+@pytest.mark.parametrize("options", [(), ("--shards", "--workers", 1)])
+def test_an_export_clears_away_what_a_killed_one_left(project, tmp_path, options):
+    (out := tmp_path / "out").mkdir()
+    arguments = ("export", project.folder, "-o", out / "a.nt.gz", *options)
+    with subprocess.Popen(command(*arguments, "--layer", "all")) as victim:
+        while victim.poll() is None and not any(out.iterdir()):
+            time.sleep(0.01)
+        victim.kill()
+
+    midikg(*arguments)
+
+    assert [path.name.removesuffix("-shards") for path in out.iterdir()] == ["a.nt.gz"]
+
+
+def test_a_worker_that_dies_is_a_clear_error():
+    with pytest.raises(MidikgError, match="a worker process died"):
+        list(map_ordered(os._exit, [1, 1], Cluster(2)))
+
+
+def test_workers_do_not_outlive_a_killed_command():
+    program = (
+        "import os, time\n"
+        "from midikg.io.workers import Cluster, map_ordered\n"
+        "for _ in map_ordered(time.sleep, [0, 100, 100], Cluster(2)):\n"
+        "    os.kill(os.getpid(), 9)\n"
+    )
+
+    # The output ends only when every process that inherited it has.
+    done = subprocess.run([sys.executable, "-c", program], capture_output=True, timeout=60)
+
+    assert done.returncode == -signal.SIGKILL
 
 
 def test_a_second_writer_is_told_and_readers_go_on(project):
