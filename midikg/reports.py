@@ -7,24 +7,36 @@ from typing import Any, Literal
 
 @dataclass(frozen=True)
 class AddReport:
-    """`skipped` maps each unreadable file to the cause; `changed` lists files that were edited."""
+    """`skipped` maps each unreadable file to the cause, and the lists hold paths.
+
+    `changed` files were edited, `absent` ones are no longer on disk, and a `shared` path is that
+    of different files in different inputs.
+    """
 
     files: int = 0
     new_pieces: int = 0
     damaged: int = 0
     skipped: Mapping[str, str] = field(default_factory=dict)
     changed: Sequence[str] = ()
+    absent: Sequence[str] = ()
+    shared: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
 class LabelReport:
-    """`cleared` counts values that an earlier import of the same table had, and this one blanks."""
+    """`cleared` counts values that an earlier import of the same table had, and this one blanks.
+
+    `overruled` lists the values of other tables that this one replaces. `kept` counts, by table,
+    earlier values that stand although this table blanks them or no longer has them.
+    """
 
     rows: int
     values: int
     cleared: int
     unmatched: Sequence[str]
     conflicts: Sequence[str]
+    overruled: Sequence[str] = ()
+    kept: Mapping[str, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from midikg.errors import InputError
-from midikg.io.tables import Table, read_table
+from midikg.io.tables import UNKNOWN_MARKERS, Table, read_table
 from midikg.mappings.facts import TITLE, Label, value_key
 from midikg.mappings.paths import PathIndex
 
@@ -35,8 +35,10 @@ def match_rows(
 ) -> tuple[list[tuple[str, int, dict[str, str]]], list[str]]:
     """Return (piece, line number, row) for the rows that match, and why the others do not."""
     matched, unmatched = [], []
+    # The row of a missing a.mid must not label sub/a.mid, if that has a row of its own.
+    taken = {piece for row in table.rows for piece in index.exactly(row[PATH])}
     for number, row in zip(table.line_numbers, table.rows, strict=True):
-        pieces = index.find(row[PATH], folder) if row[PATH] else set()
+        pieces = index.find(row[PATH], folder, taken) if row[PATH] else set()
         if len(pieces) == 1:
             matched.append((next(iter(pieces)), number, row))
         elif pieces:
@@ -74,8 +76,9 @@ def labels_from(rows: Sequence[tuple[str, int, dict[str, str]]], table: str) -> 
 
 
 def split_cell(column: str, cell: str) -> list[str]:
-    pieces = [cell] if column == TITLE else cell.split("|")
-    return [" ".join(piece.split()) for piece in pieces if piece.strip()]
+    """Return a cell's values. A lone marker was escaped in the table, and so is a value."""
+    values = [" ".join(text.split()) for text in ([cell] if column == TITLE else cell.split("|"))]
+    return [v for v in values if v and (len(values) == 1 or v not in UNKNOWN_MARKERS)]
 
 
 def _commonest_spellings(values: Iterable[str]) -> dict[str, str]:

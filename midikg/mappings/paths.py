@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -40,20 +40,26 @@ class PathIndex:
                 self._loose[name.path.partition("/")[2].casefold()].add(name.piece)
             self._bare[name.path.rpartition("/")[2].casefold()].add(name.piece)
 
-    def find(self, typed: str, folder: Path = Path()) -> set[str]:
-        """Return the pieces that fit; a path to a file in `folder` fits by its content."""
-        path = clean_path(typed)
-        if len(found := self._exact.get(path, set())) == 1:
+    def exactly(self, typed: str) -> set[str]:
+        return self._exact.get(clean_path(typed), set())
+
+    def find(self, typed: str, folder: Path = Path(), taken: Set[str] = frozenset()) -> set[str]:
+        """Return the pieces that fit; a path to a file in `folder` fits by its content.
+
+        A piece in `taken` is not found by its bare file name.
+        """
+        if len(found := self.exactly(typed)) == 1:
             return found
         if on_disk := self.by_content(folder / typed.replace("\\", "/")):
             return on_disk
-        folded = path.casefold()
+        folded = clean_path(typed).casefold()
+        bare = self._bare.get(folded, set())
         tails = [folded.split("/", depth)[-1] for depth in range(folded.count("/"))]
         candidates = (
             found,
             self._loose.get(folded),
             *(self._rooted.get(tail) for tail in tails),
-            self._bare.get(folded),
+            None if bare <= taken else bare,
             {typed.removeprefix(PIECE).lower()} & self.pieces,
         )
         return next(filter(None, candidates), set())

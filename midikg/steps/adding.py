@@ -2,10 +2,11 @@
 
 import hashlib
 import os
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+from operator import itemgetter
 from pathlib import Path
 
 from midikg import progress
@@ -20,6 +21,12 @@ from midikg.steps.options import SUFFIXES, Reader, Source
 
 # The origin of files that come from memory, and so have no place on disk to be compared with.
 _NO_ORIGIN = ""
+# The tables of what the user stated, and what a row of each is about.
+_STATEMENTS = {
+    "labels": itemgetter("piece", "field"),
+    "roles": itemgetter("piece", "track", "channel", "role"),
+    "decisions": itemgetter("piece", "field", "value"),
+}
 
 
 @dataclass
@@ -43,7 +50,11 @@ def add_files(
     from midikg.steps.lifting import batches, lift
 
     before = set(edit.paths)
-    found, writer, damaged = _Found(set(before)), shards.ShardWriter(edit.state), 0
+    # Naming another encoding is how a user mends garbled titles, so those files are read again.
+    pieces = edit.pieces.values() if reader.encoding else ()
+    misread = {piece.md5 for piece in pieces if piece.encoding != reader.encoding}
+    old_shards = edit.state.files("records")
+    found, writer, damaged = _Found(before - misread), shards.ShardWriter(edit.state), 0
     sizes: deque[int] = deque()
 
     def tasks() -> Iterator[list[SourceFile]]:
@@ -63,10 +74,22 @@ def add_files(
                 writer.add(new, lifted.sources, lifted.content)
             advance(len(places))
         writer.finish()
+    if reread := misread & found.known:
+        shards.drop_pieces(edit.state, reread, among=old_shards)
     changed = _record_names(edit, found.names, supersede)
     new_pieces = sorted(found.known - before)
-    report = AddReport(len(found.names), len(new_pieces), damaged, found.skipped, changed)
-    return report, new_pieces
+    absent = _absent(edit, found) if supersede else []
+    holders = Counter(path for paths in edit.paths.values() for path in paths)
+    shared = sorted({name.path for name in found.names if holders[name.path] > 1} - set(changed))
+    counts = len(found.names), len(new_pieces), damaged
+    return AddReport(*counts, found.skipped, changed, absent, shared), new_pieces
+
+
+def _absent(edit: Edit, found: _Found) -> list[str]:
+    """Return the paths that these inputs held earlier, and no longer do."""
+    origins, met = {name.origin for name in found.names} - {_NO_ORIGIN}, set(found.names)
+    paths = {name.path for name in edit.file_names if name.origin in origins and name not in met}
+    return sorted(paths - found.skipped.keys())
 
 
 def _unknown_files(sources: Sequence[Source], found: _Found) -> Iterator[SourceFile]:
@@ -105,10 +128,17 @@ def _record_names(edit: Edit, fresh: list[FileName], supersede: bool) -> list[st
     if supersede:
         earlier = [n for n in earlier if n not in changed and (n.origin, n.piece) not in in_origin]
     names = sorted({*earlier, *fresh}, key=lambda name: (name.path, name.root, name.piece))
-    before, alive = set(edit.paths), {name.piece for name in names}
+    before, placed = set(edit.paths), set(edit.file_names)
+    alive = {name.piece for name in names}
     edit.state.put_rows("paths", names)
-    if gone := {n.piece: heir for n, heir in changed.items() if n.piece not in alive}:
-        _forget(edit, set(gone), {old: heir for old, heir in gone.items() if heir not in before})
+    if gone := {name: heir for name, heir in changed.items() if name.piece not in alive}:
+        # A known piece that was moved over this file is no edit of it, and inherits nothing.
+        heirs = {
+            name.piece: heir
+            for name, heir in gone.items()
+            if heir not in before or replace(name, piece=heir) in placed
+        }
+        _forget(edit, {name.piece for name in gone}, heirs)
     return sorted({name.path for name in changed})
 
 
@@ -121,13 +151,13 @@ def _forget(edit: Edit, pieces: set[str], heirs: Mapping[str, str]) -> None:
     """Drop all that is held on these pieces, except that an heir takes what the user stated."""
     state = edit.state
     shards.drop_pieces(state, pieces)
-    for key, rows in (
-        ("labels", edit.labels),
-        ("roles", edit.stated_roles),
-        ("decisions", edit.decisions),
-    ):
-        inherited = (replace(row, piece=heirs.get(row.piece, row.piece)) for row in rows)
-        state.put_rows(key, [row for row in inherited if row.piece not in pieces])
+    for key, topic in _STATEMENTS.items():
+        rows = state.rows(key)
+        inherited = [row | {"piece": heirs[row["piece"]]} for row in rows if row["piece"] in heirs]
+        own = [row for row in rows if row["piece"] not in pieces]
+        said = set(map(topic, own))
+        new = {topic(row): row for row in inherited if topic(row) not in said}
+        state.put_rows(key, [*own, *new.values()])
     state.put_rows("links", [row for row in state.rows("links") if row["source"] not in pieces])
     state.put_rows("predictions", [p for p in edit.stored_predictions if p.piece not in pieces])
     state.put_rows("versions", [pair for pair in edit.versions if pieces.isdisjoint(pair[:2])])

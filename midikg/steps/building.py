@@ -14,7 +14,7 @@ from midikg.mappings.labels import PATH, read_labels
 from midikg.midi.notation import MIDI_SUFFIXES
 from midikg.reports import AddReport, BuildReport, LabelReport
 from midikg.steps.collection import Collection, Edit, unknown_column
-from midikg.steps.labelling import import_table
+from midikg.steps.labelling import import_tables
 from midikg.steps.options import SUFFIXES, Options, Reader, Source, Where
 from midikg.version import __version__
 
@@ -85,7 +85,11 @@ def build(
     completed = complete(edit, request.targets, request.options, cluster)
     report = BuildReport(len(edit.paths), added, labels, links, completed)
     if stamp:
-        again = replace(report, added=replace(added, new_pieces=0, damaged=0, changed=()))
+        again = replace(
+            report,
+            added=replace(added, new_pieces=0, damaged=0, changed=()),
+            labels=[replace(table, cleared=0) for table in labels],
+        )
         edit.state.put_value("built", {"stamp": stamp, "report": asdict(again)})
     return report
 
@@ -123,4 +127,4 @@ def _take_in(
             causes = "; ".join(f"{path}: {why}" for path, why in list(added.skipped.items())[:3])
             causes = causes or f"looked for {', '.join(MIDI_SUFFIXES)}"
             raise InputError(f"found no readable MIDI file ({causes})")
-    return added, [import_table(edit, table, path) for path, table in tables], new_pieces
+    return added, import_tables(edit, tables), new_pieces

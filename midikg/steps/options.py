@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 Where: TypeAlias = str | os.PathLike[str]
 Source: TypeAlias = "Where | mido.MidiFile"
 SUFFIXES = (*MIDI_SUFFIXES, *NOTATION_SUFFIXES)
+GROUPING_COLUMNS = ("work", "artist", "group")
 
 
 @dataclass(frozen=True)
@@ -42,5 +43,15 @@ class Options:
     def __post_init__(self) -> None:
         if not 0 < self.precision <= 1:
             raise InputError(f"the precision is a share such as 0.95, not {self.precision}")
+        if self.closed and self.method != "default":
+            raise InputError("--closed applies to the default method only")
         if not 0 <= self.seed < 2**32:
             raise InputError(f"the seed must be from 0 to {2**32 - 1}, not {self.seed}")
+
+    def arguments(self) -> list[str]:
+        """Return the command-line arguments that give these options."""
+        usual, words = vars(Options()), []
+        for name, value in vars(self).items():
+            if value != usual[name]:
+                words += [f"--{name}"] if value is True else [f"--{name}", str(value)]
+        return words

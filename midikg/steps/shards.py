@@ -61,15 +61,17 @@ class ShardWriter:
         self._records, self._content, self._archive = [], [], transaction.new_path(".zip")
 
 
-def drop_pieces(transaction: Transaction, pieces: Members[str]) -> None:
-    """Rewrite the shards that hold these pieces, so that nothing of them stays on disk."""
+def drop_pieces(
+    transaction: Transaction, pieces: Members[str], among: Members[Path] | None = None
+) -> None:
+    """Rewrite the shards that hold these pieces, or those of them whose records are `among`."""
     from midikg.mappings.content import ContentGraph
 
     writer = ShardWriter(transaction)
     for shard in list(zip(*map(transaction.files, KEYS), strict=True)):
         records = read_records(shard[0])
         kept = [record for record in records if record.md5 not in pieces]
-        if len(kept) < len(records):
+        if len(kept) < len(records) and (among is None or shard[0] in among):
             for key, path in zip(KEYS, shard, strict=True):
                 transaction.put_files(key, [p for p in transaction.files(key) if p != path])
             with zipfile.ZipFile(shard[1]) as archive:

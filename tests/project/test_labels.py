@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 from midikg import InputError, Project
 from midikg.mappings.iris import field_iri, value_iri
 from midikg.ontology.terms import iri, line, literal
+from midikg.steps.groups import groups_for
 from tests.songs import song
 
 ROWS = [["path", "composer", "tags"], ["é/a.mid", "Fauré", "slow|calm"], ["b.mid", "Bach", ""]]
@@ -158,3 +159,58 @@ def test_any_text_makes_a_valid_triple_and_stays_text(field, value):
 
     assert parsed.object.value == value
     assert len(triple.encode().splitlines()) == 1
+
+
+def test_an_unknown_among_several_values_is_no_value(small, tmp_path):
+    label(small, tmp_path, "path,tags\nb.mid,slow|?| n/a\nc.mid,?|?\né/a.mid,'?\n")
+
+    assert values(small, "tags") == {"b.mid": ("slow",), "é/a.mid": ("?",)}
+
+
+def test_the_row_of_a_missing_file_does_not_label_its_namesake(small, tmp_path):
+    report = label(small, tmp_path, "path,composer\na.mid,Bach\né/a.mid,\n")
+
+    assert (report.unmatched, values(small)) == (["line 2: a.mid matches no file"], {})
+    label(small, tmp_path, "path,composer\na.mid,Bach\n")
+    assert values(small) == {"é/a.mid": ("Bach",)}
+
+
+@pytest.mark.parametrize("second", ["other.csv", "more/labels.csv"])
+def test_tables_that_disagree_are_reported_and_blank_nothing_of_each_other(small, tmp_path, second):
+    (tmp_path / "more").mkdir()
+    (tmp_path / "labels.csv").write_text("path,composer\nb.mid,Bach\nc.mid,Byrd\n")
+    (tmp_path / second).write_text("path,composer\nb.mid,Handel\nc.mid,\n")
+
+    for _ in range(2):
+        first, later = small.add(labels=[tmp_path / "labels.csv", tmp_path / second]).labels
+
+        assert later.overruled == ["composer of b.mid: 'Handel' replaces 'Bach' from labels.csv"]
+        assert not (first.overruled or first.kept or later.kept)
+        assert values(small) == {"b.mid": ("Handel",), "c.mid": ("Byrd",)}
+
+
+def test_values_that_outlive_their_row_or_an_empty_cell_are_reported(small, tmp_path):
+    label(small, tmp_path, "path,composer\nb.mid,Bach\nc.mid,Byrd\n")
+
+    assert label(small, tmp_path, "path,composer\nb.mid,Bach\n").kept == {"labels.csv": 1}
+    assert label(small, tmp_path, "path,composer\nb.mid,\n", "new.csv").kept == {"labels.csv": 1}
+
+
+def test_columns_that_a_table_of_roles_cannot_use_are_named(small, tmp_path, caplog):
+    label(small, tmp_path, "path,track,channel,role,composer\nb.mid,3,2,bass,Bach\n")
+
+    assert "composer left out" in caplog.text
+
+
+def test_pieces_that_share_any_value_are_one_group(small, tmp_path):
+    rows = "é/a.mid,x,Ann|Bob\nb.mid,y,Bob\nc.mid,x,Cy\n"
+    label(small, tmp_path, "path,genre,band\n" + rows)
+    collection = small.collection()
+
+    def groups(column):
+        found = groups_for(collection, "genre", column)
+        return [found[collection.piece_named(path)] for path in ("é/a.mid", "b.mid", "c.mid")]
+
+    first, second, third = groups("band")
+    assert first == second != third
+    assert len(set(groups("genre"))) == 3
