@@ -66,6 +66,7 @@ class Project:
     def _editing(self, *, lifted: bool = False) -> Iterator[Edit]:
         from midikg.steps.collection import Edit
         from midikg.steps.indexing import refresh
+        from midikg.steps.summary import stale
 
         with self._workspace.write() as transaction:
             edit = Edit(transaction, self._collection)
@@ -78,6 +79,7 @@ class Project:
                 ensure_current(edit, self._cluster)
             yield edit
             refresh(edit)
+            transaction.put_value("stale", stale(edit))
 
     def build(
         self,
@@ -280,9 +282,8 @@ class Project:
 
     def stale(self) -> list[str]:
         """Return which results are out of date, each with the command that renews it."""
-        from midikg.steps.summary import stale
-
-        return stale(self.collection())
+        with self._workspace.read() as state:
+            return list(state.value("stale", []))
 
     def predictions(self, target: str | None = None) -> list[reports.Prediction]:
         """Return the best value for every file that lacks a predicted target."""

@@ -8,7 +8,7 @@ import typer
 
 from midikg.cli import arguments as a
 from midikg.cli.output import say
-from midikg.cli.summaries import count, print_build, print_completion
+from midikg.cli.summaries import count, print_build, print_completion, warn_if_stale
 from midikg.errors import InputError
 
 app = typer.Typer()
@@ -40,7 +40,8 @@ def build(
     scheduler: a.Scheduler = None,
 ) -> None:
     """Make or update a project: add, link, embed and complete."""
-    report = a.open_project(folder, workers, scheduler).build(
+    project = a.open_project(folder, workers, scheduler)
+    report = project.build(
         *midi,
         labels=labels or (),
         catalogues=catalogues or (),
@@ -53,6 +54,7 @@ def build(
         encoding=encoding,
     )
     print_build(report, replaced=True)
+    warn_if_stale(project)
     predicted = report.completed and any(target.predicted for target in report.completed.targets)
     say()
     say(
@@ -74,6 +76,7 @@ def add(
     project = a.open_project(folder, workers, scheduler)
     report = project.add(*midi or (), labels=labels or (), strict=strict, encoding=encoding)
     print_build(report, replaced=False)
+    warn_if_stale(project)
 
 
 @app.command()
@@ -93,7 +96,7 @@ def complete(
 ) -> None:
     """Learn from the known values and predict the missing ones."""
     project = a.open_project(folder, workers, scheduler)
-    if model and (targets or group or closed or (method, precision) != ("default", 0.95)):
+    if model and (targets or group or closed or seed or (method, precision) != ("default", 0.95)):
         raise InputError("--model applies the saved targets and thresholds; drop the other options")
     if model:
         report = project.apply_model(model)
@@ -109,6 +112,9 @@ def complete(
     print_completion(report)
     if not report.targets and not report.passed_over:
         say("There is nothing to learn from; add labels with `midikg add PROJECT --labels TABLE`.")
+    warn_if_stale(project)
+    if targets and report.passed_over:
+        raise typer.Exit(1)
 
 
 @app.command()
@@ -125,8 +131,10 @@ def remove(
     ],
 ) -> None:
     """Remove pieces, with their labels, links and predictions."""
-    paths = a.open_project(folder).remove(*files)
+    project = a.open_project(folder)
+    paths = project.remove(*files)
     say(f"Removed {count(len(paths), 'file')}: {', '.join(paths)}")
+    warn_if_stale(project)
 
 
 @app.command()

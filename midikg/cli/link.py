@@ -7,7 +7,7 @@ import typer
 
 from midikg.cli import arguments as a
 from midikg.cli.output import say
-from midikg.cli.summaries import count, print_links
+from midikg.cli.summaries import count, print_links, warn_if_stale
 from midikg.errors import InputError
 
 app = typer.Typer()
@@ -35,6 +35,8 @@ def link(
     project, wanted = a.open_project(folder), [*(sources or ()), *(catalogues or ())]
     if not (wanted or output or review or reference):
         raise InputError("name a catalogue to link to, or one of -o, --review and --reference")
+    if (method or refresh) and not wanted:
+        raise InputError("--method and --refresh apply to linking; name a catalogue")
     for path in output or ():
         output_format(path)
     if review and review.exists():
@@ -49,3 +51,4 @@ def link(
         say(f"Mark rows of {review} accept or reject, then run this with --review again.")
     if reference:
         say(str(project.score_links(reference)))
+    warn_if_stale(project)

@@ -1,11 +1,13 @@
 """The reports of the writing commands, in words."""
 
+import sys
 from typing import TYPE_CHECKING
 
-from midikg.cli.display import warn_each
+from midikg.cli.display import warn, warn_each
 from midikg.cli.output import say
 
 if TYPE_CHECKING:
+    from midikg.project import Project
     from midikg.reports import BuildReport, CompleteReport, LinkReport
 
 
@@ -18,11 +20,19 @@ def print_build(report: "BuildReport", *, replaced: bool) -> None:
     warn_each("Skipped", [f"{path}: {cause}" for path, cause in added.skipped.items()])
     fate = "replace their earlier selves" if replaced else "now stand beside their earlier selves"
     warn_each(f"Edited files, which {fate}", added.changed)
+    warn_each("No longer on disk, but kept; see `midikg remove`", added.absent)
+    warn_each("Paths of several different files; add a folder above them instead", added.shared)
     for table in report.labels:
         warn_each("Label rows that were not used", table.unmatched)
         warn_each(
             "Label rows that disagree; all are kept, and none is learned from", table.conflicts
         )
+        warn_each("Labels that replace those of another table", table.overruled)
+        for name, number in table.kept.items():
+            warn(
+                f"Kept {count(number, 'value')} from an earlier {name}; "
+                "only an empty cell in a table of that name clears one."
+            )
     if report.unchanged:
         say("Nothing has changed since the last build.")
     if added.files:
@@ -58,3 +68,9 @@ def print_completion(report: "CompleteReport") -> None:
             say(f"  Note: {target.note.rstrip('.')}.")
     for field, reason in report.passed_over.items():
         say(f"Passed over {field}: {reason}.")
+
+
+def warn_if_stale(project: "Project") -> None:
+    sys.stdout.flush()
+    for reason in project.stale():
+        warn(f"Stale: {reason}.")

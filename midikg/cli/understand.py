@@ -9,6 +9,7 @@ import typer
 
 from midikg.cli import arguments as a
 from midikg.cli.output import Format, FormatOption, print_json, print_rows, say
+from midikg.cli.summaries import warn_if_stale
 
 app = typer.Typer()
 
@@ -17,6 +18,11 @@ class Inputs(StrEnum):
     both = "both"
     vector = "vector"
     edges = "edges"
+
+
+class ExplanationFormat(StrEnum):
+    table = "table"
+    json = "json"
 
 
 @app.command()
@@ -89,11 +95,15 @@ def explain(
     folder: a.Folder,
     file: a.File,
     target: Annotated[str | None, typer.Option(help="Only this column.")] = None,
-    as_json: Annotated[Format, typer.Option("--format", help="table or json.")] = Format.table,
+    form: Annotated[
+        ExplanationFormat, typer.Option("--format", case_sensitive=False, help="Output form.")
+    ] = ExplanationFormat.table,
 ) -> None:
     """Show why a piece gets its predicted values."""
-    explanations = a.open_project(folder).explain(file, target)
-    if as_json is Format.json:
+    project = a.open_project(folder)
+    explanations = project.explain(file, target)
+    warn_if_stale(project)
+    if form is ExplanationFormat.json:
         return print_json([asdict(why) for why in explanations])
     for why in explanations:
         standing = "asserted" if why.asserted else "a suggestion"

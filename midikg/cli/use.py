@@ -12,7 +12,7 @@ import typer
 from midikg.cli import arguments as a
 from midikg.cli.display import warn
 from midikg.cli.output import Format, FormatOption, print_json, print_rows, say
-from midikg.cli.summaries import count, print_links
+from midikg.cli.summaries import count, print_links, warn_if_stale
 from midikg.errors import InputError
 
 if TYPE_CHECKING:
@@ -42,7 +42,8 @@ def info(folder: a.Folder, form: FormatOption = Format.table) -> None:
         f"{count(held.pieces, 'piece')} from {count(held.files, 'file')}: {held.notes:,} notes, "
         f"{held.hours:,.1f} hours. Project format {held.format}."
     )
-    print_links(held.links)
+    if held.links.unmatched < held.pieces:
+        print_links(held.links)
     say(f"Versions: {count(held.versions, 'pair')}. Review decisions: {held.decisions:,}.")
     say()
     triples = [(name, f"{number:,}") for name, number in held.layers.items()]
@@ -66,8 +67,7 @@ def predictions(
         (p.path, p.target, p.value, p.confidence, p.asserted) for p in project.predictions(target)
     ]
     print_rows(("path", "target", "value", "confidence", "asserted"), rows, form)
-    for reason in project.stale():
-        warn(f"Stale: {reason}.")
+    warn_if_stale(project)
 
 
 @app.command()
@@ -90,6 +90,7 @@ def query(
     except RuntimeError as error:
         raise InputError(f"the query failed: {error}") from error
     _name_layers_left_out(project.layers(), "Not loaded, so not queried")
+    warn_if_stale(project)
 
 
 def _query_text(given: str) -> str:
@@ -161,6 +162,7 @@ def export(
     where = f"{output}-shards/" if shards else output
     say(f"Wrote {count(sum(counts.values()), 'triple')} of {', '.join(counts)} to {where}.")
     _name_layers_left_out(list(counts), "Left out (see --layer)")
+    warn_if_stale(project)
 
 
 @app.command()
@@ -172,5 +174,7 @@ def publish(
     force: Annotated[bool, typer.Option("--force", help="Send all again.")] = False,
 ) -> None:
     """Send layers to another triple store, as named graphs."""
-    sent = a.open_project(folder).publish(endpoint, layers=layers or (), base=base, force=force)
+    project = a.open_project(folder)
+    sent = project.publish(endpoint, layers=layers or (), base=base, force=force)
     print_rows(("graph", "triples", "sent"), map(astuple, sent))
+    warn_if_stale(project)

@@ -31,19 +31,20 @@ def complete(
     group = options.group and edit.field_named(options.group)
     reports, passed_over = [], {}
     for field in fields or edit.fields:
-        reason = None if fields else _reason_to_pass_over(edit, field, group)
+        made = edit.state.value("models", {}).get(field, {})
+        # A target that was once named is kept up, however unpromising it looks.
+        asked = bool(fields or made.get("asked"))
+        reason = None if asked else _reason_to_pass_over(edit, field, group)
         if reason is None:
             try:
                 with progress.step(f"Learning {field}"):
-                    reports.append(
-                        _complete_field(edit, field, options, cluster, asked=bool(fields))
-                    )
+                    reports.append(_complete_field(edit, field, options, cluster, asked=asked))
                 continue
             except TooFewLabelsError as error:
                 reason = str(error)
         passed_over[field] = reason
         # A model from another project does not depend on the labels here.
-        if edit.state.value("models", {}).get(field, {}).get("inputs"):
+        if made.get("inputs"):
             _forget(edit, field)
     return CompleteReport(reports, passed_over)
 
@@ -100,7 +101,8 @@ def _complete_field(
         summary = {"labelled": len(labels), "note": str(getattr(method, "ranks", "") or "")}
         edit.state.put_files(f"model/{field}", [])
         run = Run(method.name, method.parameters, options.seed, __version__)
-    store(edit, field, predictions, run, training_inputs(edit, field))
+    inputs = training_inputs(edit, field, options.group)
+    store(edit, field, predictions, run, inputs=inputs, options=asdict(options), asked=asked)
     return report_on(field, predictions, summary)
 
 
@@ -128,12 +130,12 @@ def report_on(field: str, made: Sequence[Prediction], summary: Mapping[str, Any]
 
 
 def store(
-    edit: Edit, field: str, predictions: Sequence[Prediction], run: Run, inputs: str | None
+    edit: Edit, field: str, predictions: Sequence[Prediction], run: Run, **training: object
 ) -> None:
-    """Replace a field's predictions. `inputs` is None for a model learned elsewhere."""
+    """Replace a field's predictions. A model that was learned elsewhere has no `training`."""
     others = [p for p in edit.stored_predictions if p.field != field]
     edit.state.put_rows("predictions", others + _rows(edit, field, predictions))
-    made = {field: {"run": asdict(run), "inputs": inputs}}
+    made = {field: {"run": asdict(run), **training}}
     edit.state.put_value("models", edit.state.value("models", {}) | made)
 
 
@@ -199,7 +201,9 @@ def predict_new(edit: Edit, pieces: Sequence[str], cluster: Cluster) -> Complete
     rows = [row for field, made in found.items() for row in _rows(edit, field, made)]
     edit.state.put_rows("predictions", edit.stored_predictions + rows)
     reports = [report_on(field, made, models[field].summary) for field, made in found.items()]
-    without = sorted(edit.runs.keys() - models.keys())
+    learnable = {field for field in edit.fields if not unlearnable(edit.facts.training(field))}
+    gaps = {field for field in learnable if missing(edit, field)}
+    without = sorted((edit.runs.keys() | gaps) - models.keys())
     return CompleteReport(
         reports, dict.fromkeys(without, "no model is stored; run `midikg complete`")
     )

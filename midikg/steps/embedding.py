@@ -1,5 +1,6 @@
 """A project's vectors, and what follows from them alone: versions and similar pieces."""
 
+import logging
 import os
 from dataclasses import asdict
 from pathlib import Path
@@ -19,6 +20,8 @@ from midikg.reports import Neighbour
 from midikg.steps.collection import Collection, Edit
 from midikg.steps.options import Reader
 from midikg.version import __version__
+
+log = logging.getLogger("midikg")
 
 
 def embed(edit: Edit, settings: Settings | None, seed: int, cluster: Cluster) -> None:
@@ -83,6 +86,8 @@ def graph_of(collection: Collection, file: str | os.PathLike[str]) -> ContentGra
     if lifted.content is None:
         cause = lifted.skipped[0].cause if lifted.skipped else "it is not one MIDI file"
         raise InputError(f"cannot read {file}: {cause}")
+    if len(files) > 1 or len(lifted.names) > 1:
+        log.warning("%s holds several pieces; only %s is used", file, lifted.names[0][1])
     return lifted.content.take(lifted.content.pieces[:1])
 
 

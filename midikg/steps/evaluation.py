@@ -1,9 +1,10 @@
 """How well a target is predicted, and why one piece got its value."""
 
+import logging
 import os
 from dataclasses import asdict, dataclass, replace
 
-from midikg.errors import ProjectError
+from midikg.errors import InputError, ProjectError
 from midikg.predict import evaluate as cross_validation
 from midikg.predict import explain as explanation
 from midikg.predict.classifier import Inputs
@@ -13,6 +14,8 @@ from midikg.steps.embedding import graph_of
 from midikg.steps.groups import first_values, groups_for
 from midikg.steps.options import Options
 from midikg.steps.report import check_report, write_report
+
+log = logging.getLogger("midikg")
 
 
 def evaluate(
@@ -31,6 +34,12 @@ def evaluate(
     field, method = collection.field_named(target), None
     if report:
         check_report(report)
+    if inputs != "both" and options.method != "default":
+        raise InputError("--inputs applies to the default method only")
+    labels = collection.facts.training(field)
+    split = folds if isinstance(folds, int) else first_values(collection, folds)
+    if isinstance(split, dict) and (untested := len(labels.keys() - split.keys())):
+        log.warning("%d labelled pieces have no %s, and are only learned from", untested, folds)
     if options.method != "default" or variant:
         from midikg.steps.methods import other_method
 
@@ -43,9 +52,9 @@ def evaluate(
         )
     result = cross_validation.evaluate(
         collection.content,
-        collection.facts.training(field),
+        labels,
         groups=groups_for(collection, field, options.group),
-        folds=folds if isinstance(folds, int) else first_values(collection, folds),
+        folds=split,
         method=method,
         unseen=unseen,
         inputs=inputs,
@@ -92,7 +101,8 @@ def explain(
         field = collection.field_named(target)
         models = {field: models[field]} if field in models else {}
     if not models:
-        raise ProjectError("there is no stored model to explain; run `midikg complete`")
+        command = f"midikg complete --target {target or 'NAME'}"
+        raise ProjectError(f"there is no stored model to explain; run `{command}`")
     features = collection.space.features(graph_of(collection, file))
     [piece], explanations = features.pieces, []
     for field, model in models.items():

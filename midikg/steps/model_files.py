@@ -48,7 +48,7 @@ def apply_file(edit: Edit, path: str | os.PathLike[str], cluster: Cluster) -> Co
         found = completion.apply_models(edit, space, models, list(edit.paths), cluster)
     reports = []
     for field, model in models.items():
-        completion.store(edit, field, found[field], completion.run_of(model, space), None)
+        completion.store(edit, field, found[field], completion.run_of(model, space))
         edit.state.put_files(f"model/{field}", [])
         reports.append(completion.report_on(field, found[field], model.summary))
     return CompleteReport(reports, {})

@@ -1,11 +1,15 @@
 """What a project holds, and which of its results are out of date."""
 
+import shlex
+
+from midikg.io.tables import column_name
 from midikg.kg.layers import BIG_LAYERS
 from midikg.kg.workspace import FORMAT
 from midikg.mappings.facts import digest
 from midikg.reports import FieldInfo, Info, Prediction
 from midikg.steps.collection import Collection
 from midikg.steps.linking import link_inputs, link_report
+from midikg.steps.options import GROUPING_COLUMNS, Options
 
 
 def info(collection: Collection) -> Info:
@@ -22,7 +26,7 @@ def info(collection: Collection) -> Info:
         links=link_report(collection),
         versions=len(collection.versions),
         decisions=len(collection.decisions),
-        stale=stale(collection),
+        stale=collection.state.value("stale", []),
     )
 
 
@@ -42,6 +46,7 @@ def fields(collection: Collection) -> list[FieldInfo]:
 
 
 def stale(collection: Collection) -> list[str]:
+    """Say what is out of date. Each write stores the answer, so that readers get it for free."""
     state = collection.state
     reasons = [
         f"pieces or labels have changed since linking to {name}; run `midikg link`"
@@ -52,16 +57,21 @@ def stale(collection: Collection) -> list[str]:
         reasons.append(
             "pieces were added or removed since the vectors were trained; run `midikg embed`"
         )
-    return reasons + [
-        f"the {field} model is older than the labels or the vectors; run `midikg complete`"
-        for field, made in state.value("models", {}).items()
-        if made["inputs"] not in (None, training_inputs(collection, field))
-    ]
+    for field, made in state.value("models", {}).items():
+        options = Options(**made.get("options", {}))
+        if made.get("inputs") not in (None, training_inputs(collection, field, options.group)):
+            command = shlex.join(["midikg", "complete", "--target", field, *options.arguments()])
+            reasons.append(
+                f"the {field} model is older than its labels or vectors; run `{command}`"
+            )
+    return reasons
 
 
-def training_inputs(collection: Collection, field: str) -> str:
+def training_inputs(collection: Collection, field: str, group: str | None) -> str:
     """Return a name for what a field's model learns from."""
-    return digest(collection.facts.training(field), collection.stamp("space"))
+    facts, columns = collection.facts, [column_name(group)] if group else GROUPING_COLUMNS
+    groups = [sorted(facts.known.get(column, {}).items()) for column in columns]
+    return digest(facts.training(field), groups, collection.stamp("space"))
 
 
 def predictions(collection: Collection, target: str | None) -> list[Prediction]:

@@ -7,9 +7,12 @@ import zipfile
 
 import mido
 import numpy as np
+import pyoxigraph as ox
 import pytest
 
 from midikg import InputError, Project, ProjectError
+from midikg.mappings.content_triples import node_words
+from midikg.ontology.namespaces import PIECE
 from tests.songs import STYLES, song
 
 PREDICTED_GENRES = """SELECT ?path ?label ?confidence ?parameters ?seed ?version {
@@ -88,9 +91,26 @@ def test_embedded_text_and_labels_change_no_edge(tmp_path):
         (tmp_path / f"{name}.csv").write_text(f"path,genre\n{name}.mid,{genre}\n")
         project = Project(tmp_path / f"{name}.kg")
         project.add(tmp_path / f"{name}.mid", labels=tmp_path / f"{name}.csv")
-        return [array.tolist() for array in project.collection().content.piece(md5(data))[1:]]
+        return [array.tolist() for array in project.collection().content.edges[md5(data)]]
 
     assert edges("a", "Moanin'", "jazz") == edges("b", "Requiem", "mass")
+
+
+def test_every_walked_edge_is_in_the_export(project, tmp_path):
+    collection = project.collection()
+    space, graph = collection.space, collection.content
+    rows, columns = space.features(graph).edges[:, space.walked].nonzero()
+    nodes = space.vocabulary[space.walked][columns].tolist()
+    walked = {
+        (PIECE + graph.pieces[row], node_words(graph, graph.pieces[row], node)[0])
+        for row, node in zip(rows, nodes, strict=True)
+    }
+
+    project.export(tmp_path / "out.nt", layers=["core", "notes", "motifs"])
+
+    exported = {(t.subject.value, t.object.value) for t in ox.parse(path=tmp_path / "out.nt")}
+    assert len(walked) > 1000
+    assert walked <= exported
 
 
 def md5(data):

@@ -87,6 +87,8 @@ def test_evaluate_info_and_similar_print_json(built):
         (("export", "music.kg", "-o", "no/out.ttl"), "folder does not exist"),
         (("load", "music.kg", "core"), "not one of the layers notes, motifs, events"),
         (("similar", "music.kg", "labels.csv"), "cannot read labels.csv"),
+        (("link", "music.kg", "-o", "l.ttl", "--refresh"), "name a catalogue"),
+        (("complete", "music.kg", "--model", "m", "--seed", "1"), "drop the other options"),
         (("complete", "music.kg", "--precision", "95"), "a share such as 0.95"),
     ],
 )
