@@ -27,14 +27,14 @@ from midikg.io.workers import core_count
 from midikg.predict.paper.embedding import paper_graph
 
 _RUNNER = Path(__file__).with_name("node2vec_peers.py")
-# Graph, negatives, p, q.
+# Graph, walks from each node, negatives, p, q.
 CASES = {
-    "5": ("genre8", 5, 1, 1),
-    "5-biased": ("genre8", 5, 0.5, 2),
-    "25": ("genre8", 25, 1, 1),
-    "25-biased": ("genre8", 25, 0.5, 2),
-    "blocks": ("blocks", 5, 1, 1),
-    "blocks-biased": ("blocks", 5, 0.5, 2),
+    "5": ("genre8", 2, 5, 1, 1),
+    "5-biased": ("genre8", 2, 5, 0.5, 2),
+    "25": ("genre8", 1, 25, 1, 1),
+    "25-biased": ("genre8", 1, 25, 0.5, 2),
+    "blocks": ("blocks", 15, 5, 1, 1),
+    "blocks-biased": ("blocks", 15, 5, 0.5, 2),
 }
 
 
@@ -42,7 +42,6 @@ CASES = {
 class Subject:
     name: str
     graph: Graph
-    walks: int
     accuracy: Callable[[np.ndarray], float]
 
 
@@ -62,7 +61,7 @@ def genre8(data: Path) -> Subject:
     task = load_task(data, "genre8-genre")
     graph = paper_graph(paper_content(task))[1]
     pieces = len(task.files)
-    return Subject("genre8", graph, 1, lambda v: network_accuracy(task, v[:pieces], 3).mean())
+    return Subject("genre8", graph, lambda v: network_accuracy(task, v[:pieces], 3).mean())
 
 
 def blocks(nodes: int = 20_000, count: int = 20, edges: int = 200_000) -> Subject:
@@ -80,7 +79,7 @@ def blocks(nodes: int = 20_000, count: int = 20, edges: int = 200_000) -> Subjec
             RidgeClassifier(), scale(vectors.astype(float)), labels, cv=folds
         ).mean()
 
-    return Subject("planted communities", graph, 15, accuracy)
+    return Subject("planted communities", graph, accuracy)
 
 
 def write_walks(path: Path, graph: Graph, settings: Settings, seed: int) -> None:
@@ -116,9 +115,9 @@ def compare(
     trainers = {"midikg": sys.executable, "gensim": sys.executable}
     trainers |= {"fastnode2vec": peers, "pecanpy": peers} if peers else {}
     train_with("midikg", Graph.from_edges([0], [1], node_count=2), Settings(), 0)  # compiles
-    for name, negatives, p, q in map(CASES.get, cases):
+    for name, usual, negatives, p, q in map(CASES.get, cases):
         subject, results = subjects[name], []
-        settings = Settings(walks=walks or subject.walks, negatives=negatives, p=p, q=q)
+        settings = Settings(walks=walks or usual, negatives=negatives, p=p, q=q)
         for trainer, python in trainers.items():
             runs = (train_with(trainer, subject.graph, settings, s, python) for s in range(seeds))
             table = np.array([[*usage, subject.accuracy(vectors)] for vectors, usage in runs])

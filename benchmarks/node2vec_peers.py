@@ -56,7 +56,14 @@ def gensim(folder, settings):
     model.build_vocab(corpus_file=walks)
 
     def train():
-        model.train(corpus_file=walks, total_words=model.corpus_total_words, epochs=model.epochs)
+        # From a file, each worker lowers its learning rate by its own count of walks. Told the
+        # whole count, it would stop part of the way down, unlike every other trainer here.
+        model.train(
+            corpus_file=walks,
+            total_examples=model.corpus_count // settings.workers,
+            total_words=model.corpus_total_words,
+            epochs=model.epochs,
+        )
         del model.syn1neg
         return by_node(model.wv, count)
 

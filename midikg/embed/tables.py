@@ -2,9 +2,10 @@
 
 Training goes in rounds. First each worker claims the rows that its walks will touch. A row with
 one claim is trained where it lies. A contested row is copied for each claimant, and when the
-round ends the copies are merged in the workers' order: their changes are added up where they
-point different ways and averaged where they agree. A plain sum would overshoot on hubs, which
-every worker has already moved the whole way, and a plain mean would slow every other row.
+round ends the copies are merged in the workers' order: their changes are added up if they
+are small or point different ways, and averaged if they are large and agree. A plain sum would
+overshoot on hubs, which every worker has already moved the whole way, and a plain mean would slow
+every other row.
 """
 
 import numpy as np
@@ -14,6 +15,8 @@ from midikg.embed.sampling import Array
 
 _ABSENT = -1
 _CACHE_LINE = 64
+# A sum of changes this short cannot overshoot by much, and averaging it would only slow learning.
+_SAFE_CHANGE = 0.3
 
 
 def aligned_zeros(rows: int, width: int) -> Array:
@@ -117,8 +120,9 @@ def _merge(rows: Array, copy_rows: Array, nodes: Array, worker: int, summed: Arr
                     changes = multiply_add(spread(1), change, changes)
             together = multiply_add(changes, changes, together)
             store(summed, lane, changes)
-        # 1 for changes at right angles, 1/n for n equal ones.
-        scale = spread(total(apart) / total(together) if total(together) > total(apart) else 1)
+        # The first ratio is 1 for changes at right angles, and 1/n for n equal ones.
+        squared = max(total(together), _SAFE_CHANGE**2)
+        scale = spread(min(1.0, max(total(apart) / squared, _SAFE_CHANGE / np.sqrt(squared))))
         for lane in range(0, width, WIDTH):
             at = node * width + lane
             store(rows, at, multiply_add(scale, load(summed, lane), load(rows, at)))
