@@ -45,6 +45,10 @@ class Calibration:
     def fit(cls, scores: Array, truth: Array, *, multi_valued: bool = False) -> "Calibration":
         """`scores` must come from models that did not see these pieces; `truth` is 0 or 1."""
         sharpness = _sharpness(scores, truth)
+        # Two imagined pieces with no evidence, both missed, keep the curve from being flat and
+        # sure of anything when every real piece was right.
+        scores = np.vstack([scores, np.tile(truth.mean(axis=0), (2, 1))])
+        truth = np.pad(truth, ((0, 2), (0, 0)))
         best, evidence = _evidence(scores, sharpness, multi_valued)
         right = np.take_along_axis(truth, best, axis=1).ravel() > 0
         return cls(multi_valued, sharpness, _logistic(evidence.reshape(len(right), -1), right))

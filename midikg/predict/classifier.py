@@ -72,7 +72,7 @@ class TargetModel:
     def load(cls, path: str | os.PathLike[str]) -> "TargetModel":
         facts, arrays = load_arrays(path, _KIND)
         facts["calibration"] = Calibration(**facts["calibration"])
-        own = {name: arrays.pop(name) for name in ("landmarks", "coefficients")}
+        own: dict[str, Any] = {name: arrays.pop(name) for name in ("landmarks", "coefficients")}
         return cls(**facts, **own, kernel=Kernel(**arrays))
 
 

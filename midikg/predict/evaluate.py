@@ -102,7 +102,7 @@ def evaluate(
             "the labelled pieces all fall in one fold; give a column with more groups or folds"
         )
     method = method or DefaultMethod(inputs, precision, closed, workers)
-    outcomes = []
+    outcomes: list[Outcome] = []
     with progress.step("Evaluating", len(names)) as advance:
         for name in names:
             test = [piece for piece in labels if folds.get(piece) == name]

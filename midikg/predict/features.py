@@ -95,7 +95,7 @@ def weigh_edges(graph: ContentGraph, vocabulary: Array) -> tuple[sparse.csr_arra
         logs += 1
         logs /= np.repeat(np.sqrt(np.add.reduceat(logs * logs, starts)), sizes)
         places, known = look_up(vocabulary, nodes)
-        row = slice(offsets[-1], offsets[-1] + np.count_nonzero(known))
+        row = slice(offsets[-1], offsets[-1] + int(np.count_nonzero(known)))
         columns[row], weights[row] = places[known], np.ceil(logs[known] / WEIGHT_STEP) * WEIGHT_STEP
         offsets.append(row.stop)
     index = np.int32 if offsets[-1] < 2**31 else np.int64

@@ -18,7 +18,9 @@ from midikg.predict.features import Features, shared_nodes, weigh_edges
 from midikg.predict.versions import TuneIndex
 
 _KIND = f"space with motif version {MOTIF_VERSION}"
-SETTINGS = Settings(dimensions=96, walk_length=20, walks=60, window=5, epochs=1, negatives=5)
+SETTINGS = Settings(dimensions=96, walk_length=20, walks=60, window=2, learning_rate=0.08)
+# With the default settings, a small collection gets more walks from each piece, up to these.
+_WALKS_IN_ALL, _MOST_WALKS = 160_000, 600
 # Walks keep to the nodes that the most pieces share: a rare node's vector only echoes its pieces'.
 MAX_WALKED_NODES = 40_000
 # A sample of this many pieces places those nodes as well as a larger collection would.
@@ -65,6 +67,9 @@ class Space:
         if not len(graph):
             raise InputError("there are no pieces to embed; add some MIDI files first")
         graph = ContentGraph.concat([graph])
+        if settings == SETTINGS:
+            walks = min(max(_WALKS_IN_ALL // len(graph), settings.walks), _MOST_WALKS)
+            settings = replace(settings, walks=walks)
         vocabulary, holders = shared_nodes(graph, fewest=2 + len(graph) // 2000)
         walked = np.sort(np.argsort(-holders, kind="stable")[:MAX_WALKED_NODES])
         edges, variety = weigh_edges(graph.take(graph.pieces[:MAX_WALKED_PIECES]), vocabulary)

@@ -22,7 +22,7 @@ from midikg.predict.ridge import Ridge
 from midikg.predict.targets import Labels, Targets, deal_folds, rows_by
 from midikg.predict.versions import find_versions, merge_groups
 
-MAX_LANDMARKS = 3072
+MAX_LANDMARKS = 4096
 _FOLDS, _CLASS_FOLDS = 20, 24
 _FEWEST_CLASSES_TO_DOUBT = 4
 
@@ -100,6 +100,15 @@ def _stranger_scores(ridge: Ridge, truth: Array) -> Array:
     return np.concatenate(found)
 
 
+def _obstacle(pieces: int, learned: bool, precision: float) -> str:
+    needed = precision / (1 - precision)
+    if pieces >= needed and not learned:
+        return "with each group held out, it does no better than naming the commonest value"
+    if pieces < 5 * needed:
+        return f"{pieces} labelled pieces are too few to show {precision:.0%} precision"
+    return f"no confidence is high enough for {precision:.0%} precision"
+
+
 def calibrate(
     scores: Array, targets: Targets, *, precision: float, strangers: Array | None = None
 ) -> tuple[Calibration, dict[str, Any]]:
@@ -121,12 +130,7 @@ def calibrate(
     asserted = (confidences >= threshold) & familiar[:, None]
     note = None
     if not asserted.any():
-        reason = (
-            f"{len(truth)} labelled pieces are too few to show"
-            if len(truth) < 5 / (1 - precision)
-            else "no confidence was high enough for"
-        )
-        note = f"{reason} {precision:.0%} precision, so nothing is asserted"
+        note = f"{_obstacle(len(truth), accuracy > baseline, precision)}, so nothing is asserted"
     error = np.sqrt(baseline * (1 - baseline) / len(truth))
     summary = {
         "labelled": len(truth),

@@ -66,7 +66,7 @@ class TuneIndex:
 
     def versions(self) -> Iterator[tuple[int, int, float]]:
         """Yield the rows and the cosine of each pair of versions among the indexed pieces."""
-        counts = np.diff(self.offsets.astype(np.int64))
+        counts: Array = np.diff(self.offsets.astype(np.int64))
         holders, counts = self.holders[np.repeat(counts > 1, counts)], counts[counts > 1]
         weights = np.repeat(np.sqrt(_weight(counts)), counts) / self.lengths[holders]
         arrays = weights.astype(np.float32), holders.astype(np.int32), np.append(0, counts.cumsum())

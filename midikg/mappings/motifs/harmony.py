@@ -18,7 +18,7 @@ _CHORDS = np.array(
         for root in range(12)
     ]
 )
-_CHORDS /= np.linalg.norm(_CHORDS, axis=1, keepdims=True)
+_CHORDS = _CHORDS / np.linalg.norm(_CHORDS, axis=1, keepdims=True)
 
 
 def rotate(classes: Array, pitch: Array) -> Array:
