@@ -10,13 +10,18 @@ from midikg.mappings.content import ContentGraph
 from midikg.predict.space import Space
 from midikg.predict.versions import THRESHOLD, TuneIndex
 
-# The share of the score that comes from the vectors; the rest comes from shared rare motifs.
-STYLE_SHARE = 0.03
+# The same style counts for as much as this cosine of rare phrases.
+_STYLE_WORTH = 0.01
+# What a piece shares with the tenth most like it is taken for chance, up to this cosine.
+_CHANCE_RANK, _MOST_CHANCE = 10, 0.03
 
 
 @dataclass(frozen=True, slots=True)
 class Neighbour:
-    """`style` is the cosine of the vectors, `tune` that of the rare motifs, `score` their blend."""
+    """`style` is the cosine of the vectors, and `tune` that of the rare phrases.
+
+    `score` blends them, from 0 to 1. Style alone reaches 0.5; more needs shared phrases.
+    """
 
     piece: str
     score: float
@@ -41,23 +46,34 @@ def similar(
     The candidates are the pieces that `space` was fitted on and those added `later`, or only
     those of them that are in `among`.
     """
-    sources: list[tuple[TuneIndex, Array]] = [(space.tunes, space.vectors)]
-    if later is not None and len(later):
-        sources.append((TuneIndex.build(later), space.features(later).vectors))
-    vectors = space.features(queries).vectors
-    found: dict[str, dict[str, Neighbour]] = {piece: {} for piece in queries.pieces}
-    for index, known in sources:
-        names = index.pieces
-        allowed = np.flatnonzero([among is None or name in among for name in names])
-        for vector, (piece, rows, cosines) in zip(vectors, index.overlaps(queries), strict=True):
-            style, tune = known @ vector, np.zeros(len(known))
-            tune[rows] = cosines
-            score = STYLE_SHARE * np.maximum(style, 0) + (1 - STYLE_SHARE) * tune
-            for row in allowed[np.argsort(-score[allowed], kind="stable")[: count + 1]]:
-                if names[row] != piece:
-                    figures = (round(float(column[row]), 4) for column in (score, style, tune))
-                    found[piece].setdefault(names[row], Neighbour(names[row], *figures))
-    return {
-        piece: sorted(near.values(), key=lambda n: (-n.score, n.piece))[:count]
-        for piece, near in found.items()
-    }
+    indexes, vectors = [space.tunes], space.vectors
+    if later is not None and (added := sorted(set(later.pieces) - set(space.pieces))):
+        later = later.take(added)
+        indexes.append(TuneIndex.build(later))
+        vectors = np.vstack([vectors, space.features(later).vectors])
+    names = np.array([piece for index in indexes for piece in index.pieces])
+    allowed = np.array([among is None or name in among for name in names.tolist()])
+    overlaps = zip(*(index.overlaps(queries) for index in indexes), strict=True)
+    found = {}
+    for piece, vector, shares in zip(
+        queries.pieces, space.features(queries).vectors, overlaps, strict=True
+    ):
+        tune = np.concatenate(
+            [
+                np.bincount(rows, cosines, len(index.pieces))
+                for index, (_, rows, cosines) in zip(indexes, shares, strict=True)
+            ]
+        )
+        rows = np.flatnonzero(allowed & (names != piece))
+        found[piece] = _ranked(names[rows], (vectors @ vector)[rows], tune[rows], count)
+    return found
+
+
+def _ranked(pieces: Array, style: Array, tune: Array, count: int) -> list[Neighbour]:
+    chance = min(np.sort(np.pad(tune, (0, _CHANCE_RANK)))[-_CHANCE_RANK], _MOST_CHANCE)
+    evidence = np.maximum(tune - chance, 0) / _STYLE_WORTH + np.maximum(style, 0)
+    columns = evidence / (1 + evidence), style, tune
+    return [
+        Neighbour(str(pieces[row]), *(round(float(column[row]), 4) for column in columns))
+        for row in np.argsort(-evidence, kind="stable")[:count]
+    ]

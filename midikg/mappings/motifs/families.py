@@ -15,7 +15,7 @@ import numpy as np
 from midikg.io.arrays import Array
 from midikg.mappings.motifs.fields import FIELDS
 
-# Raise this whenever the same file would get other nodes.
+# Raise this whenever the same file would get other nodes, as with a new roles model.
 MOTIF_VERSION = 2
 FAMILY_SHIFT = 56
 Ids = TypeVar("Ids", int, Array)
@@ -134,7 +134,7 @@ _MOTIFS = {
         "chord": "{chord} sounding",
         "chord-degrees": "{degrees} sounding over {bass_degree}",
         "chord-gap": "{chord} sounding, then a gap of {gap}",
-        "struck": "{struck} struck while {chord} sound",
+        "struck": "struck: {struck}; sounding: {chord}",
         "degree-change": "{degrees}; then {degrees}",
         "counterpoint": "outer voices a {outer} apart; top {interval}, bass {bass_move}",
         "outer-pitches": "{pitch} over {lowest}",
@@ -146,7 +146,7 @@ _MOTIFS = {
         "pulse": "all parts together: " + _times(3, "{gap}"),
         "scoring": "{band} playing together",
     },
-    "change": {"chord-change": "{chord}; then, on a bass a {root_move} higher, {chord}"},
+    "change": {"chord-change": "{chord}; bass moves by a {root_move}; {chord}"},
     "beat": {
         "beat-degrees": "{degrees} within one beat",
         "beat-main-degrees": "{main_degrees} prominent within one beat",

@@ -59,6 +59,11 @@ def _named(terms: Sequence[str]) -> Field:
     return Field(0, len(terms) - 1, terms.__getitem__)
 
 
+def _capped(low: int, high: int, words: Callable[[int], str] = str) -> Field:
+    """A field whose highest value, or lowest if that is negative, also stands for any beyond."""
+    return Field(low, high, lambda n: words(n) + " or more" * (n == high or n == low < 0))
+
+
 def _set_of(terms: Sequence[str]) -> Field:
     def words(bits: int) -> str:
         return ", ".join(name for bit, name in enumerate(terms) if bits >> bit & 1) or "nothing"
@@ -81,7 +86,7 @@ def _move(semitones: int) -> str:
 
 
 def _beats(parts: int) -> Callable[[int], str]:
-    return lambda count: f"{Fraction(count, parts)} beat{'s' * (count > parts)}"
+    return lambda count: f"{Fraction(count, parts)} beat{'s' * (not 0 < count <= parts)}"
 
 
 def _position(twelfths: int) -> str:
@@ -113,37 +118,37 @@ FIELDS = {
     "quality": _named(list(QUALITIES)),
     "root_move": Field(0, 11, _interval),
     "chord_tone": _named(("root", *_INTERVALS[1:12])),
-    "held": Field(1, 16, _beats(1)),
-    "interval": Field(-25, 25, _move),
-    "bass_move": Field(-13, 13, _move),
+    "held": _capped(1, 16, _beats(1)),
+    "interval": _capped(-25, 25, _move),
+    "bass_move": _capped(-13, 13, _move),
     "contour": Field(-2, 2, lambda contour: _CONTOURS[contour + 2]),
     "outer": Field(0, 11, _interval),
-    "range": Field(0, 63, _interval),
+    "range": _capped(0, 63, _interval),
     "main_degrees": _set_of(_SOLFA),
     "degrees": _set_of(_SOLFA),
-    "chord": _set_of(("bass", *_INTERVALS[1:12])),
-    "struck": _set_of(("bass", *_INTERVALS[1:12])),
+    "chord": _set_of(("bass note", *_INTERVALS[1:12])),
+    "struck": _set_of(("bass note", *_INTERVALS[1:12])),
     "voicing": Field(0, 2**24 - 1, _voicing),
     "band": _set_of(names.FAMILY_NAMES),
-    "size": Field(1, 8),
-    "sounding": Field(1, 16),
-    "onsets": Field(1, 32),
-    "gap": Field(0, 49, _beats(12)),
+    "size": _capped(1, 8),
+    "sounding": _capped(1, 16),
+    "onsets": _capped(1, 32),
+    "gap": _capped(0, 49, _beats(12)),
     "offbeat": Field(0, 11, _beats(12)),
-    "length": Field(0, 400, _beats(96)),
+    "length": _capped(0, 400, _beats(96)),
     "timing": Field(0, 47, _beats(48)),
     "metre": Field(0, 63, _beats(4)),
-    "position": Field(0, 96, _position),
+    "position": _capped(0, 96, _position),
     "rhythm": Field(0, 2**16 - 1, _rhythm),
     "duration": _logarithmic(-9, 6, 2, " beats"),
     "seconds": _logarithmic(-10, 5, 2, " s"),
     "pace": _logarithmic(-14, 6, 3, " s"),
     "ratio": _logarithmic(-4, 4, 2, ""),
     "share": _logarithmic(-7, 0, 1, ""),
-    "gate": Field(0, 20, lambda sixteenths: f"{sixteenths / 16:.0%}"),
+    "gate": _capped(0, 20, lambda sixteenths: f"{sixteenths / 16:.0%}"),
     "velocity": Field(0, 127),
     "loudness": _named(("ppp", "pp", "p", "mp", "mf", "f", "ff", "fff")),
-    "accent": Field(-31, 31, "{:+d}".format),
+    "accent": _capped(-31, 31, "{:+d}".format),
     "role": _named(ROLES),
     "program": _named(names.PROGRAM_NAMES),
     "instrument": _named([*names.FAMILY_NAMES, "Drums"]),
