@@ -15,6 +15,7 @@ from midikg.midi.notation import MIDI_SUFFIXES
 from midikg.reports import AddReport, BuildReport, LabelReport
 from midikg.steps.collection import Collection, Edit, unknown_column
 from midikg.steps.labelling import import_tables
+from midikg.steps.link_rows import LINKED_FIELDS
 from midikg.steps.options import SUFFIXES, Options, Reader, Source, Where
 from midikg.version import __version__
 
@@ -47,11 +48,11 @@ class Request:
     def tables(self, columns: Sequence[str]) -> list[tuple[Path, Table]]:
         """Read the tables, and refuse a target that neither they nor `columns` have."""
         tables = [(Path(path), read_labels(path)) for path in self.labels]
-        have = sorted({*columns, *(c for _, table in tables for c in table.columns)} - {PATH})
-        linkable = () if self.catalogues else self.targets
-        for name in filter(None, (*linkable, self.options.group)):
+        have = {*columns, *(c for _, table in tables for c in table.columns)} - {PATH}
+        have.update(LINKED_FIELDS if self.catalogues else ())
+        for name in filter(None, (*self.targets, self.options.group)):
             if column_name(name) not in have:
-                raise unknown_column(name, have)
+                raise unknown_column(name, sorted(have))
         return tables
 
 

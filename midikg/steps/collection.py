@@ -13,7 +13,7 @@ from midikg.mappings.core import PieceRecord
 from midikg.mappings.facts import Decision, Facts, Label, LinkRow, Predicted, StatedRole, digest
 from midikg.mappings.paths import FileName, PathIndex
 from midikg.mappings.statements import Run
-from midikg.steps.link_rows import standing_links
+from midikg.steps.link_rows import apart_from_own_genres, standing_links
 
 if TYPE_CHECKING:
     from midikg.mappings.content import ContentGraph
@@ -88,13 +88,11 @@ class Collection:
 
     @property
     def facts(self) -> Facts:
-        return self.remember(
-            "facts",
-            ("labels", "decisions", "links"),
-            lambda: Facts(
-                self.labels, self.decisions, standing_links(self.links_by_ends, self.decisions)
-            ),
-        )
+        def gather() -> Facts:
+            links = standing_links(self.links_by_ends, self.decisions)
+            return Facts(self.labels, self.decisions, apart_from_own_genres(links, self.labels))
+
+        return self.remember("facts", ("labels", "decisions", "links"), gather)
 
     @property
     def links_by_ends(self) -> dict[tuple[str, str], LinkRow]:

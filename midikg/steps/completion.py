@@ -54,7 +54,20 @@ def _reason_to_pass_over(collection: Collection, field: str, group: str | None) 
         return "it is the grouping column"
     if not missing(collection, field):
         return "it has no gaps"
-    return unlearnable(collection.facts.training(field))
+    return unlearnable(collection.facts.training(field)) or _one_composer_only(collection, field)
+
+
+def _one_composer_only(collection: Collection, field: str) -> str | None:
+    """A catalogue of Bach's works would teach that every piece by Chopin is a cantata."""
+    facts = collection.facts
+    composers = facts.known.get("composer", {})
+    taught = {composers.get(piece) for piece in facts.training(field)} - {None}
+    if field in facts.stated or len(taught) != 1:
+        return None
+    gaps = missing(collection, field)
+    if 2 * sum(composers.get(piece) in taught for piece in gaps) >= len(gaps):
+        return None
+    return "only one composer's pieces have it, from links; --target predicts it all the same"
 
 
 def missing(collection: Collection, field: str) -> list[str]:

@@ -4,7 +4,13 @@ from collections.abc import Mapping, Sequence
 
 from midikg.linking import decisions as link_review
 from midikg.linking.records import Link
-from midikg.mappings.facts import Decision, LinkRow
+from midikg.mappings.facts import Decision, Label, LinkRow, value_key
+
+WORK_GENRE = "work_genre"
+LINKED_FIELDS = (
+    *("composer", "artist", "genre", WORK_GENRE),
+    *("key", "casting", "movement", "instrument_class"),
+)
 
 
 def to_row(link: Link) -> LinkRow:
@@ -33,4 +39,16 @@ def standing_links(
     return [
         *(row for (piece, _), row in found.items() if piece not in reviewed),
         *map(to_row, link_review.apply_decisions(links, verdicts)),
+    ]
+
+
+def apart_from_own_genres(links: list[LinkRow], labels: Sequence[Label]) -> list[LinkRow]:
+    """File the links' genres (sonata) elsewhere if the tables use another taxonomy (rock)."""
+    own = {value_key(value) for x in labels if x.field == "genre" for value in x.values}
+    brought = {value_key(value) for link in links for value in link["facts"].get("genre", ())}
+    if not own or own & brought:
+        return links
+    return [
+        link | {"facts": {WORK_GENRE if f == "genre" else f: v for f, v in link["facts"].items()}}
+        for link in links
     ]

@@ -1,5 +1,6 @@
 """Linking a project's pieces to catalogues."""
 
+import logging
 import os
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
@@ -20,6 +21,8 @@ from midikg.steps.options import Where
 
 if TYPE_CHECKING:
     from midikg.linking.reference import Scores
+
+log = logging.getLogger("midikg")
 
 
 def link(
@@ -114,16 +117,28 @@ def score(collection: Collection, path: Where) -> "Scores":
 
 
 def write_review_table(collection: Collection, path: Where) -> None:
+    """Write the links and verdicts, keeping the notes and unknown rows of an earlier table."""
+    kept = []
+    for row in link_review.read_decisions(path) if Path(path).exists() else ():
+        if not collection.index.find(row.source):
+            kept.append(row)
+        elif row.note:
+            source = PIECE + collection.piece_named(row.source)
+            kept.append(replace(row, source=source, accepted=None))
     decisions = [replace(d, source=PIECE + d.source) for d in link_decisions(collection.decisions)]
     links = as_links(collection, collection.links_by_ends.values())
-    link_review.write_review(path, links, decisions)
+    link_review.write_review(path, links, link_review.merge_decisions(kept, decisions))
 
 
 def import_review_table(edit: Edit, path: Where) -> int:
     """Record a table's verdicts, which may also name works that were never candidates."""
     decisions = []
     for row in link_review.read_decisions(path):
-        if row.accepted is not None:
+        if not edit.index.find(row.source):
+            log.warning(
+                "%s: %s is not a piece of this project", path, row.source_label or row.source
+            )
+        elif row.accepted is not None:
             piece = edit.piece_named(row.source)
             own = Link(piece, row.target, row.target_label or row.target, row.catalogue, "review")
             link = edit.links_by_ends.get((piece, row.target)) or to_row(own)

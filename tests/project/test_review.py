@@ -3,7 +3,9 @@ import csv
 import pytest
 
 from midikg import InputError, Project
+from midikg.io.tables import read_table
 from midikg.linking.records import Link
+from midikg.steps.link_rows import LINKED_FIELDS
 from midikg.steps.linking import _own_key
 from tests.songs import song
 
@@ -88,6 +90,56 @@ def test_decisions_in_a_review_table_survive_a_rerun(linked, tmp_path):
     assert "composer" not in linked.collection().facts.linked
     (tmp_path / "truth.csv").write_text("source,target\nuntitled.mid,http://example.org/847\n")
     assert linked.score_links(tmp_path / "truth.csv").f1 == 1
+
+
+def test_notes_in_a_review_table_survive_and_a_removed_piece_stops_nothing(linked, tmp_path):
+    table = tmp_path / "review.csv"
+    table.write_text(
+        "decision,source,target,note\n"
+        "accept,untitled.mid,http://example.org/847,checked by ear\n"
+        ",Bach BWV 846 Prelude and Fugue.mid,http://example.org/846,ask Ann\n"
+        "reject,gone.mid,http://example.org/846,\n"
+    )
+
+    assert linked.import_review_table(table) == 1
+    linked.write_review_table(table)
+
+    rows = {(row["decision"], row["note"]) for row in read_table(table).rows}
+    assert rows == {("accept", "checked by ear"), ("", "ask Ann"), ("reject", "")}
+
+
+@pytest.mark.parametrize(("own", "field"), [("Rock", "work_genre"), ("Prelude and Fugue", "genre")])
+def test_linked_genres_of_another_taxonomy_fill_no_gap(linked, tmp_path, own, field):
+    (tmp_path / "labels.csv").write_text(f"path,genre\nuntitled.mid,{own}\n")
+
+    linked.add(labels=tmp_path / "labels.csv")
+
+    assert {row.field for row in linked.info().fields if row.linked and "genre" in row.field} == {
+        field
+    }
+    assert linked.collection().facts.linked.keys() <= set(LINKED_FIELDS)
+
+
+def test_a_misspelled_target_is_refused_although_a_catalogue_brings_columns(linked, tmp_path):
+    with pytest.raises(InputError, match="no labels have a column 'compser'"):
+        linked.build(tmp_path / "midi", catalogues=tmp_path / "works.csv", targets="compser")
+
+
+def test_what_one_composers_catalogue_says_is_not_spread_to_others_unasked(tmp_path):
+    (tmp_path / "midi").mkdir()
+    rows = ["iri,title,composer"]
+    for n in range(12):
+        form, style = ("Suite", "waltz") if n % 2 else ("Cantata", "chant")
+        rows.append(f'http://example.org/{n},"{form}, BWV {100 + n}",Johann Sebastian Bach')
+        (tmp_path / "midi" / f"Bach {form} BWV {100 + n}.mid").write_bytes(song(style, n))
+    (tmp_path / "midi" / "jam.mid").write_bytes(song("blues"))
+    (tmp_path / "works.csv").write_text("\n".join(rows))
+    project = Project(tmp_path / "p.kg")
+
+    report = project.build(tmp_path / "midi", catalogues=tmp_path / "works.csv")
+
+    assert "one composer" in report.completed.passed_over["genre"]
+    assert project.complete("genre").targets[0].predicted == 1
 
 
 @pytest.mark.parametrize(("key", "kept"), [("E major", True), ("B-flat minor", False)])
