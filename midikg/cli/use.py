@@ -1,5 +1,7 @@
 """The commands that read a project's graph."""
 
+import os
+import re
 import signal
 import sys
 from dataclasses import asdict, astuple
@@ -94,16 +96,14 @@ def query(
 
 
 def _query_text(given: str) -> str:
-    if "{" in given or (
-        given.upper().split()[:1] in (["DESCRIBE"], ["PREFIX"], ["SELECT"], ["ASK"])
-    ):
-        return given
+    # Path.exists would raise an error on a text too long to be a name.
+    if given != "-" and not os.path.exists(given):  # noqa: PTH110
+        if re.search(r"(?i)\{|\b(select|ask|construct|describe)[\s<?*]", given):
+            return given
+        raise InputError(f"{given!r} is neither a SPARQL query nor a file")
     try:
-        return (sys.stdin.buffer.read() if given == "-" else Path(given).read_bytes()).decode(
-            "utf-8-sig"
-        )
-    except FileNotFoundError:
-        raise InputError(f"{given!r} is neither a SPARQL query nor a file") from None
+        data = sys.stdin.buffer.read() if given == "-" else Path(given).read_bytes()
+        return data.decode("utf-8-sig")
     except UnicodeDecodeError:
         raise InputError(f"{given} is not UTF-8, as SPARQL must be; save it as UTF-8") from None
 

@@ -64,6 +64,11 @@ def run_query(
             dataset["use_default_graph_as_union"] = True
         return store.query(query, prefixes=prefixes, **dataset)
     except SyntaxError as error:
+        if prefix := next((text for kind, text in tokens if kind == "undeclared"), None):
+            position = str(error).partition(": ")[0]
+            raise syntax_error(
+                SyntaxError(f"{position}: the prefix {prefix}: is not declared")
+            ) from error
         raise syntax_error(error) from error
     except ValueError as error:
         raise InputError(f"the query cannot run: {error}") from error
@@ -91,7 +96,7 @@ def _require_layers(
 
 
 def _tokens(query: str, declared: Mapping[str, str]) -> Iterator[tuple[str, str]]:
-    """Yield the keywords, and the full IRIs that the query uses outside its prologue."""
+    """Yield the keywords, the full IRIs outside the prologue, and any undeclared prefixes."""
     prefixes, base = dict(declared), ""
     previous, declaring = "", None
     for token in _TOKEN.finditer(query):
@@ -102,7 +107,10 @@ def _tokens(query: str, declared: Mapping[str, str]) -> Iterator[tuple[str, str]
         elif token["colon"] and previous == "PREFIX":
             declaring = token["word"] or ""
         elif token["colon"]:
-            yield "iri", prefixes.get(token["word"] or "", "") + token["local"].replace("\\", "")
+            if (prefix := token["word"] or "") in prefixes:
+                yield "iri", prefixes[prefix] + token["local"].replace("\\", "")
+            elif prefix != "_":
+                yield "undeclared", prefix
         else:
             address = _resolve(base, token["iri"])
             if declaring is not None:

@@ -1,6 +1,7 @@
 """What is known about pieces, and which source wins: stated, then linked, then predicted."""
 
 import hashlib
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -11,6 +12,8 @@ from typing import Any, Literal
 TITLE = "title"
 # The field of a decision that is about a link; its value is then the IRI of the work.
 LINK = ""
+# pandas writes 12 as 12.0 in a column that has gaps.
+_WHOLE_NUMBER = re.compile(r"(-?\d+)\.0")
 
 Verdict = Literal["accepted", "rejected"]
 # Field, then piece, then values.
@@ -31,7 +34,8 @@ def value_key(text: str) -> str:
     >>> value_key("BACH "), value_key("Bach")
     ('bach', 'bach')
     """
-    return " ".join(unicodedata.normalize("NFC", text).casefold().split())
+    key = " ".join(unicodedata.normalize("NFC", text).casefold().split())
+    return whole[1] if (whole := _WHOLE_NUMBER.fullmatch(key)) else key
 
 
 @dataclass(frozen=True)

@@ -73,7 +73,7 @@ def _import_roles(edit: Edit, rows: Rows, unmatched: list[str], table: str) -> L
     said: dict[tuple[str, int, int], dict[str, int]] = {}
     for piece, number, row in rows:
         role = value_key(row["role"]).replace(" ", "")
-        track, channel = (row[name].removesuffix(".0") for name in ("track", "channel"))
+        track, channel = (value_key(row[name]) for name in ("track", "channel"))
         if (piece, track, channel) not in parts:
             unmatched.append(
                 f"line {number}: {row[PATH]} has no notes on track {track}, channel {channel} "

@@ -82,6 +82,8 @@ def test_evaluate_info_and_similar_print_json(built):
         (("info", "nowhere"), "not a midikg project"),
         (("build", "new.kg", "nowhere"), "No such file"),
         (("query", "music.kg", "missing.rq"), "neither a SPARQL query nor a file"),
+        (("query", "music.kg", ""), "neither a SPARQL query nor a file"),
+        (("query", "music.kg", "DESCRIBE<"), "not valid SPARQL"),
         (("query", "music.kg", "SELECT {"), "not valid SPARQL"),
         (("export", "music.kg", "-o", "out.doc"), "cannot tell the RDF syntax"),
         (("export", "music.kg", "-o", "no/out.ttl"), "folder does not exist"),

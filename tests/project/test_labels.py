@@ -81,6 +81,12 @@ def test_spellings_of_one_value_are_one_class(small, tmp_path):
     assert len(small.query("SELECT DISTINCT ?c { ?p mk:composer ?c }")) == 1
 
 
+def test_a_whole_number_is_one_class_with_or_without_a_point(small, tmp_path):
+    label(small, tmp_path, "path,level\né/a.mid,1.0\nb.mid,1\nc.mid,1.05\n")
+
+    assert len(set(values(small, "level").values())) == 2
+
+
 def test_rows_that_disagree_are_reported_kept_and_not_learned_from(small, tmp_path):
     report = label(
         small, tmp_path, "path,composer\nc.mid,Bach\ntwin.mid,Handel\nb.mid,Byrd\nx.mid,Liszt\n"

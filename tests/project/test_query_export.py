@@ -80,6 +80,8 @@ def test_a_loaded_layer_follows_added_and_removed_pieces(tiny, tmp_path):
 def test_a_syntax_error_gives_its_position(tiny):
     with pytest.raises(InputError, match=r"not valid SPARQL.* 2:\d+"):
         tiny.query("SELECT *\n{ ?s ?p }")
+    with pytest.raises(InputError, match="the prefix wd: is not declared"):
+        tiny.query("SELECT * { _:piece mk:path ?path ; wd:P86 ?composer }")
 
 
 @pytest.mark.parametrize("name", ["a.ttl", "a.trig", "a.nt.gz", "a.nq", "a.jsonld", "a.rdf"])
