@@ -15,7 +15,7 @@ from midikg.mappings.content import ContentGraph
 from midikg.mappings.motifs.families import FAMILIES, FAMILY_SHIFT
 from midikg.ontology.namespaces import PIECE
 from midikg.predict.calibration import Prediction
-from midikg.predict.features import rarity, shared_nodes, weigh_edges
+from midikg.predict.features import shared_nodes, weigh_edges
 from midikg.predict.held_out import calibrated, piece_groups
 from midikg.predict.targets import Labels, Targets, TooFewLabelsError, deal_folds
 
@@ -32,9 +32,10 @@ def content_triples(graph: ContentGraph) -> Triples:
     The pieces come first, in order of hash, and only they are named.
     """
     graph = graph.take(sorted(graph.pieces))
-    vocabulary, holders = shared_nodes(graph)
+    vocabulary, holders = shared_nodes(graph, fewest=2)
     count = len(graph)
-    edges = weigh_edges(graph, vocabulary, rarity(holders, count), float(rarity(1, count)))
+    edges, _ = weigh_edges(graph, vocabulary)
+    edges.data *= np.log1p(count / holders)[edges.indices]  # what all pieces have says little
     kept = [
         edges.indices[begin:end][
             np.argsort(-edges.data[begin:end], kind="stable")[:EDGES_PER_PIECE]
