@@ -158,6 +158,11 @@ def _forget(edit: Edit, pieces: set[str], heirs: Mapping[str, str]) -> None:
         said = set(map(topic, own))
         new = {topic(row): row for row in inherited if topic(row) not in said}
         state.put_rows(key, [*own, *new.values()])
+    # An edit may have taken a part away.
+    parts = edit.parts if edit.stated_roles else set()
+    state.put_rows(
+        "roles", [r for r in edit.stated_roles if (r.piece, r.track, r.channel) in parts]
+    )
     state.put_rows("links", [row for row in state.rows("links") if row["source"] not in pieces])
     state.put_rows("predictions", [p for p in edit.stored_predictions if p.piece not in pieces])
     state.put_rows("versions", [pair for pair in edit.versions if pieces.isdisjoint(pair[:2])])

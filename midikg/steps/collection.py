@@ -75,6 +75,11 @@ class Collection:
         )
 
     @property
+    def parts(self) -> set[tuple[str, int, int]]:
+        """The piece, track and channel of every part."""
+        return {(md5, p.track, p.channel) for md5, x in self.pieces.items() for p in x.parts}
+
+    @property
     def labels(self) -> list[Label]:
         return self._table("labels", Label)
 

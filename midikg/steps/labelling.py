@@ -65,11 +65,7 @@ def _keys(label: Label) -> set[str]:
 
 
 def _import_roles(edit: Edit, rows: Rows, unmatched: list[str], table: str) -> LabelReport:
-    parts = {
-        (md5, str(part.track), str(part.channel))
-        for md5, piece in edit.pieces.items()
-        for part in piece.parts
-    }
+    parts = {tuple(map(str, part)) for part in edit.parts}
     said: dict[tuple[str, int, int], dict[str, int]] = {}
     for piece, number, row in rows:
         role = value_key(row["role"]).replace(" ", "")

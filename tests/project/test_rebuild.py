@@ -2,6 +2,7 @@
 
 import shlex
 
+import mido
 import pytest
 
 from midikg import InputError, Project
@@ -45,6 +46,19 @@ def test_an_edit_that_was_first_added_still_inherits_the_labels(folder, tmp_path
     assert project.build(folder).pieces == 2
 
     assert stated(project) == {("a.mid", "Byrd"), ("a.mid", "1611")}
+
+
+def test_an_edit_keeps_the_stated_roles_of_the_parts_that_remain(folder, tmp_path):
+    (tmp_path / "roles.csv").write_text("path,track,channel,role\na.mid,1,0,solo\na.mid,3,2,bass\n")
+    project = Project(tmp_path / "p.kg")
+    project.build(folder, labels=tmp_path / "roles.csv")
+    edited = mido.MidiFile(folder / "a.mid")
+    edited.tracks.pop()
+    edited.save(folder / "a.mid")
+
+    project.build(folder)
+
+    assert [role.role for role in project.collection().stated_roles] == ["solo"]
 
 
 def test_a_piece_moved_over_another_inherits_nothing(folder, tmp_path):
