@@ -83,7 +83,8 @@ def test_each_ablation_keeps_only_its_own_nodes(graph, variant, stems):
 
 def test_first_300_cuts_a_long_piece_short():
     long = [song("etude", bars=40)]
-    whole, cut = (VARIANTS[name].lift(long).counts.sum() for name in ("all", "first-300"))
+    graphs = (VARIANTS[name].lift(long) for name in ("all", "first-300"))
+    whole, cut = (int(graph.edges[graph.pieces[0]][1].sum()) for graph in graphs)
     assert whole - cut == 40 * 16 - 300
 
 
