@@ -1,6 +1,6 @@
 """Kernel ridge regression on a bounded number of landmarks (Nyström's method).
 
-It is exact when every labelled piece is a landmark. One factorisation gives the scores that a
+It is exact when every labelled piece is a landmark. One factorisation then gives the scores that a
 model trained without any given set of pieces would give them.
 """
 
@@ -40,12 +40,10 @@ class Ridge:
         return cls(coefficients, basis, targets, residuals)
 
     def held_out(self, rows: Array) -> Array:
-        """Return the scores of these rows from the model that never saw their labels."""
-        basis, residuals = self.basis[rows], self.residuals[rows]
-        if len(rows) <= basis.shape[1]:
-            errors = _solve_complement(basis @ basis.T, residuals)
-        else:
-            errors = residuals + basis @ _solve_complement(basis.T @ basis, basis.T @ residuals)
+        """Score these rows as if they had been left out. Every piece must be a landmark."""
+        basis = self.basis[rows]
+        factor = linalg.cho_factor(np.eye(len(rows)) - basis @ basis.T, check_finite=False)
+        errors = linalg.cho_solve(factor, self.residuals[rows], check_finite=False)
         return self.targets[rows] - errors
 
 
@@ -53,8 +51,3 @@ def _solve(lower: Array, right: Array, trans: str = "N") -> Array:
     return linalg.solve_triangular(
         lower, right, trans, lower=True, overwrite_b=True, check_finite=False
     )
-
-
-def _solve_complement(matrix: Array, right: Array) -> Array:
-    factor = linalg.cho_factor(np.eye(len(matrix)) - matrix, overwrite_a=True, check_finite=False)
-    return linalg.cho_solve(factor, right, check_finite=False)

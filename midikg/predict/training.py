@@ -57,15 +57,19 @@ def fit_model(
     similarities = np.concatenate(
         [kernel.similarities(b) + 1 for b in features.batches(targets.pieces)]
     )
-    ridge = Ridge.fit(similarities, rows, truth, learned.noise)
-
-    scores = np.empty_like(truth)
-    for fold in rows_by(deal_folds(groups, classes, _FOLDS, seed)):
+    # Calibration uses the landmarks alone. In a fit to more pieces, a held-out landmark would still
+    # lend its direction to the others, and its own score would be far off.
+    ridge = Ridge.fit(similarities[rows], np.arange(len(rows)), truth[rows], learned.noise)
+    scores = np.empty_like(ridge.targets)
+    for fold in rows_by(deal_folds(groups[rows], classes[rows], _FOLDS, seed)):
         scores[fold] = ridge.held_out(fold)
     strangers = None
     if not (closed or targets.multi_valued or len(targets.values) < _FEWEST_CLASSES_TO_DOUBT):
-        strangers = _stranger_scores(ridge, truth)
-    calibration, summary = calibrate(scores, targets, precision=precision, strangers=strangers)
+        strangers = _stranger_scores(ridge, ridge.targets)
+    tested = Targets(list(landmarks.pieces), targets.values, ridge.targets)
+    calibration, summary = calibrate(scores, tested, precision=precision, strangers=strangers)
+    if len(rows) < len(truth):
+        ridge = Ridge.fit(similarities, rows, truth, learned.noise)
     names = {VECTOR: "node2vec", VARIETY: "variety"} | {
         code: family.name for code, family in FAMILIES.items()
     }
@@ -79,6 +83,7 @@ def fit_model(
             "closed": closed,
         },
         "seed": seed,
+        "labelled": len(truth),
         "groups": int(groups.max() + 1),
         "heaviest_families": {names[c]: round(float(learned.weights[c]), 3) for c in heaviest},
     }

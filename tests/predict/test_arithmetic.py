@@ -42,16 +42,6 @@ def test_held_out_scores_match_kernel_ridge_trained_without_the_rows(chance):
     assert np.allclose(ridge.held_out(np.arange(7)), plain.predict(similarities[:7, 7:]), atol=5e-3)
 
 
-def test_holding_out_more_rows_than_landmarks_matches_retraining(chance):
-    similarities, targets = kernel(chance)[:, :10], chance.random((40, 3), np.float32)
-
-    whole = Ridge.fit(similarities.copy(), np.arange(10), targets, 0.1)
-    part = Ridge.fit(similarities[:15].copy(), np.arange(10), targets[:15], 0.1)
-
-    expected = similarities[15:] @ part.coefficients
-    assert np.allclose(whole.held_out(np.arange(15, 40)), expected, atol=1e-3)
-
-
 def test_the_slopes_of_the_weighting_loss_match_finite_differences(chance):
     kernels = np.stack([kernel(chance) for _ in range(3)]).astype(float)
     groups = np.split(np.arange(40), [1, 2, 5, 12, 13, 30])

@@ -167,7 +167,8 @@ def test_more_labels_than_landmarks_still_learn(styled, features, new, monkeypat
 
     model = train(features, styled[1])
 
-    assert len(model.landmarks) == 25
+    assert (len(model.landmarks), model.summary["labelled"]) == (25, 70)
+    assert model.summary["accuracy"] > 0.9
     assert [prediction.value for prediction in model.predict(new)] == list(STYLES)
 
 
