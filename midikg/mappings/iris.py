@@ -3,6 +3,7 @@
 from functools import cache, lru_cache
 
 from midikg.mappings.facts import TITLE, value_key
+from midikg.midi.names import ROLES
 from midikg.ontology.namespaces import DCTERMS, MK
 from midikg.ontology.terms import minted
 
@@ -17,14 +18,7 @@ KNOWN_FIELDS = {
     "instrument_class": MK + "instrumentClass",
 }
 
-ROLE_IRIS = {
-    "melody": MK + "Melody",
-    "solo": MK + "Solo",
-    "melody+solo": MK + "MelodySolo",
-    "harmony": MK + "Harmony",
-    "bass": MK + "Bass",
-    "drums": MK + "Drums",
-}
+ROLE_IRIS = {role: MK + role.title().replace("+", "") for role in ROLES}
 
 
 def part_iri(piece: str, track: int, channel: int) -> str:

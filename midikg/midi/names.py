@@ -1,5 +1,7 @@
 """General MIDI names for programs, notes and drums. Everything counts from 0."""
 
+# What a part can be to its piece.
+ROLES = ("melody", "solo", "melody+solo", "harmony", "bass", "drums")
 _FAMILIES = {
     "Piano": "Acoustic Grand Piano, Bright Acoustic Piano, Electric Grand Piano, Honky-tonk Piano, "
     "Electric Piano 1, Electric Piano 2, Harpsichord, Clavinet",

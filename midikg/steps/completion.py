@@ -214,9 +214,13 @@ def predict_new(edit: Edit, pieces: Sequence[str], cluster: Cluster) -> Complete
     rows = [row for field, made in found.items() for row in _rows(edit, field, made)]
     edit.state.put_rows("predictions", edit.stored_predictions + rows)
     reports = [report_on(field, made, models[field].summary) for field, made in found.items()]
-    learnable = {field for field in edit.fields if not unlearnable(edit.facts.training(field))}
-    gaps = {field for field in learnable if missing(edit, field)}
-    without = sorted((edit.runs.keys() | gaps) - models.keys())
+    # Columns that were never asked for are worth a word only when nothing at all is predicted.
+    expected = edit.runs or [
+        field
+        for field in edit.fields
+        if missing(edit, field) and not unlearnable(edit.facts.training(field))
+    ]
+    without = sorted(set(expected) - models.keys())
     return CompleteReport(
         reports, dict.fromkeys(without, "no model is stored; run `midikg complete`")
     )

@@ -8,6 +8,8 @@ import rdflib
 
 from midikg import InputError
 from midikg.kg.layers import BIG_LAYERS, LAYERS, SMALL_LAYERS
+from midikg.mappings.general_midi import family_iri
+from midikg.midi.names import FAMILY_NAMES
 from midikg.ontology import owl
 from midikg.ontology.layer_terms import layers_using
 from midikg.ontology.namespaces import LAYER, MIDI, MK, OWL, PREFIXES, RDF, RDFS, XSD
@@ -33,7 +35,8 @@ def test_every_term_that_we_emit_is_defined(quads):
         address for quad in quads for address in iris(quad) if address.startswith((MK, MIDI))
     }
 
-    undefined = {term for term in emitted - owl.defined_terms() if not term.startswith(BUILT_IN)}
+    defined = owl.defined_terms() | set(map(family_iri, FAMILY_NAMES))
+    undefined = {term for term in emitted - defined if not term.startswith(BUILT_IN)}
     assert undefined == {PREFIXES["field"] + "mood"}
 
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from midikg.midi import names
+from midikg.midi.names import ROLES
 
-ROLES = ("melody", "solo", "melody+solo", "harmony", "bass", "drums")
 QUALITIES = {
     "major": (0, 4, 7),
     "minor": (0, 3, 7),

@@ -1,8 +1,8 @@
 """Which part of a file is the melody, a solo, the harmony, the bass or the drums."""
 
 from midikg.errors import InputError
+from midikg.midi.names import ROLES
 
-ROLES = ("melody", "solo", "melody+solo", "harmony", "bass", "drums")
 MELODY, SOLO, MELODY_SOLO, HARMONY, BASS, DRUMS = range(len(ROLES))
 
 
