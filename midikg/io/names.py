@@ -9,16 +9,22 @@ _RAW_BYTE = re.compile("[\udc80-\udcff]")
 _DRIVE = re.compile(r"\A[A-Za-z]:(?=/)")
 
 
-def clean_path(name: str) -> str:
-    r"""Return `name` in NFC with forward slashes, and with no way out of its folder.
+def comparable_path(name: str) -> str:
+    """Return the form in which paths are compared, whether or not their accents are composed."""
+    return unicodedata.normalize("NFC", plain_path(name))
+
+
+def plain_path(name: str) -> str:
+    r"""Return `name` with forward slashes, and with no way out of its folder.
 
     A byte that is not valid UTF-8 is written as %XX, so that distinct names stay distinct.
+    Accents stay as they are, so that the path still opens the file.
 
-    >>> clean_path("..\\Bach/./caf\udce9.mid")
+    >>> plain_path("..\\Bach/./caf\udce9.mid")
     'Bach/caf%E9.mid'
     """
     text = _RAW_BYTE.sub(lambda found: f"%{ord(found[0]) - 0xDC00:02X}", name)
-    steps = _DRIVE.sub("", unicodedata.normalize("NFC", text).replace("\\", "/")).split("/")
+    steps = _DRIVE.sub("", text.replace("\\", "/")).split("/")
     return "/".join(step for step in steps if step not in ("", ".", ".."))
 
 

@@ -13,7 +13,7 @@ from typing import IO
 from midikg.errors import InputError, LimitError
 from midikg.io import archives
 from midikg.io.archives import ARCHIVE_SUFFIXES, Budget, ExpansionError, Member
-from midikg.io.names import PROJECT_FILE, clean_path, is_clutter
+from midikg.io.names import PROJECT_FILE, is_clutter, plain_path
 
 MAX_FILE_BYTES = 2**26
 MAX_NESTED_ARCHIVE_BYTES = 2**28
@@ -55,7 +55,7 @@ def find_files(inputs: Inputs, suffixes: Collection[str]) -> Iterator[SourceFile
     """
     wanted = _wanted(suffixes)
     for top in _existing(inputs):
-        root = clean_path(Path(os.path.abspath(top)).name)  # noqa: PTH100 (keeps a link's name)
+        root = plain_path(Path(os.path.abspath(top)).name)  # noqa: PTH100 (keeps a link's name)
         for entry in _entries(top, wanted):
             if isinstance(entry, Skipped):
                 yield entry
@@ -105,7 +105,7 @@ def _existing(inputs: Inputs) -> list[Path]:
 
 def _entries(top: Path, wanted: tuple[str, ...]) -> Iterator[_OnDisk | Skipped]:
     if not top.is_dir():
-        yield _OnDisk(clean_path(top.name), top, top.stat())
+        yield _OnDisk(plain_path(top.name), top, top.stat())
         return
     # Linked folders wait until last, so that a file is known by its real path if it has one.
     folders = [("", top)]
@@ -118,9 +118,9 @@ def _entries(top: Path, wanted: tuple[str, ...]) -> Iterator[_OnDisk | Skipped]:
             if (status.st_dev, status.st_ino) in visited:
                 continue
             visited.add((status.st_dev, status.st_ino))
-            names = sorted((clean_path(child.name), child) for child in folder.iterdir())
+            names = sorted((plain_path(child.name), child) for child in folder.iterdir())
         except OSError as error:
-            yield Skipped(prefix.rstrip("/") or clean_path(top.name), _cause(error))
+            yield Skipped(prefix.rstrip("/") or plain_path(top.name), _cause(error))
             continue
         # A project holds copies of the files, which it must not take for more of them.
         if any(name == PROJECT_FILE for name, _ in names):
@@ -176,7 +176,7 @@ def _open_archive(
     ) -> Iterator[SourceFile | Skipped]:
         try:
             for member in archives.members(name, stream, budget):
-                path = prefix + clean_path(member.name)
+                path = prefix + plain_path(member.name)
                 if is_clutter(path) or not path.lower().endswith(wanted):
                     continue
                 if not _is_archive(path):

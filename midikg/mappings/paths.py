@@ -6,7 +6,7 @@ from collections.abc import Sequence, Set
 from dataclasses import dataclass
 from pathlib import Path
 
-from midikg.io.names import clean_path
+from midikg.io.names import comparable_path
 from midikg.ontology.namespaces import PIECE
 
 
@@ -32,16 +32,17 @@ class PathIndex:
             defaultdict[str, set[str]](set) for _ in range(4)
         )
         for name in names:
-            self._exact[name.path].add(name.piece)
-            self._rooted[f"{name.root}/{name.path}".casefold()].add(name.piece)
-            self._loose[name.path.casefold()].add(name.piece)
+            path = comparable_path(name.path)
+            self._exact[path].add(name.piece)
+            self._rooted[f"{comparable_path(name.root)}/{path}".casefold()].add(name.piece)
+            self._loose[path.casefold()].add(name.piece)
             # An archive often wraps everything in one folder that its table does not mention.
-            if len(tops[name.origin]) == 1 and "/" in name.path:
-                self._loose[name.path.partition("/")[2].casefold()].add(name.piece)
-            self._bare[name.path.rpartition("/")[2].casefold()].add(name.piece)
+            if len(tops[name.origin]) == 1 and "/" in path:
+                self._loose[path.partition("/")[2].casefold()].add(name.piece)
+            self._bare[path.rpartition("/")[2].casefold()].add(name.piece)
 
     def exactly(self, typed: str) -> set[str]:
-        return self._exact.get(clean_path(typed), set())
+        return self._exact.get(comparable_path(typed), set())
 
     def find(self, typed: str, folder: Path = Path(), taken: Set[str] = frozenset()) -> set[str]:
         """Return the pieces that fit; a path to a file in `folder` fits by its content.
@@ -52,7 +53,7 @@ class PathIndex:
             return found
         if on_disk := self.by_content(folder / typed.replace("\\", "/")):
             return on_disk
-        folded = clean_path(typed).casefold()
+        folded = comparable_path(typed).casefold()
         bare = self._bare.get(folded, set())
         tails = [folded.split("/", depth)[-1] for depth in range(folded.count("/"))]
         candidates = (

@@ -14,7 +14,7 @@ from midikg.io.sources import Skipped, SourceFile, find_files, fingerprint
 
 FILES = {"Bach/a.mid": b"a", "Bach/b #1 100%.MID": b"b", "Faure\u0301/c.midi": b"c"}
 CLUTTER = {"__MACOSX/Bach/._a.mid": b"x", "Bach/._a.mid": b"x", "notes.txt": b"x"}
-EXPECTED = {"Bach/a.mid": b"a", "Bach/b #1 100%.MID": b"b", "Fauré/c.midi": b"c"}
+EXPECTED = {"Bach/a.mid": b"a", "Bach/b #1 100%.MID": b"b", "Faure\u0301/c.midi": b"c"}
 SUFFIXES = (".mid", ".midi")
 
 

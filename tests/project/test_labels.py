@@ -220,3 +220,13 @@ def test_pieces_that_share_any_value_are_one_group(small, tmp_path):
     first, second, third = groups("band")
     assert first == second != third
     assert len(set(groups("genre"))) == 3
+
+
+def test_a_decomposed_file_name_takes_its_label_and_is_given_back_as_on_disk(small, tmp_path):
+    name = unicodedata.normalize("NFD", "Stücke.mid")
+    (tmp_path / "midi" / name).write_bytes(song(seed=8))
+    small.add(tmp_path / "midi")
+
+    label(small, tmp_path, "path,composer\nStücke.mid,Schumann\n")
+
+    assert values(small) == {name: ("Schumann",)}

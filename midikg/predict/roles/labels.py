@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from midikg.errors import InputError, LimitError
-from midikg.io.names import clean_path
+from midikg.io.names import comparable_path
 from midikg.io.sources import Inputs, Skipped, SourceFile, find_files
 from midikg.io.tables import Table, column_name, read_table
 from midikg.midi.notation import MIDI_SUFFIXES
@@ -49,11 +49,13 @@ def read_labelled_files(
             f"{table} has no column {', '.join(missing)}; it has {', '.join(parsed.headers)}"
         )
     stated, groups = _collect(parsed, column_name(group or "group"), str(table))
-    offered = _find(midi, {clean_path(path) for path in stated})
+    offered = _find(midi, {comparable_path(path) for path in stated})
     files, problems = [], []
     for path, roles in stated.items():
         try:
-            score = read(offered.get(clean_path(path)) or _read_file(Path(table).parent / path))
+            score = read(
+                offered.get(comparable_path(path)) or _read_file(Path(table).parent / path)
+            )
             if len(places := part_places(score)) > MAX_PARTS:
                 raise LimitError(f"it has more than {MAX_PARTS:,} parts")
         except InputError as error:
@@ -62,7 +64,9 @@ def read_labelled_files(
         labels = np.array([roles.pop(place, UNLABELLED) for place in places], int)
         problems += [f"{path} has no notes in track {t}, channel {c}" for t, c in roles]
         if (labels != UNLABELLED).any():
-            files.append(LabelledFile(clean_path(path), score, labels, groups[path] or score.md5))
+            files.append(
+                LabelledFile(comparable_path(path), score, labels, groups[path] or score.md5)
+            )
     if not files:
         raise InputError(
             f"no row of {table} gives a role to a part that exists"
@@ -80,7 +84,7 @@ def _find(midi: Inputs, wanted: set[str]) -> dict[str, bytes]:
         path: file.data
         for file in find_files(midi, MIDI_SUFFIXES)
         if isinstance(file, SourceFile)
-        for path in wanted & {file.path, f"{file.root}/{file.path}"}
+        for path in wanted & set(map(comparable_path, (file.path, f"{file.root}/{file.path}")))
     }
 
 
