@@ -2,7 +2,7 @@
 
 import io
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
@@ -95,7 +95,7 @@ def to_rdf(
 
 
 def write_rdf(
-    sources: "MidiSource | Iterable[MidiSource]",
+    sources: "MidiSource | Iterable[MidiSource | tuple[str, MidiSource]]",
     path: FilePath,
     *,
     strict: bool = False,
@@ -103,13 +103,15 @@ def write_rdf(
 ) -> list[str]:
     """Stream one or many MIDI files into one RDF file, and return the MD5 of each piece.
 
-    The syntax follows from the name. Identical files are written once.
+    The syntax follows from the name. Identical files are written once. A source in a pair
+    with its path gets that as its `mk:path`.
     """
     import pyoxigraph as ox
 
     from midikg.io.atomic import writing
     from midikg.kg import syntax
     from midikg.mappings.events.triples import event_triples, turtle_preamble
+    from midikg.ontology.terms import describe, literal, piece_term
 
     # A mido.MidiFile is iterable too, over its messages.
     is_one = isinstance(sources, str | bytes | os.PathLike | Score) or hasattr(sources, "tracks")
@@ -117,11 +119,14 @@ def write_rdf(
     written: dict[str, None] = {}
 
     def chunks(each: Any) -> Iterator[bytes]:
-        for source in each:
+        for item in each:
+            name, source = item if isinstance(item, tuple) else (None, item)
             score = load(source, strict=strict, encoding=encoding)
             if score.md5 not in written:
                 written[score.md5] = None
                 yield from event_triples(score, turtle=turtle)
+            if name:
+                yield "".join(describe(piece_term(score.md5), ("mk:path", literal(name)))).encode()
         if not written:
             raise InputError(f"there is no MIDI to write to {path}")
 
@@ -135,10 +140,13 @@ def write_rdf(
     return list(written)
 
 
-def to_midi_files(rdf: RdfSource, *, piece: str = "") -> dict[str, bytes]:
+def to_midi_files(
+    rdf: RdfSource, *, piece: str = "", on_error: Callable[[InputError], None] | None = None
+) -> dict[str, bytes]:
     """Rebuild every piece in some RDF, or those whose IRI contains `piece`. Keys are IRIs.
 
-    `rdf` is a path, an rdflib graph, or the bytes of Turtle, TriG or N-Triples.
+    `rdf` is a path, an rdflib graph, or the bytes of Turtle, TriG or N-Triples. With
+    `on_error`, a faulty piece is reported to it and does not stop the others.
     """
     from midikg.kg.syntax import read_rdf
     from midikg.mappings.events.rebuild import rebuild
@@ -149,7 +157,7 @@ def to_midi_files(rdf: RdfSource, *, piece: str = "") -> dict[str, bytes]:
     else:
         triples = _parse(rdf) if isinstance(rdf, bytes) else _from_rdflib(rdf)
     try:
-        return rebuild(triples, piece=piece)
+        return rebuild(triples, piece=piece, on_error=on_error)
     except MemoryError as error:
         if "buffer" not in str(error):
             raise

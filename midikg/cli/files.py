@@ -119,12 +119,14 @@ def to_rdf(
 
     batch = Batch(files, strict=strict, encoding=encoding)
 
-    def scores() -> Iterator["Score"]:
+    def scores() -> Iterator[tuple[str, "Score"]]:
         path = None
         for path, score in batch:
             for warning in score.warnings:
                 warn(f"warning: {path}: {warning}")
-            yield score
+            # As in a project, the user's own folders stay out of the graph.
+            is_as_typed = path in files or path.rpartition("#")[0] in files
+            yield Path(path).name if is_as_typed else path, score
         if path is None:
             batch.exit_if_refused()
 
@@ -140,22 +142,30 @@ def to_midi(
     ],
     piece: Annotated[str, typer.Option(help="Only the piece with this MD5.")] = "",
 ) -> None:
-    """Rebuild MIDI files from event triples, ours or midi2rdf's."""
+    """Rebuild MIDI files from our event triples or midi2rdf's. Exits with 1 if a piece fails."""
     from midikg import convert
     from midikg.io.atomic import writing
     from midikg.midi.notation import MIDI_SUFFIXES
 
-    pieces, target = convert.to_midi_files(rdf, piece=piece), Path(output)
-    if len(pieces) == 1 and not target.is_dir() and not output.endswith("/"):
+    faults: list[InputError] = []
+    pieces = convert.to_midi_files(rdf, piece=piece, on_error=faults.append)
+    for fault in faults:
+        warn(f"error: {fault}")
+    count, target = len(pieces) + len(faults), Path(output)
+    if not pieces:
+        raise typer.Exit(1)
+    if count == 1 and not target.is_dir() and not output.endswith("/"):
         paths = [target]
     elif target.suffix.lower() in MIDI_SUFFIXES and not target.is_dir():
-        raise InputError(f"{rdf} holds {len(pieces)} pieces; give -o a folder, or add --piece MD5")
+        raise InputError(f"{rdf} holds {count} pieces; give -o a folder, or add --piece MD5")
     else:
         target.mkdir(parents=True, exist_ok=True)
         paths = [target / name for name in _file_names(list(pieces))]
     for path, data in zip(paths, pieces.values(), strict=True):
         with writing(path) as stream:
             stream.write(data)
+    if faults:
+        raise typer.Exit(1)
 
 
 def _file_names(addresses: list[str]) -> Iterator[str]:

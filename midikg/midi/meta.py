@@ -1,5 +1,6 @@
 """Meta events: which ones can be interpreted, and their text."""
 
+import codecs
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -75,18 +76,25 @@ def check_encoding(encoding: str) -> None:
     """Refuse a name that is not a text encoding."""
     try:
         b"a".decode(encoding, "replace")
-    except (LookupError, UnicodeError):
+    except (LookupError, ValueError):
         raise InputError(
             f"unknown text encoding {encoding!r}; try utf-8, cp1252 or shift_jis"
         ) from None
 
 
-def decode_text(text: bytes, encoding: str | None = None) -> str:
-    """Return the readable form of a text. One file can mix encodings, so each is judged alone."""
-    if encoding is None and not text.isascii():
+def text_encoding(text: bytes, encoding: str | None = None) -> str:
+    """Return the given encoding or a guess. A file can mix them, so each text is judged alone."""
+    if encoding is None and text.isascii():
+        return "utf-8"
+    if encoding is None:
         import chardet
 
         # The space keeps a final accented letter from passing for cut-off UTF-8.
         sample = text.strip(b"\0") + b" "
         encoding = chardet.detect(sample, include_encodings=_LIKELY_ENCODINGS)["encoding"]
-    return text.decode(encoding or "cp1252", "replace")
+    return codecs.lookup(encoding or "cp1252").name
+
+
+def decode_text(text: bytes, encoding: str | None = None) -> str:
+    """Return the readable form of a text."""
+    return text.decode(text_encoding(text, encoding), "replace")

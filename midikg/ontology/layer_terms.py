@@ -9,7 +9,7 @@ _NOTES = """NoteGroup DurationClass VelocityClass hasNoteGroup hasPitch hasDurat
 _MOTIFS = "Motif MotifFamily hasMotif motifFamily"
 _EVENTS = """EscapeEvent SystemMessageEvent index absoluteTick onsetBeats durationBeats onsetSeconds
     metaType statusByte runningStatus deltaWidth lengthWidth wrapperBytes wrappedLength headerLength
-    trackCountError lengthError undecodedBytes followingBytes"""
+    trackCountError lengthError undecodedBytes followingBytes textEncoding"""
 # The rest of the MIDI Linked Data vocabulary describes tracks and events.
 _CORE_MIDI = "Piece Program format resolution key"
 

@@ -2,10 +2,13 @@ import hashlib
 import json
 
 import pytest
+import rdflib
 from typer.testing import CliRunner
 
 from midikg.cli.files import app
+from midikg.convert import to_rdf
 from midikg.errors import InputError
+from tests.midi.graphs import MIDI, MK, event, piece
 from tests.midi.smf import ODDITIES, meta, smf
 
 GOOD, DAMAGED = ODDITIES["plain"][0], ODDITIES["no end"][0]
@@ -69,3 +72,24 @@ def test_a_folder_goes_to_rdf_and_back_despite_a_bad_file(folder):
     assert {path.name: path.read_bytes() for path in (folder / "out").iterdir()} == {
         hashlib.md5(data).hexdigest() + ".mid": data for data in (GOOD, DAMAGED)
     }
+
+
+def test_the_graph_says_which_file_each_piece_came_from(folder):
+    (folder / "in" / "deep").mkdir()
+    (folder / "in" / "deep" / "copy.mid").write_bytes(GOOD)
+
+    midikg(f"to-rdf in {folder}/in/good.mid -o all.ttl")
+
+    graph = rdflib.Graph().parse("all.ttl")
+    assert set(map(str, graph.objects(piece(GOOD), MK.path))) == {"good.mid", "deep/copy.mid"}
+
+
+def test_a_faulty_piece_does_not_stop_the_others(folder):
+    graph = to_rdf(GOOD) + to_rdf(DAMAGED)
+    graph.remove((event(DAMAGED, 0), MIDI.velocity, None))
+    graph.serialize("two.ttl")
+
+    result = midikg("to-midi two.ttl -o out")
+
+    assert (result.exit_code, "has no midi:velocity" in result.stderr) == (1, True)
+    assert [path.read_bytes() for path in (folder / "out").iterdir()] == [GOOD]

@@ -25,6 +25,7 @@ DAMAGED = (
 )
 EVERY_KIND_OF_EVENT = smf(
     meta(3, b"Piano")
+    + meta(1, "Prélude à deux".encode("cp1252"))
     + "".join(meta(kind, b"\1") for kind in META_CLASSES if kind != 0x2F)
     + meta(0x59, b"\xfe\1")
     + "00 a03c10 00 d010"

@@ -7,6 +7,7 @@ import pyoxigraph as ox
 import pytest
 
 from midikg.ontology.namespaces import MIDI, MK, PREFIXES
+from midikg.ontology.owl import parse
 from midikg.steps.ontology_files import write_ontology
 
 needs_java = pytest.mark.skipif(
@@ -36,7 +37,10 @@ def test_owlready2_loads_the_ontology(world):
 
 @needs_java
 def test_hermit_finds_a_completed_graph_consistent_with_the_ontology(world, quads):
-    reason(world, [quad.triple for quad in quads])
+    # midi2rdf gives a system-exclusive event a channel.
+    theirs = parse(f"<http://example.org/e> a <{MIDI}SysexEvent> ; <{MIDI}channel> 0 .")
+
+    reason(world, [quad.triple for quad in quads] + theirs)
 
     assert list(world.inconsistent_classes()) == []
     # No triple gives a work its class, so the reasoner must have read the data.

@@ -3,12 +3,13 @@
 import sys
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
 from midikg.errors import InputError, LimitError
 from midikg.mappings.events import vocabulary
 from midikg.midi.events import MAX_EVENTS, MAX_TRACKS
-from midikg.ontology.namespaces import PREFIXES
+from midikg.ontology.namespaces import BASE, NOTE, PIECE, PREFIXES, PROGRAM, RDF
 
 TYPE = sys.intern("rdf:type")
 MEMBER_PROPERTIES = ("midi:hasTrack", "midi:hasEvent")
@@ -18,7 +19,8 @@ _SINGLE_PROPERTIES = (
     "midi:data midi:mpqn midi:bpm midi:numerator midi:denominator midi:metronome "
     "midi:thirtyseconds midi:alternatives midi:minor mk:index mk:runningStatus mk:deltaWidth "
     "mk:lengthWidth mk:metaType mk:statusByte mk:wrapperBytes mk:wrappedLength mk:headerLength "
-    "mk:trackCountError mk:lengthError mk:undecodedBytes mk:followingBytes"
+    "mk:trackCountError mk:lengthError mk:undecodedBytes mk:followingBytes mk:absoluteTick "
+    "mk:textEncoding rdf:first rdf:rest"
 )
 _CLASSES = (
     *vocabulary.CHANNEL_CLASSES.values(),
@@ -28,6 +30,10 @@ _CLASSES = (
 )
 # The namespace of midi2rdf's first version, which its example files use.
 _EARLY_MIDI = "http://example.org/midi/"
+# Subjects under these say by their IRI which piece, if any, they belong to.
+_OWNED = (PIECE, "http://purl.org/midi-ld/pattern/", BASE)
+_NUMBERED = (NOTE, PROGRAM, _EARLY_MIDI)
+_SEQUENCE_ITEM = RDF + "_"
 _MAX_SUBJECTS = MAX_EVENTS + MAX_TRACKS + 1_000_000
 _SEVERAL = "\0several values"
 
@@ -46,7 +52,17 @@ _PROPERTY_NAMES = _by_iri([*_SINGLE_PROPERTIES.split(), *MEMBER_PROPERTIES])
 _CLASS_NAMES = _by_iri(_CLASSES)
 
 
-@dataclass(frozen=True, slots=True)
+@lru_cache(maxsize=4096)
+def _integer(text: str) -> int | None:
+    """Arithmetic in SPARQL gives whole numbers such as 50.0."""
+    try:
+        number = float(text.rpartition("/")[2] if text.startswith(_NUMBERED) else text)
+    except ValueError:
+        return None
+    return int(number) if number.is_integer() else None
+
+
+@dataclass(slots=True)
 class Description:
     """The values of one subject, by prefixed property."""
 
@@ -69,15 +85,11 @@ class Description:
 
     def integer(self, name: str, low: int, high: int, default: int | None = None) -> int:
         """Return an integer literal, or the number that ends an IRI such as a note's."""
-        if default is not None and name not in self.values:
-            return default
-        text = self.text(name)
-        try:
-            value = int(text[text.rfind("/") + 1 :])
-        except ValueError:
-            value = low - 1
-        if not low <= value <= high:
-            raise self.fault(f"has {name} {text[:80]}; it must be an integer from {low} to {high}")
+        text = self.values.get(name)
+        value = default if text is None else _integer(text)
+        if value is None or not low <= value <= high:
+            found = self.text(name)[:80]
+            raise self.fault(f"has {name} {found}; it must be an integer from {low} to {high}")
         return value
 
     def flag(self, name: str, default: bool) -> bool:
@@ -111,23 +123,40 @@ class Descriptions:
     def of(self, subject: str) -> Description:
         return Description(subject, self.values.get(subject, {}))
 
+    def listed(self, head: str) -> list[str]:
+        """Return the items of an RDF list or an `rdf:Seq`, in order."""
+        cell = self.of(head)
+        if "rdf:first" not in cell:
+            places = (name for name in cell.values if name.startswith(_SEQUENCE_ITEM))
+            return [cell.text(name) for name in sorted(places, key=lambda n: (len(n), n))]
+        items: dict[str, str] = {}
+        while cell.subject != RDF + "nil":
+            if cell.subject in items:
+                raise cell.fault("is part of an RDF list that never ends")
+            items[cell.subject] = cell.text("rdf:first")
+            cell = self.of(cell.text("rdf:rest"))
+        return list(items.values())
 
-def gather(triples: Iterable[Any], within: str = "") -> Descriptions:
-    """Read Oxigraph triples or quads in any order, keeping subjects that contain `within`."""
+
+def gather(triples: Iterable[Any], piece: str = "") -> Descriptions:
+    """Read Oxigraph triples or quads in any order, except those of pieces other than `piece`."""
     found = Descriptions()
     subjects, members, intern = found.values, found.members, sys.intern
     for triple in triples:
-        name = _PROPERTY_NAMES.get(triple.predicate.value)
+        predicate = triple.predicate.value
+        name = _PROPERTY_NAMES.get(predicate)
         if name is None:
+            if _SEQUENCE_ITEM not in predicate:
+                continue
+            name = predicate
+        try:
+            value = triple.object.value
+        except AttributeError:  # An RDF 1.2 triple term is nothing that a MIDI file holds.
             continue
-        # An RDF 1.2 triple term has no value, and is nothing that a MIDI file holds.
-        value = getattr(triple.object, "value", None)
-        if name is TYPE:
-            value = _CLASS_NAMES.get(value)  # type: ignore[arg-type]
         subject = triple.subject.value
-        if value is None or within not in subject:
+        value = _CLASS_NAMES.get(value) if name is TYPE else intern(value)
+        if value is None or (piece and piece not in subject and subject.startswith(_OWNED)):
             continue
-        value = intern(value)
         if name in members:
             members[name].setdefault(subject, []).append(value)
             continue

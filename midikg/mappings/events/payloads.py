@@ -4,6 +4,7 @@ import re
 
 from midikg.mappings.events.printer import Name, Statement, Typed
 from midikg.mappings.events.vocabulary import (
+    DEFAULT_ENCODING,
     EXCLUSIVE_CLASSES,
     LABELLED_TYPES,
     META_CLASSES,
@@ -12,10 +13,10 @@ from midikg.mappings.events.vocabulary import (
     UNKNOWN_META_CLASS,
 )
 from midikg.midi import events
-from midikg.midi.meta import TEXT_TYPES, decode_text, is_valid
+from midikg.midi.meta import TEXT_TYPES, decode_text, is_valid, text_encoding
 
 # XML, and so RDF/XML and SPARQL's XML results, cannot hold these.
-_CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+_CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 # Text that every RDF syntax and parser hands back unchanged.
 _PLAIN = re.compile(r"[!-~]([ -~]*[!-~])?")
 
@@ -46,11 +47,14 @@ def payload_statements(
     if meta_type not in META_CLASSES:
         found.append(("mk:metaType", meta_type))
     if meta_type in TEXT_TYPES:
+        encoding = text_encoding(payload, encoding)
         text = label(payload, encoding)
         found.append(("rdfs:label", text))
         is_plain = meta_type in LABELLED_TYPES and _PLAIN.fullmatch(text)
         if is_plain and text.encode() == payload:
             return found
+        if encoding != DEFAULT_ENCODING:
+            found.append(("mk:textEncoding", encoding))
     fields = _fields(meta_type, payload) if is_valid(meta_type, payload) else []
     return found + (fields or [data_statement(payload)])
 

@@ -44,6 +44,8 @@ META_CLASSES = {
 }
 # The texts for which midi2rdf writes a label in place of the bytes.
 LABELLED_TYPES = (events.TEXT, events.COPYRIGHT, events.TRACK_NAME, events.LYRIC, events.MARKER)
+# Of a text without `mk:textEncoding`.
+DEFAULT_ENCODING = "utf-8"
 UNKNOWN_META_CLASS = "midi:UnknownMetaEvent"
 
 EXCLUSIVE_CLASSES = {events.SYSEX: "midi:SysexEvent", events.ESCAPE: "mk:EscapeEvent"}
