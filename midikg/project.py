@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from itertools import chain
 from typing import TYPE_CHECKING, Literal
 
@@ -109,8 +109,7 @@ class Project:
         if exists and (report := building.earlier_report(self.collection(), stamp)):
             return report
         tables = request.tables(self.collection().fields if exists else ())
-        self._workspace.create()
-        with self._editing(lifted=True) as edit:
+        with self._workspace.creating(), self._editing(lifted=True) as edit:
             return building.build(edit, request, tables, stamp, self._cluster)
 
     def add(
@@ -128,20 +127,19 @@ class Project:
             raise InputError("name some MIDI files, or a table of labels")
         request.stamp()
         tables = request.tables(())
-        if sources:
-            self._workspace.create()
-        with self._editing(lifted=bool(sources)) as edit:
+        creating = self._workspace.creating() if sources else nullcontext()
+        with creating, self._editing(lifted=bool(sources)) as edit:
             return building.add(edit, request, tables, self._cluster)
 
     def remove(self, *files: Where) -> list[str]:
-        """Remove pieces, with their labels and all that was derived; return their paths."""
-        from midikg.steps.adding import remove_pieces
+        """Remove files and folders, and return the paths that went.
+
+        A piece goes with its last path, and so do its labels and all that was derived.
+        """
+        from midikg.steps.adding import remove_files
 
         with self._editing(lifted=True) as edit:
-            pieces = {edit.piece_named(os.fspath(file)) for file in files}
-            paths = sorted(path for piece in pieces for path in edit.paths[piece])
-            remove_pieces(edit, pieces)
-            return paths
+            return remove_files(edit, map(os.fspath, files))
 
     def link(
         self, *catalogues: Where, method: Method = "default", refresh: bool = False

@@ -9,8 +9,8 @@ from typing import Any, Literal
 class AddReport:
     """`skipped` maps each unreadable file to the cause, and the lists hold paths.
 
-    `changed` files were edited, `absent` ones are no longer on disk, and a `shared` path is that
-    of different files in different inputs.
+    `changed` files were edited, `absent` ones are no longer on disk, and `shared` ones are led by
+    their input's name, because another input has a different file at that path.
     """
 
     files: int = 0

@@ -17,6 +17,7 @@ _SUREST = (
     "?confidence ; mk:value [ a mk:Value ; rdfs:label ?value ] ] } ORDER BY DESC(?confidence)"
 )
 _KEYS = "SELECT ?path ?key { ?piece mk:path ?path ; midi:key ?key }"
+_PATHS_LISTED = 10
 _MIDI = typer.Argument(metavar="MIDI...", help="Files, folders, or zip and tar archives.")
 BigLayers = Annotated[
     list[str], typer.Argument(metavar="LAYER...", help="notes, motifs or events.")
@@ -127,13 +128,15 @@ def save_model(folder: a.Folder, output: a.Output) -> None:
 def remove(
     folder: a.Folder,
     files: Annotated[
-        list[str], typer.Argument(metavar="FILE...", help="Paths within the project.")
+        list[str], typer.Argument(metavar="PATH...", help="Files or folders, or a piece's MD5.")
     ],
 ) -> None:
-    """Remove pieces, with their labels, links and predictions."""
+    """Remove files. A piece goes with its last path, as do its labels, links and predictions."""
     project = a.open_project(folder)
     paths = project.remove(*files)
-    say(f"Removed {count(len(paths), 'file')}: {', '.join(paths)}")
+    listed = ", ".join(paths[:_PATHS_LISTED]) + ", …" * (len(paths) > _PATHS_LISTED)
+    left = count(len(project.collection().paths), "piece")
+    say(f"Removed {count(len(paths), 'file')}: {listed}. The project has {left}.")
     warn_if_stale(project)
 
 

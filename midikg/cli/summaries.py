@@ -21,7 +21,7 @@ def print_build(report: "BuildReport", *, replaced: bool) -> None:
     fate = "replace their earlier selves" if replaced else "now stand beside their earlier selves"
     warn_each(f"Edited files, which {fate}", added.changed)
     warn_each("No longer on disk, but kept; see `midikg remove`", added.absent)
-    warn_each("Paths of several different files; add a folder above them instead", added.shared)
+    warn_each("Different files at one path, which now go by these", added.shared)
     for table in report.labels:
         warn_each("Label rows that were not used", table.unmatched)
         warn_each(

@@ -23,8 +23,11 @@ _BULK_LOADS_BEFORE_COMPACTION = 6
 
 @dataclass(frozen=True)
 class Change:
+    """`pruned` are the IRIs of subjects that go, with all that only they lead to."""
+
     added: Chunks = ()
     removed: Chunks = ()
+    pruned: Iterable[str] = ()
 
 
 def open_store(state: State) -> ox.Store:
@@ -34,16 +37,20 @@ def open_store(state: State) -> ox.Store:
 
 def update_store(
     transaction: Transaction, changes: Mapping[str, Change], *, afresh: bool, base: str = BASE
-) -> None:
-    """Give the transaction a store with these changes to each layer, or with nothing else."""
+) -> dict[str, int]:
+    """Give the transaction a store with these changes to each layer, or with nothing else.
+
+    Return the number of triples that were pruned from each layer.
+    """
     path, earlier = transaction.new_path(".store"), None if afresh else transaction.file("store")
     if earlier:
         ox.Store.read_only(str(earlier)).backup(str(path))
     bulk_loads = transaction.value("bulk_loads", 0) if earlier else 0
-    store = ox.Store(str(path))
+    store, pruned = ox.Store(str(path)), {}
     for layer, change in changes.items():
         graph = ox.NamedNode(LAYER.replace(BASE, base) + layer)
         store.add_graph(graph)
+        pruned[layer] = _prune(store, graph, change.pruned)
         for chunk in change.removed:
             for old in parse_lines(chunk):
                 store.remove(ox.Quad(old.subject, old.predicate, old.object, graph))
@@ -64,6 +71,23 @@ def update_store(
         log.unlink()
     transaction.put_files("store", [path])
     transaction.put_value("bulk_loads", bulk_loads)
+    return pruned
+
+
+def _prune(store: ox.Store, graph: ox.NamedNode, subjects: Iterable[str]) -> int:
+    count, orphans = 0, list(map(ox.NamedNode, subjects))
+    while orphans:
+        quads = [quad for s in orphans for quad in store.quads_for_pattern(s, None, None, graph)]
+        for quad in quads:
+            store.remove(quad)
+        count += len(quads)
+        orphans = [
+            node
+            for node in {quad.object for quad in quads}
+            if isinstance(node, ox.NamedNode)
+            and next(store.quads_for_pattern(None, None, node, graph), None) is None
+        ]
+    return count
 
 
 def _batches(chunks: Iterable[bytes]) -> Iterator[bytes]:

@@ -124,10 +124,11 @@ class Workspace:
         if self.exists():
             return
         # What an interrupted creation leaves behind does not make the folder someone else's.
+        ours = (_WRITER_LOCK, "cache") if (self.folder / _WRITER_LOCK).exists() else ()
         if self.folder.exists() and (
             not self.folder.is_dir()
             or any(
-                entry.name != _WRITER_LOCK and not entry.match(".*.partial.json")
+                entry.name not in ours and not entry.match(".*.partial.json")
                 for entry in self.folder.iterdir()
             )
         ):
@@ -138,6 +139,33 @@ class Workspace:
         with self._writer_lock():
             if not self.exists():
                 self._point_at("")
+
+    @contextmanager
+    def creating(self) -> Iterator[None]:
+        """Make a project if there is none, and take it away again if the block fails."""
+        is_new = not self.exists()
+        folders = [path for path in (self.folder, *self.folder.parents) if not path.exists()]
+        self.create()
+        try:
+            yield
+        except BaseException:
+            if is_new:
+                with suppress(OSError, ProjectError):
+                    self._withdraw(folders)
+            raise
+
+    def _withdraw(self, folders: Iterable[Path]) -> None:
+        with self._writer_lock():
+            # Another command may have filled it meanwhile.
+            if self.current():
+                return
+            discard(self.folder / "data")
+            (self.folder / PROJECT_FILE).unlink()
+        # Answers of services may have taken hours to fetch, and the next attempt uses them.
+        if not (self.folder / "cache").exists():
+            (self.folder / _WRITER_LOCK).unlink()
+            for folder in folders:
+                folder.rmdir()
 
     def current(self) -> str:
         """Return the name of the current state, which changes with every write."""

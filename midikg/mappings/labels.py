@@ -2,14 +2,15 @@
 
 import os
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass, field
 from pathlib import Path
 
 from midikg.errors import InputError
+from midikg.io.names import comparable_path, plain_path
 from midikg.io.tables import UNKNOWN_MARKERS, Table, read_table
 from midikg.mappings.facts import TITLE, Label, value_key
-from midikg.mappings.paths import PathIndex
+from midikg.mappings.paths import FileName, PathIndex, origin_of
 
 PATH = "path"
 
@@ -30,25 +31,93 @@ def read_labels(path: str | os.PathLike[str]) -> Table:
     return table
 
 
+@dataclass(frozen=True)
+class Occasion:
+    """What came with a table: the `origins` of its inputs, and the paths there of `unread` files."""
+
+    origins: Set[str] = frozenset()
+    unread: Set[str] = frozenset()
+
+
 def match_rows(
-    table: Table, index: PathIndex, folder: Path
+    table: Table, index: PathIndex, folder: Path, occasion: Occasion, labelled: Set[str]
 ) -> tuple[list[tuple[str, int, dict[str, str]]], list[str]]:
-    """Return (piece, line number, row) for the rows that match, and why the others do not."""
+    """Return (piece, line number, row) for the rows that match, and why the others do not.
+
+    The table lies in `folder`, and one of its name has `labelled` some pieces before.
+    """
+    matcher = _Matcher([row[PATH] for row in table.rows], index, folder, occasion, labelled)
     matched, unmatched = [], []
-    # The row of a missing a.mid must not label sub/a.mid, if that has a row of its own.
-    taken = {piece for row in table.rows for piece in index.exactly(row[PATH])}
     for number, row in zip(table.line_numbers, table.rows, strict=True):
-        pieces = index.find(row[PATH], folder, taken) if row[PATH] else set()
-        if len(pieces) == 1:
-            matched.append((next(iter(pieces)), number, row))
-        elif pieces:
-            unmatched.append(
-                f"line {number}: {row[PATH]} fits {len(pieces)} different files; "
-                "put the name of its folder in front"
-            )
-        else:
-            unmatched.append(f"line {number}: {row[PATH] or 'an empty path'} matches no file")
+        try:
+            matched.append((matcher.piece_at(row[PATH]), number, row))
+        except InputError as error:
+            unmatched.append(f"line {number}: {row[PATH] or 'an empty path'} {error}")
     return matched, unmatched
+
+
+class _Matcher:
+    """Takes a path that several inputs have for one file only if all the signs agree."""
+
+    def __init__(
+        self,
+        paths: Sequence[str],
+        index: PathIndex,
+        folder: Path,
+        occasion: Occasion,
+        labelled: Set[str],
+    ) -> None:
+        self._index, self._folder, self._home = index, folder, origin_of(folder)
+        self._origins, self._unread = occasion.origins, set(map(comparable_path, occasion.unread))
+        self._rows = Counter(map(comparable_path, paths))
+        # The row of a missing a.mid must not label sub/a.mid, if that has a row of its own.
+        self._taken = {piece for path in self._rows for piece in index.exactly(path)}
+        brought = {name.piece for name in index.shown if name.origin in self._origins}
+        self._speaks_of_others = not labelled <= brought or any(
+            pieces and pieces.isdisjoint(brought) for pieces in map(index.exactly, self._rows)
+        )
+
+    def piece_at(self, path: str) -> str:
+        index = self._index
+        names, exact = index.names_at(path), index.exactly(path)
+        if len(exact) > 1:
+            pieces = self._among(path, names) or exact
+        else:
+            pieces = index.find(path, self._folder, self._taken) if path else set()
+        if not pieces:
+            raise InputError("matches no file")
+        if len(pieces) > 1:
+            raise InputError(f"fits {len(pieces)} different files; write {index.choices(pieces)}")
+        if len(exact) == 1 and all(name.origin != self._home for name in names):
+            self._refuse_namesake(path, names[0])
+        return next(iter(pieces))
+
+    def _among(self, path: str, names: Sequence[FileName]) -> set[str]:
+        """Choose by where the table lies, and by the inputs that it came with."""
+        if self._rows[comparable_path(path)] > 1:
+            return set()
+        brought = {name.piece for name in names if name.origin in self._origins}
+        beside = self._index.by_content(self._folder / plain_path(path)) or {
+            name.piece for name in names if name.origin == self._home
+        }
+        if beside:
+            return beside if beside <= brought or not brought else set()
+        return set() if self._speaks_of_others else brought
+
+    def _refuse_namesake(self, path: str, name: FileName) -> None:
+        """The row may mean another input's file, which is unread or goes by another path."""
+        index, file = self._index, self._folder / plain_path(path)
+        is_unread = comparable_path(path) in self._unread
+        if not is_unread and len(index.origins) == 1:
+            return
+        if (beside := index.by_content(file)) == {name.piece}:
+            return
+        if is_unread or beside or (self._home in index.origins and file.is_file()):
+            rival = "one that could not be read" if is_unread else "the one beside the table"
+            raise InputError(
+                f"fits both a file of {name.root} and {rival}; "
+                f"for the first, write {name.root}/{name.path}"
+            )
 
 
 def labels_from(rows: Sequence[tuple[str, int, dict[str, str]]], table: str) -> Reading:

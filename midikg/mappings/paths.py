@@ -4,10 +4,15 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Sequence, Set
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
+from midikg.errors import InputError
 from midikg.io.names import comparable_path
+from midikg.mappings.facts import digest
 from midikg.ontology.namespaces import PIECE
+
+_MOST_CHOICES = 4
 
 
 @dataclass(frozen=True)
@@ -20,6 +25,30 @@ class FileName:
     origin: str
 
 
+def origin_of(place: Path) -> str:
+    """Name an input by a hash, so that a project never holds a path of the user's machine."""
+    return digest(place.resolve())
+
+
+def shown_paths(names: Sequence[FileName]) -> dict[FileName, str]:
+    """Return each name's path, led by its input's name where inputs have different files there.
+
+    If the inputs have one name too, the start of the origin stands for it.
+    """
+    sharing = defaultdict(list)
+    for name in names:
+        sharing[name.path].append(name)
+    shown = {name: name.path for name in names}
+    for path, rivals in sharing.items():
+        if len({name.piece for name in rivals}) > 1 and len({name.origin for name in rivals}) > 1:
+            for name in rivals:
+                namesakes = {other.origin for other in rivals if other.root == name.root}
+                is_clear = len(namesakes) == 1 and f"{name.root}/{path}" not in sharing
+                lead = name.root if is_clear or not name.origin else name.origin[:8]
+                shown[name] = f"{lead}/{path}"
+    return shown
+
+
 class PathIndex:
     """Finds the piece that a typed path means, trying the strictest spelling first."""
 
@@ -28,12 +57,13 @@ class PathIndex:
         for name in names:
             tops[name.origin].add(name.path.partition("/")[0])
         self.pieces = {name.piece for name in names}
-        self._exact, self._rooted, self._loose, self._bare = (
-            defaultdict[str, set[str]](set) for _ in range(4)
-        )
-        for name in names:
+        self._rooted, self._loose, self._bare = (defaultdict[str, set[str]](set) for _ in range(3))
+        self.origins, self.shown = set(tops), shown_paths(names)
+        self._names = defaultdict[str, list[FileName]](list)
+        for name, shown in self.shown.items():
             path = comparable_path(name.path)
-            self._exact[path].add(name.piece)
+            for spelling in {path, path if shown == name.path else comparable_path(shown)}:
+                self._names[spelling].append(name)
             self._rooted[f"{comparable_path(name.root)}/{path}".casefold()].add(name.piece)
             self._loose[path.casefold()].add(name.piece)
             # An archive often wraps everything in one folder that its table does not mention.
@@ -41,8 +71,21 @@ class PathIndex:
                 self._loose[path.partition("/")[2].casefold()].add(name.piece)
             self._bare[path.rpartition("/")[2].casefold()].add(name.piece)
 
+    def names_at(self, typed: str) -> Sequence[FileName]:
+        return self._names.get(comparable_path(typed), ())
+
     def exactly(self, typed: str) -> set[str]:
-        return self._exact.get(comparable_path(typed), set())
+        return {name.piece for name in self.names_at(typed)}
+
+    def choices(self, pieces: Set[str]) -> str:
+        """Return how each of these pieces can be named without doubt."""
+        names = sorted(self._clear_paths.get(piece, piece) for piece in pieces)
+        return " or ".join(names[:_MOST_CHOICES]) + " or another" * (len(names) > _MOST_CHOICES)
+
+    @cached_property
+    def _clear_paths(self) -> dict[str, str]:
+        shown = reversed(self.shown.items())
+        return {name.piece: path for name, path in shown if len(self.names_at(path)) == 1}
 
     def find(self, typed: str, folder: Path = Path(), taken: Set[str] = frozenset()) -> set[str]:
         """Return the pieces that fit; a path to a file in `folder` fits by its content.
@@ -74,3 +117,67 @@ class PathIndex:
         except (OSError, ValueError):
             return set()
         return {md5.hexdigest()} & self.pieces
+
+    def select(self, typed: str) -> list[FileName]:
+        """Return the names of one file, of all in a folder, or of a piece given by its hash."""
+        if not typed:
+            raise InputError("an empty name is neither a file nor a folder")
+        path, place = comparable_path(typed), Path(typed)
+        leads_outside = place.is_absolute() or ".." in place.parts
+        if not leads_outside and len(self.exactly(typed)) == 1:
+            return list(self.names_at(typed))
+        below = [
+            name
+            for name, shown in self.shown.items()
+            if any(comparable_path(p).startswith(path + "/") for p in (name.path, shown))
+        ]
+        on_disk = self._at(place.resolve())
+        if below and not leads_outside:
+            if on_disk and set(on_disk) != set(below):
+                raise InputError(
+                    f"{typed} is one folder within the project and another on disk; "
+                    f"give the full path of the one on disk, or run this from another folder"
+                )
+            return below
+        rooted = [name for name in self.shown if _is_within(f"{name.root}/{name.path}", path)]
+        is_one_input = len({name.origin for name in rooted}) == 1 and not leads_outside
+        return on_disk or (rooted if is_one_input else self._loosely(typed))
+
+    def _at(self, place: Path) -> list[FileName]:
+        """Return what was added from this place on disk, whether or not it is still there."""
+        within = {
+            origin_of(top): comparable_path(place.relative_to(top).as_posix())
+            for top in (place, *place.parents)
+        }
+        return [
+            name
+            for name in self.shown
+            if (name.origin in within and _is_within(name.path, within[name.origin]))
+            or (name.root == name.path and name.origin == origin_of(place / name.path))
+        ]
+
+    def _loosely(self, typed: str) -> list[FileName]:
+        piece = self.piece_named(typed)
+        names = [name for name in self.shown if name.piece == piece]
+        if typed.removeprefix(PIECE).lower() == piece or len({n.path for n in names}) == 1:
+            return names
+        ending = "/" + comparable_path(typed).casefold()
+        endings = {name: "/" + comparable_path(name.path).casefold() for name in names}
+        fitting = [n for n in names if endings[n].endswith(ending) or ending.endswith(endings[n])]
+        if len({name.path for name in fitting}) == 1:
+            return fitting
+        paths = ", ".join(sorted({self.shown[name] for name in names}))
+        raise InputError(f"{typed} is a piece with several paths; name one of {paths}, or {piece}")
+
+    def piece_named(self, typed: str) -> str:
+        """Return the piece that a path, a file on disk, an MD5 or a piece IRI stands for."""
+        found = self.find(typed)
+        if len(found) > 1:
+            raise InputError(f"{typed} fits several pieces; name {self.choices(found)}")
+        if not found:
+            raise InputError(f"{typed} is not a piece of this project")
+        return next(iter(found))
+
+
+def _is_within(path: str, folder: str) -> bool:
+    return not folder or f"{comparable_path(path)}/".startswith(f"{folder}/")

@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -13,9 +13,9 @@ from midikg import progress
 from midikg.io.sources import Skipped, SourceFile, find_files
 from midikg.io.workers import Cluster, map_ordered
 from midikg.mappings.facts import digest
-from midikg.mappings.paths import FileName
+from midikg.mappings.paths import FileName, origin_of, shown_paths
 from midikg.reports import AddReport
-from midikg.steps import shards
+from midikg.steps import indexing, shards
 from midikg.steps.collection import Edit
 from midikg.steps.options import SUFFIXES, Reader, Source
 
@@ -26,6 +26,7 @@ _STATEMENTS = {
     "labels": itemgetter("piece", "field"),
     "roles": itemgetter("piece", "track", "channel", "role"),
     "decisions": itemgetter("piece", "field", "value"),
+    "verdicts": itemgetter("piece", "work"),
 }
 
 
@@ -79,8 +80,10 @@ def add_files(
     changed = _record_names(edit, found.names, supersede)
     new_pieces = sorted(found.known - before)
     absent = _absent(edit, found) if supersede else []
-    holders = Counter(path for paths in edit.paths.values() for path in paths)
-    shared = sorted({name.path for name in found.names if holders[name.path] > 1} - set(changed))
+    shown, met = shown_paths(edit.file_names), {name.path for name in found.names}
+    shared = sorted(
+        {path for name, path in shown.items() if name.path in met and path != name.path}
+    )
     counts = len(found.names), len(new_pieces), damaged
     return AddReport(*counts, found.skipped, changed, absent, shared), new_pieces
 
@@ -108,8 +111,7 @@ def _unknown_files(sources: Sequence[Source], found: _Found) -> Iterator[SourceF
 
 def _files_of(source: Source) -> Iterable[tuple[str, SourceFile | Skipped]]:
     if isinstance(source, str | os.PathLike):
-        # Hashed, so that a project never holds a path of the user's machine.
-        origin = digest(Path(source).resolve())
+        origin = origin_of(Path(source))
         return ((origin, file) for file in find_files([source], SUFFIXES))
     from midikg.midi.score import mido_bytes
 
@@ -142,15 +144,20 @@ def _record_names(edit: Edit, fresh: list[FileName], supersede: bool) -> list[st
     return sorted({name.path for name in changed})
 
 
-def remove_pieces(edit: Edit, pieces: set[str]) -> None:
-    edit.state.put_rows("paths", [name for name in edit.file_names if name.piece not in pieces])
-    _forget(edit, pieces, {})
+def remove_files(edit: Edit, typed: Iterable[str]) -> list[str]:
+    """Remove files and folders, and the pieces that have no path left. Return the paths."""
+    index = edit.index
+    names = {name for given in typed for name in index.select(given)}
+    edit.state.put_rows("paths", [name for name in edit.file_names if name not in names])
+    if pieces := index.pieces - edit.paths.keys():
+        _forget(edit, pieces, {})
+    return sorted({index.shown[name] for name in names})
 
 
 def _forget(edit: Edit, pieces: set[str], heirs: Mapping[str, str]) -> None:
     """Drop all that is held on these pieces, except that an heir takes what the user stated."""
     state = edit.state
-    shards.drop_pieces(state, pieces)
+    indexing.drop_pieces(edit, pieces)
     for key, topic in _STATEMENTS.items():
         rows = state.rows(key)
         inherited = [row | {"piece": heirs[row["piece"]]} for row in rows if row["piece"] in heirs]

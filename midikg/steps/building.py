@@ -10,7 +10,8 @@ from midikg.io.sources import fingerprint
 from midikg.io.tables import Table, column_name
 from midikg.io.workers import Cluster
 from midikg.mappings.facts import digest
-from midikg.mappings.labels import PATH, read_labels
+from midikg.mappings.labels import PATH, Occasion, read_labels
+from midikg.mappings.paths import origin_of
 from midikg.midi.notation import MIDI_SUFFIXES
 from midikg.reports import AddReport, BuildReport, LabelReport
 from midikg.steps.collection import Collection, Edit, unknown_column
@@ -128,4 +129,5 @@ def _take_in(
             causes = "; ".join(f"{path}: {why}" for path, why in list(added.skipped.items())[:3])
             causes = causes or f"looked for {', '.join(MIDI_SUFFIXES)}"
             raise InputError(f"found no readable MIDI file ({causes})")
-    return added, import_tables(edit, tables), new_pieces
+    origins = {origin_of(Path(s)) for s in request.sources if isinstance(s, str | os.PathLike)}
+    return added, import_tables(edit, tables, Occasion(origins, added.skipped.keys())), new_pieces

@@ -11,7 +11,7 @@ from midikg.io.tables import column_name
 from midikg.kg.workspace import State, Transaction
 from midikg.mappings.core import PieceRecord
 from midikg.mappings.facts import Decision, Facts, Label, LinkRow, Predicted, StatedRole, digest
-from midikg.mappings.paths import FileName, PathIndex
+from midikg.mappings.paths import FileName, PathIndex, shown_paths
 from midikg.mappings.statements import Run
 from midikg.steps.link_rows import apart_from_own_genres, standing_links
 
@@ -56,8 +56,8 @@ class Collection:
 
         def gather() -> dict[str, list[str]]:
             paths = defaultdict(set)
-            for name in self.file_names:
-                paths[name.piece].add(name.path)
+            for name, path in shown_paths(self.file_names).items():
+                paths[name.piece].add(path)
             return {piece: sorted(paths[piece]) for piece in sorted(paths)}
 
         return self.remember("paths by piece", ("paths",), gather)
@@ -173,12 +173,7 @@ class Collection:
 
     def piece_named(self, name: str) -> str:
         """Return the piece that a path, a file on disk, an MD5 or a piece IRI stands for."""
-        found = self.index.find(name)
-        if len(found) > 1:
-            raise InputError(f"{name} fits several pieces; name one of {', '.join(sorted(found))}")
-        if not found:
-            raise InputError(f"{name} is not a piece of this project")
-        return next(iter(found))
+        return self.index.piece_named(name)
 
     @property
     def fields(self) -> list[str]:

@@ -1,9 +1,9 @@
 """Bringing the triples and the store up to date with the tables, redoing only what changed."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from itertools import chain, islice
 from pathlib import Path
 
@@ -13,15 +13,17 @@ from midikg.kg.store import Change, open_store, update_store
 from midikg.mappings import core, statements
 from midikg.mappings.facts import digest
 from midikg.mappings.statements import Run
-from midikg.ontology.namespaces import LAYER
+from midikg.ontology.namespaces import LAYER, PIECE
+from midikg.steps import shards
 from midikg.steps.big_layers import big_layer
 from midikg.steps.collection import Edit
-from midikg.steps.shards import read_records
 from midikg.version import __version__
 
 _FACTS = ("labels", "decisions", "links")
 # Removing triples one by one is several times slower than loading them afresh.
 _MOST_REMOVALS = 50_000
+# The same goes for the big layers, once the removed pieces are this share of those that stay.
+_MOST_PRUNED = 0.1
 
 
 @dataclass(frozen=True)
@@ -52,11 +54,13 @@ def _sections(edit: Edit) -> Iterator[_Section]:
             for chunk in ContentGraph.load(path).triples("core"):
                 yield from (f"{line}\n" for line in chunk.decode().split("\n")[:-1])
 
+    records = lru_cache(maxsize=1)(shards.read_records)
+
     def piece_lines(shard: Path) -> Iterable[str]:
-        return chain.from_iterable(map(core.piece_lines, read_records(shard)))
+        return chain.from_iterable(map(core.piece_lines, records(shard)))
 
     def role_lines(shard: Path) -> Iterable[str]:
-        return statements.role_lines(read_records(shard), edit.stated_roles, made_by["roles"])
+        return statements.role_lines(records(shard), edit.stated_roles, made_by["roles"])
 
     yield _Section("core", "roles", None, core.role_name_lines)
     yield _Section("core", "paths", edit.stamp("paths"), lambda: core.path_lines(edit.paths))
@@ -94,39 +98,33 @@ def _sections(edit: Edit) -> Iterator[_Section]:
     )
 
 
+def drop_pieces(edit: Edit, pieces: set[str]) -> None:
+    """Take pieces out of their shards, in such a way that the store can follow piece by piece."""
+    state = edit.state
+    before = set(state.file_names("records"))
+    shards.drop_pieces(state, pieces)
+    now, indexed = set(state.file_names("records")), state.value("indexed")
+    if before - now <= set(indexed["shards"]) and len(pieces) <= _MOST_PRUNED * len(edit.paths):
+        held = sorted(set(indexed["shards"]) ^ before ^ now)
+        state.put_value("indexed", indexed | {"shards": held, "dropped": sorted(pieces)})
+
+
 def refresh(edit: Edit) -> None:
     """Write the sections that changed, and give the state a store that agrees with them."""
     state = edit.state
-    before, now = state.value("sections", {}), {}
     indexed = state.value("indexed", {"shards": [], "layers": []})
-    shards, loaded = state.file_names("records"), state.value("loaded", [])
+    held, loaded = state.file_names("records"), state.value("loaded", [])
+    dropped, space = indexed.get("dropped", []), state.file_names("space")
+    # Oxigraph keeps the text of removed triples. It goes when the vectors forget those pieces too.
+    residue = bool(dropped or indexed.get("residue"))
     afresh = (
         state.file("store") is None
-        or not set(indexed["shards"]) <= set(shards)
+        or not set(indexed["shards"]) <= set(held)
         or not set(indexed["layers"]) <= set(loaded)
+        or (residue and space != indexed.get("space", space))
     )
-    added: dict[str, list[Iterable[bytes]]] = defaultdict(list)
-    removed: dict[str, list[bytes]] = defaultdict(list)
     with progress.step("Writing triples"):
-        for section in _sections(edit):
-            stamp = digest(__version__, section.stamp)
-            if before.get(section.key, {}).get("stamp") == stamp:
-                now[section.key] = before[section.key]
-                continue
-            lines = dict.fromkeys(line.encode() for line in section.lines())
-            earlier, path = state.files(section.key), state.new_path(".nt.gz")
-            layers.write_section(path, _chunks(lines))
-            state.put_files(section.key, [path])
-            now[section.key] = {"stamp": stamp, "triples": len(lines)}
-            if earlier and not afresh:
-                old = layers.lines_in(earlier)
-                added[section.layer].append(_chunks([x for x in lines if x not in old]))
-                removed[section.layer] += old - lines.keys()
-            else:
-                added[section.layer].append(layers.read_sections([path]))
-        for key in before.keys() - now.keys():
-            removed[key.split("/")[1]] += () if afresh else layers.lines_in(state.files(key))
-            state.put_files(key, [])
+        added, removed = _write_sections(edit, compare=not afresh)
     afresh = afresh or sum(map(len, removed.values())) > _MOST_REMOVALS
     if afresh:
         changes = {name: Change(layers.read_layer(state, name)) for name in layers.SMALL_LAYERS}
@@ -135,30 +133,68 @@ def refresh(edit: Edit) -> None:
             name: Change(chain.from_iterable(added[name]), _chunks(removed[name]))
             for name in added | removed
         }
+    grown = []
     for name in loaded:
         done = indexed["shards"] if name in indexed["layers"] and not afresh else []
-        if places := [place for place, shard in enumerate(shards) if shard not in done]:
-            changes[name] = Change(big_layer(state, name, places))
+        places = [place for place, shard in enumerate(held) if shard not in done]
+        grown += [name] if places else []
+        if places or dropped:
+            changes[name] = Change(big_layer(state, name, places), (), [PIECE + p for p in dropped])
+    pruned = {}
     if changes:
         with progress.step("Indexing triples"):
-            update_store(state, changes, afresh=afresh)
+            pruned = update_store(state, changes, afresh=afresh)
+    residue = residue and not afresh
+    state.put_value(
+        "indexed", {"shards": held, "layers": loaded, "space": space, "residue": residue}
+    )
+    state.put_value("triples", _counts(edit, grown, pruned))
+
+
+def _write_sections(
+    edit: Edit, *, compare: bool
+) -> tuple[dict[str, list[Iterable[bytes]]], dict[str, set[bytes]]]:
+    """Write the sections that changed; to `compare` is to return what each layer gains and loses."""
+    state, sections = edit.state, list(_sections(edit))
+    before, now = state.value("sections", {}), {}
+    added: dict[str, list[Iterable[bytes]]] = defaultdict(list)
+    removed: dict[str, set[bytes]] = defaultdict(set)
+    for key in before.keys() - {section.key for section in sections}:
+        # A shard that was rewritten has most of these lines again, under another name.
+        removed[key.split("/")[1]] |= layers.lines_in(state.files(key) if compare else ())
+        state.put_files(key, [])
+    for section in sections:
+        stamp = digest(__version__, section.stamp)
+        if before.get(section.key, {}).get("stamp") == stamp:
+            now[section.key] = before[section.key]
+            continue
+        lines = dict.fromkeys(map(str.encode, section.lines()))
+        old = removed[section.layer]
+        old |= layers.lines_in(state.files(section.key) if compare else ())
+        layers.write_section(path := state.new_path(".nt.gz"), _chunks(lines))
+        state.put_files(section.key, [path])
+        now[section.key] = {"stamp": stamp, "triples": len(lines)}
+        if old.isdisjoint(lines):
+            added[section.layer].append(layers.read_sections([path]))
+        else:
+            added[section.layer].append(_chunks([line for line in lines if line not in old]))
+            old.difference_update(lines)
     state.put_value("sections", now)
-    state.put_value("indexed", {"shards": shards, "layers": loaded})
-    state.put_value("triples", _counts(edit, changes))
+    return added, removed
 
 
-def _counts(edit: Edit, changed: Iterable[str]) -> dict[str, int]:
+def _counts(edit: Edit, grown: Sequence[str], pruned: Mapping[str, int]) -> dict[str, int]:
     state, counts = edit.state, dict.fromkeys(layers.SMALL_LAYERS, 0)
     for key, section in state.value("sections").items():
         counts[key.split("/")[1]] += section["triples"]
     for name in state.value("loaded", []):
-        if name in changed:
+        if name in grown:
             # Shards share nodes, so only the store knows how many triples are distinct.
             query = f"SELECT (COUNT(*) AS ?n) {{ GRAPH <{LAYER}{name}> {{ ?s ?p ?o }} }}"
             [[count]] = open_store(state).query(query)  # type: ignore[misc]
             counts[name] = int(count.value)
         else:
-            counts[name] = state.value("triples", {}).get(name, 0) if edit.paths else 0
+            counts[name] = state.value("triples")[name] - pruned.get(name, 0) if edit.paths else 0
     return counts
 
 

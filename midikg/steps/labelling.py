@@ -9,7 +9,7 @@ from pathlib import Path
 from midikg.io.tables import Table
 from midikg.mappings.facts import Label, StatedRole, value_key
 from midikg.mappings.iris import ROLE_IRIS
-from midikg.mappings.labels import PATH, labels_from, match_rows
+from midikg.mappings.labels import PATH, Occasion, labels_from, match_rows
 from midikg.reports import LabelReport
 from midikg.steps.collection import Edit
 
@@ -19,7 +19,9 @@ Cells = dict[tuple[str, str], Label]
 log = logging.getLogger("midikg")
 
 
-def import_tables(edit: Edit, tables: Sequence[tuple[Path, Table]]) -> list[LabelReport]:
+def import_tables(
+    edit: Edit, tables: Sequence[tuple[Path, Table]], occasion: Occasion
+) -> list[LabelReport]:
     """Replace the values that the tables give; of two that disagree, the later one wins.
 
     An empty cell means unknown, so it clears only what a table of the same name said before.
@@ -28,7 +30,9 @@ def import_tables(edit: Edit, tables: Sequence[tuple[Path, Table]]) -> list[Labe
     earlier: Cells = {(label.piece, label.field): label for label in edit.labels}
     fresh: Cells = {}
     for path, table in tables:
-        rows, unmatched = match_rows(table, edit.index, path.parent)
+        said: list[Label | StatedRole] = [*edit.labels, *edit.stated_roles]
+        labelled = {statement.piece for statement in said if statement.table == path.name}
+        rows, unmatched = match_rows(table, edit.index, path.parent, occasion, labelled)
         if set(table.columns) >= _ROLE_COLUMNS:
             if unused := set(table.columns) - _ROLE_COLUMNS - {PATH, "confidence"}:
                 log.warning("%s is a table of roles; %s left out", path, ", ".join(sorted(unused)))

@@ -248,6 +248,37 @@ def test_a_mistake_is_refused_before_a_folder_is_made(built, tmp_path):
     assert not (tmp_path / "p.kg").exists()
 
 
+@pytest.mark.parametrize("method", ["build", "add"])
+def test_a_first_attempt_that_fails_leaves_no_folder(tmp_path, method):
+    (tmp_path / "junk.mid").write_text("not music")
+    (tmp_path / "empty").mkdir()
+
+    for folder in ("deep/p.kg", "empty"):
+        with pytest.raises(InputError, match="no readable MIDI"):
+            getattr(Project(tmp_path / folder), method)(tmp_path / "junk.mid")
+
+    assert sorted(path.name for path in tmp_path.rglob("*")) == ["empty", "junk.mid"]
+
+
+def test_an_interrupted_first_build_keeps_only_the_answers_of_services(tmp_path, monkeypatch):
+    def fetch_then_stop(edit, *_):
+        (edit.state.folder / "cache").mkdir()
+        (edit.state.folder / "cache" / "answer").write_text("slowly fetched")
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("midikg.steps.linking.link", fetch_then_stop)
+    (tmp_path / "a.mid").write_bytes(song())
+    project = Project(tmp_path / "p.kg")
+
+    with pytest.raises(KeyboardInterrupt):
+        project.build(tmp_path / "a.mid", catalogues="http://127.0.0.1/never-asked")
+
+    with pytest.raises(ProjectError, match="not a midikg project"):
+        project.info()
+    assert project.add(tmp_path / "a.mid").pieces == 1
+    assert (tmp_path / "p.kg" / "cache" / "answer").exists()
+
+
 def test_linked_composers_become_labels_on_real_files(corpora, tmp_path):
     with (corpora / "classical" / "labels.csv").open(encoding="utf-8") as table:
         rows = [r for r in csv.DictReader(table) if r["composer"] in ("Bach", "Chopin")][::5]

@@ -80,7 +80,7 @@ def test_deleted_files_and_shared_paths_are_reported(folder, tmp_path):
     added = project.build(folder, tmp_path / "more").added
 
     assert not (first.absent or first.shared)
-    assert (added.absent, added.shared) == (["b.mid"], ["a.mid"])
+    assert (added.absent, added.shared) == (["b.mid"], ["midi/a.mid", "more/a.mid"])
 
 
 def test_another_encoding_mends_the_titles_of_known_files(folder, tmp_path):
