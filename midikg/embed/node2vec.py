@@ -9,7 +9,8 @@ from numpy.typing import ArrayLike, NDArray
 
 from midikg import progress
 from midikg.embed.graph import Graph
-from midikg.embed.sampling import Array, alias_tables
+from midikg.embed.lanes import kernel
+from midikg.embed.sampling import STRIDE, Array, alias_tables, fraction, scramble
 from midikg.embed.settings import Settings
 from midikg.embed.skipgram import Trainer, keep_chances, noise_weights, targets_per_walk
 from midikg.embed.tables import Table
@@ -133,7 +134,8 @@ def _train(corpus: _Corpus, settings: Settings, seed: int, workers: int) -> Arra
     with ThreadPoolExecutor(workers) as pool, progress.step("Embedding", total) as advance:
         team = _Team(pool, workers)
         visits = _count_visits(corpus, team, length)
-        _randomise(vectors.rows[: len(visits)], settings.dimensions, visits > 0, random)
+        key = np.uint64(random.bit_generator.random_raw())
+        team.run(partial(_randomise, vectors.rows, settings.dimensions, visits, key, workers))
         nodes = np.arange(len(visits), dtype=np.int32)
         noise = alias_tables(np.array([0, len(visits)], np.int64), nodes, noise_weights(visits))
         sampling = (keep_chances(visits, settings.subsample), *noise)
@@ -154,9 +156,12 @@ def _train(corpus: _Corpus, settings: Settings, seed: int, workers: int) -> Arra
     return vectors.rows
 
 
-def _randomise(rows: Array, dimensions: int, visited: Array, random: np.random.Generator) -> None:
-    """Draw small first values, in place: a second matrix of this size would be the peak."""
-    random.random(dtype=np.float32, out=rows)
-    rows -= 0.5
-    rows *= (visited * (2 / dimensions)).astype(np.float32)[:, None]
-    rows[:, dimensions:] = 0
+@kernel
+def _randomise(
+    rows: Array, dimensions: int, visits: Array, key: np.uint64, workers: int, worker: int
+) -> None:
+    """Draw small first values for one worker's part of the visited nodes."""
+    for node in range(len(visits) * worker // workers, len(visits) * (worker + 1) // workers):
+        for column in range(dimensions if visits[node] else 0):
+            bits = scramble(key + np.uint64(node * dimensions + column) * STRIDE)
+            rows[node, column] = (2 * fraction(bits) - 1) / dimensions

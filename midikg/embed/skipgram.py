@@ -1,4 +1,4 @@
-"""Skip-gram with negative sampling, as three small matrix products for each stretch of a walk.
+"""Skip-gram with negative sampling, as one batched step for each stretch of a walk.
 
 The centres of a stretch share their negatives. Each negative is weighted by the number of
 contexts that the centre has, so the expected gradient is word2vec's.
@@ -7,32 +7,36 @@ contexts that the centre has, so the expected gradient is word2vec's.
 import numpy as np
 
 from midikg.embed.lanes import (
+    ONE,
     WIDTH,
+    Lanes,
+    Span,
+    add_scaled,
     between,
+    dot,
     inlined,
     kernel,
     load,
-    multiply_add,
-    prefetch,
-    spread,
     store,
-    total,
+    zeros,
 )
 from midikg.embed.sampling import STRIDE, Array, below, coin, fraction, scramble
 from midikg.embed.settings import Settings
-from midikg.embed.tables import Table, aligned_zeros, copy_row
+from midikg.embed.tables import Table, aligned_zeros, copy_row, warm
 from midikg.embed.walks import NO_NODE
 
-# Five rows of sixteen lanes fill the registers of AVX2.
-_BLOCK = 5
-_STRETCH = 2 * _BLOCK
+_STRETCH = 10
+_PAIRS_AT_ONCE = 32
 _NOISE_POWER = 0.75
 # Pair by pair, each update would shrink the error that the next one sees. Taken all at once they
 # can overshoot and diverge, so a step that shifts the scores further than this is drawn back.
 _LARGEST_SHIFT = np.float32(2)
 
-# A table, the slots of a stretch's rows in it, those rows as they were, and how many there are.
-_Side = tuple[Array, Array, Array, int]
+# A table, the slots of a stretch's rows in it, and those rows as they were.
+_Side = tuple[Array, Array, Array]
+# The other side's rows, the steps, and where and how far apart one row's steps lie among them.
+_Pulls = tuple[Array, Array, int, int]
+_Range = tuple[int, int]
 
 
 def targets_per_walk(settings: Settings) -> int:
@@ -66,13 +70,13 @@ class Trainer:
     ) -> None:
         self._worker, self._vectors, self._contexts = worker, vectors, contexts
         self._sampling, self._settings = sampling, settings
-        targets = _STRETCH + 2 * settings.window + settings.negatives + _BLOCK
+        targets = _STRETCH + 2 * settings.window + settings.negatives
         width = vectors.rows.shape[1]
         self._scratch = (
             aligned_zeros(_STRETCH, width),
             aligned_zeros(targets, width),
             np.zeros(targets + WIDTH, np.int32),
-            aligned_zeros(3, _STRETCH * targets + WIDTH),
+            aligned_zeros(2, _STRETCH * targets + 2 * _PAIRS_AT_ONCE),
         )
 
     def prepare(self, walks: Array, key: np.uint64) -> None:
@@ -94,6 +98,7 @@ class Trainer:
             self._settings.negatives,
             self._settings.window,
             np.float32(rate),
+            self._vectors.span,
             *self._scratch,
         )
 
@@ -140,12 +145,14 @@ def _train(
     negatives: int,
     window: int,
     rate: np.float32,
+    span: Span,
     centre_rows: Array,
     target_rows: Array,
     chosen: Array,
     pairs: Array,
 ) -> None:
-    steps, wanted, weights = pairs[0], pairs[1], pairs[2]
+    """`steps` and `weights` have a row for each centre, and a column for each target."""
+    steps, weights = pairs[0], pairs[1]
     (count, full_length), width = centres.shape, vectors.shape[1]
     for walk in range(count):
         length, following = 0, min(walk + 1, count - 1)
@@ -155,65 +162,79 @@ def _train(
             height, low = min(_STRETCH, length - begin), max(0, begin - window)
             near = min(length, begin + height + window) - low
             drawn = full_length + begin // _STRETCH * negatives
-            breadth = near + negatives
-            padded = (breadth + _BLOCK - 1) // _BLOCK * _BLOCK
+            breadth, shift = near + negatives, begin - low
             for row in range(height):
-                copy_row(vectors, centres[walk, begin + row], centre_rows, row, width)
+                copy_row(vectors, centres[walk, begin + row], centre_rows, row, span)
             for column in range(breadth):
                 chosen[column] = targets[walk, column + (low if column < near else drawn - near)]
-                copy_row(contexts, chosen[column], target_rows, column, width)
+                copy_row(contexts, chosen[column], target_rows, column, span)
 
+            padded = -(-height * breadth // _PAIRS_AT_ONCE) * _PAIRS_AT_ONCE
+            for pair in range(0, padded, WIDTH):
+                store(steps, pair, zeros(ONE))
+                store(weights, pair, zeros(ONE))
             for row in range(height):
-                _warm(vectors, centres[following, begin + row])
-                _warm(contexts, targets[following, begin + row])
-                for column in range(row, negatives, height):
-                    _warm(contexts, targets[following, drawn + column])
-                _score(centre_rows, row, target_rows, padded, steps)
-                own, reach = begin + row - low, reaches[walk, begin + row]
-                _expect(wanted, weights, row * padded, own, reach, near, breadth, padded)
+                warm(vectors, centres[following, begin + row])
+                warm(contexts, targets[following, begin + row])
+                at, own = row * breadth, row + shift
+                for lane in range(0, width, len(span) * WIDTH):
+                    centre = load(centre_rows, row * width + lane, span)
+                    _score(centre, target_rows, _band(own, window, near), lane, span, steps, at)
+                    _score(centre, target_rows, (near, breadth), lane, span, steps, at)
+                _weigh(weights, at, own, reaches[walk, begin + row], near, breadth)
             error = np.float32(0)
-            for pair in range(height * padded):
-                steps[pair] = wanted[pair] - weights[pair] * _sigmoid(steps[pair])
+            for pair in range(padded):
+                wrongness = steps[pair] if weights[pair] < 0 else -steps[pair]
+                steps[pair] = rate * weights[pair] * _sigmoid(wrongness)
                 error += abs(steps[pair])
-            inputs = (vectors, centres[walk, begin:], centre_rows, height)
-            outputs = (contexts, chosen, target_rows, breadth)
-            stride = rate
+
+            inputs = (vectors, centres[walk, begin:], centre_rows)
+            outputs = (contexts, chosen, target_rows)
             for _ in range(2):
-                moved = _update(inputs, outputs, steps, padded, 1, stride)
-                moved += _update(outputs, inputs, steps, 1, padded, stride)
-                # To first order, the scores have shifted by moved / (rate * error) on average.
-                if moved <= _LARGEST_SHIFT * rate * error:
+                moved = np.float32(0)
+                for row in range(height):
+                    for column in range(row, negatives, height):
+                        warm(contexts, targets[following, drawn + column])
+                    pulls, band = (
+                        (target_rows, steps, row * breadth, 1),
+                        _band(row + shift, window, near),
+                    )
+                    moved += _move(inputs, row, pulls, band, (near, breadth), span)
+                for column in range(breadth):
+                    band = _band(column - shift, window, height) if column < near else (0, height)
+                    pulls = (centre_rows, steps, column, breadth)
+                    moved += _move(outputs, column, pulls, band, (0, 0), span)
+                # To first order, the scores have shifted by moved / error on average.
+                if moved <= _LARGEST_SHIFT * error:
                     break
-                # Too far: go round again with a negative stride, which takes back the excess.
-                stride = rate * (_LARGEST_SHIFT * rate * error / moved) - rate
+                # Too far: go round again with opposite steps, which take back the excess.
+                for pair in range(padded):
+                    steps[pair] *= _LARGEST_SHIFT * error / moved - np.float32(1)
 
 
 @inlined
-def _warm(table: Array, row: int) -> None:
-    row, width = max(row, 0), table.shape[1]
-    for lane in range(0, width, WIDTH):
-        prefetch(table, row * width + lane)
+def _band(middle: int, reach: int, count: int) -> _Range:
+    return max(0, middle - reach), min(count, middle + reach + 1)
 
 
 @inlined
-def _expect(
-    wanted: Array,
-    weights: Array,
-    at: int,
-    own: int,
-    reach: int,
-    near: int,
-    breadth: int,
-    padded: int,
+def _score(
+    centre: Lanes, targets: Array, columns: _Range, lane: int, span: Span, scores: Array, at: int
 ) -> None:
-    """For one centre: 1 for its contexts, and how much each target counts."""
-    first, last = max(0, own - reach), min(near, own + reach + 1)
-    for column in range(0, padded, WIDTH):
-        window = between(first - column, last - column)
-        window = multiply_add(spread(-1), between(own - column, own + 1 - column), window)
+    width = targets.shape[1]
+    for column in range(columns[0], columns[1]):
+        scores[np.uint64(at + column)] += dot(centre, load(targets, column * width + lane, span))
+
+
+@inlined
+def _weigh(weights: Array, at: int, own: int, reach: int, near: int, breadth: int) -> None:
+    """For one centre: 1 for each of its contexts, and minus their number for each negative."""
+    first, last = _band(own, reach, near)
+    for column in range(0, breadth, WIDTH):
+        itself = between(own - column, own + 1 - column)
+        around = add_scaled(between(first - column, last - column), -1, itself)
         noise = between(near - column, breadth - column)
-        store(wanted, at + column, window)
-        store(weights, at + column, multiply_add(spread(last - first - 1), noise, window))
+        store(weights, at + column, add_scaled(around, first + 1 - last, noise))
 
 
 @inlined
@@ -227,53 +248,38 @@ def _sigmoid(score: np.float32) -> np.float32:
 
 
 @inlined
-def _score(centres: Array, row: int, targets: Array, target_count: int, scores: Array) -> None:
-    """Dot products of one centre with every target."""
-    width = centres.shape[1]
-    for column in range(0, target_count, _BLOCK):
-        a = b = c = d = e = spread(0)
-        for lane in range(0, width, WIDTH):
-            centre, at = load(centres, row * width + lane), column * width + lane
-            a = multiply_add(centre, load(targets, at), a)
-            b = multiply_add(centre, load(targets, at + width), b)
-            c = multiply_add(centre, load(targets, at + 2 * width), c)
-            d = multiply_add(centre, load(targets, at + 3 * width), d)
-            e = multiply_add(centre, load(targets, at + 4 * width), e)
-        at = row * target_count + column
-        scores[at], scores[at + 1], scores[at + 2] = total(a), total(b), total(c)
-        scores[at + 3], scores[at + 4] = total(d), total(e)
+def _move(
+    side: _Side, row: int, pulls: _Pulls, near: _Range, noise: _Range, span: Span
+) -> np.float32:
+    """Add to a row the other side's, each times its step; return the squared distance moved.
+
+    A node that fills several slots counts once, with the sum of its changes.
+    """
+    table, slots, originals = side
+    width, moved = table.shape[1], np.float32(0)
+    for lane in range(0, width, len(span) * WIDTH):
+        at, kept_at = slots[row] * width + lane, row * width + lane
+        if table[np.uint64(slots[row]), np.uint64(lane)] != originals[row, np.uint64(lane)]:
+            moved -= _squared_distance(load(table, at, span), load(originals, kept_at, span))
+        lanes = _pull(load(table, at, span), pulls, near, lane, span)
+        lanes = _pull(lanes, pulls, noise, lane, span)
+        store(table, at, lanes)
+        moved += _squared_distance(lanes, load(originals, kept_at, span))
+    return moved
 
 
 @inlined
-def _update(
-    side: _Side, other: _Side, steps: Array, slot_stride: int, source_stride: int, rate: np.float32
-) -> np.float32:
-    """Add to each row the other side's, each times its step; return the squared distance moved.
+def _pull(lanes: Lanes, pulls: _Pulls, rows: _Range, lane: int, span: Span) -> Lanes:
+    sources, steps, first, stride = pulls
+    width = sources.shape[1]
+    for row in range(rows[0], rows[1]):
+        step = steps[np.uint64(first + row * stride)]
+        lanes = add_scaled(lanes, step, load(sources, row * width + lane, span))
+    return lanes
 
-    A row that fills several slots counts once, with the sum of its changes.
-    """
-    table, slots, originals, slot_count = side
-    _, _, sources, source_count = other
-    width, moved = table.shape[1], spread(0)
-    for row in range(0, slot_count, _BLOCK):
-        for lane in range(0, width, WIDTH):
-            a = b = c = d = e = spread(0)
-            for source in range(source_count):
-                lanes = load(sources, source * width + lane)
-                at = row * slot_stride + source * source_stride
-                a = multiply_add(spread(steps[np.uint64(at)]), lanes, a)
-                b = multiply_add(spread(steps[np.uint64(at + slot_stride)]), lanes, b)
-                c = multiply_add(spread(steps[np.uint64(at + 2 * slot_stride)]), lanes, c)
-                d = multiply_add(spread(steps[np.uint64(at + 3 * slot_stride)]), lanes, d)
-                e = multiply_add(spread(steps[np.uint64(at + 4 * slot_stride)]), lanes, e)
-            for place, change in enumerate((a, b, c, d, e)):
-                if row + place < slot_count:
-                    at = slots[row + place] * width + lane
-                    before = load(table, at)
-                    store(table, at, multiply_add(spread(rate), change, before))
-                    so_far = multiply_add(
-                        spread(-1), load(originals, (row + place) * width + lane), before
-                    )
-                    midway = multiply_add(spread(rate * np.float32(0.5)), change, so_far)
-                    moved = multiply_add(change, midway, moved)
-    return np.float32(2) * rate * total(moved)
+
+@inlined
+def _squared_distance(one: Lanes, other: Lanes) -> np.float32:
+    difference = add_scaled(one, -1, other)
+    distance: np.float32 = dot(difference, difference)
+    return distance

@@ -10,18 +10,32 @@ every other row.
 
 import numpy as np
 
-from midikg.embed.lanes import WIDTH, inlined, kernel, load, multiply_add, spread, store, total
+from midikg.embed.lanes import (
+    ONE,
+    WIDTH,
+    Span,
+    add_scaled,
+    dot,
+    inlined,
+    kernel,
+    layout,
+    load,
+    prefetch,
+    store,
+    zeros,
+)
 from midikg.embed.sampling import Array
 
 _ABSENT = -1
 _CACHE_LINE = 64
+_AHEAD = 4
 # A sum of changes this short cannot overshoot by much, and averaging it would only slow learning.
 _SAFE_CHANGE = 0.3
 
 
 def aligned_zeros(rows: int, width: int) -> Array:
     """A float32 matrix that starts on a cache line."""
-    memory = np.zeros(rows * width + WIDTH, np.float32)
+    memory = np.zeros(rows * width + _CACHE_LINE, np.float32)
     start = -memory.ctypes.data % _CACHE_LINE // memory.itemsize
     return memory[start : start + rows * width].reshape(rows, width)
 
@@ -35,7 +49,7 @@ class Table:
 
     def __init__(self, node_count: int, dimensions: int, *, workers: int, rows_per_round: int):
         self._node_count, self._capacity = node_count, min(rows_per_round, node_count)
-        width = -(-dimensions // WIDTH) * WIDTH
+        width, self.span = layout(dimensions)
         self.rows = aligned_zeros(node_count + workers * self._capacity, width)
         self._claims = np.zeros((workers, node_count // 8 + _CACHE_LINE), np.uint8)
         self._contested = np.zeros_like(self._claims[0])
@@ -59,13 +73,14 @@ class Table:
         copy_rows, copied = self._copy_rows[worker], np.empty(self._capacity, np.int32)
         copy_rows[self._copied[worker]] = _ABSENT
         places, first = nodes.flatten(), self._node_count + worker * self._capacity
-        count = _check_out(self.rows, places, self._contested, copy_rows, copied, first)
+        count = _check_out(self.rows, places, self._contested, copy_rows, copied, first, self.span)
         self._copied[worker] = copied[:count]
         return places.reshape(nodes.shape)
 
     def merge(self, worker: int) -> None:
         """Write back this worker's part of the contested rows."""
-        _merge(self.rows, self._copy_rows, self._copied[worker], worker, self._sums[worker])
+        nodes, summed = self._copied[worker], self._sums[worker]
+        _merge(self.rows, self._copy_rows, nodes, worker, np.empty_like(nodes), summed, self.span)
 
 
 @kernel
@@ -77,9 +92,15 @@ def _claim(nodes: Array, claims: Array) -> None:
 
 @kernel
 def _check_out(
-    rows: Array, nodes: Array, contested: Array, copy_rows: Array, copied: Array, first: int
+    rows: Array,
+    nodes: Array,
+    contested: Array,
+    copy_rows: Array,
+    copied: Array,
+    first: int,
+    span: Span,
 ) -> int:
-    width, count = rows.shape[1], 0
+    count = 0
     for place in range(len(nodes)):
         node = nodes[place]
         if node >= 0 and contested[node >> 3] >> (node & 7) & 1:
@@ -88,41 +109,57 @@ def _check_out(
                 count += 1
             nodes[place] = copy_rows[node]
     for place in range(count):
-        copy_row(rows, copied[place], rows, first + place, width)
+        warm(rows, copied[min(place + _AHEAD, count - 1)])
+        copy_row(rows, copied[place], rows, first + place, span)
     return count
 
 
-@inlined
-def copy_row(source: Array, source_row: int, target: Array, target_row: int, width: int) -> None:
-    for lane in range(0, width, WIDTH):
-        store(target, target_row * width + lane, load(source, source_row * width + lane))
-
-
 @kernel
-def _merge(rows: Array, copy_rows: Array, nodes: Array, worker: int, summed: Array) -> None:
-    workers, width = len(copy_rows), rows.shape[1]
-    for place in range(len(nodes)):
-        node, holders, rank = nodes[place], 0, 0
+def _merge(
+    rows: Array, copy_rows: Array, nodes: Array, worker: int, own: Array, summed: Array, span: Span
+) -> None:
+    workers, width, count = len(copy_rows), rows.shape[1], 0
+    for node in nodes:
+        holders = rank = 0
         for other in range(workers):
             holds = copy_rows[other, node] != _ABSENT
             holders += holds
-            rank += holds and other < worker
-        if node % holders != rank:
-            continue
-        apart = together = spread(0)
-        for lane in range(0, width, WIDTH):
-            before, changes = load(rows, node * width + lane), spread(0)
+            rank += holds & (other < worker)
+        own[count] = node
+        count += np.uint32(node) % np.uint32(holders) == rank
+    for place in range(count):
+        node, ahead = own[place], own[min(place + _AHEAD, count - 1)]
+        warm(rows, ahead)
+        for other in range(workers):
+            warm(rows, copy_rows[other, ahead])
+        apart = together = np.float32(0)
+        for lane in range(0, width, len(span) * WIDTH):
+            store(summed, lane, zeros(span))
             for other in range(workers):
                 if copy_rows[other, node] != _ABSENT:
-                    after = load(rows, copy_rows[other, node] * width + lane)
-                    change = multiply_add(spread(-1), before, after)
-                    apart = multiply_add(change, change, apart)
-                    changes = multiply_add(spread(1), change, changes)
-            together = multiply_add(changes, changes, together)
-            store(summed, lane, changes)
+                    after = load(rows, copy_rows[other, node] * width + lane, span)
+                    change = add_scaled(after, -1, load(rows, node * width + lane, span))
+                    store(summed, lane, add_scaled(change, 1, load(summed, lane, span)))
+                    apart += dot(change, change)
+            together += dot(load(summed, lane, span), load(summed, lane, span))
         # The first ratio is 1 for changes at right angles, and 1/n for n equal ones.
-        squared = max(total(together), _SAFE_CHANGE**2)
-        scale = spread(min(1.0, max(total(apart) / squared, _SAFE_CHANGE / np.sqrt(squared))))
+        squared = max(float(together), _SAFE_CHANGE**2)
+        scale = min(1.0, max(float(apart) / squared, _SAFE_CHANGE / np.sqrt(squared)))
         for lane in range(0, width, WIDTH):
             at = node * width + lane
-            store(rows, at, multiply_add(scale, load(summed, lane), load(rows, at)))
+            store(rows, at, add_scaled(load(rows, at, ONE), scale, load(summed, lane, ONE)))
+
+
+@inlined
+def copy_row(source: Array, source_row: int, target: Array, target_row: int, span: Span) -> None:
+    width = source.shape[1]
+    for lane in range(0, width, len(span) * WIDTH):
+        store(target, target_row * width + lane, load(source, source_row * width + lane, span))
+
+
+@inlined
+def warm(rows: Array, row: int) -> None:
+    """Start to bring a row into the cache."""
+    row, width = max(row, 0), rows.shape[1]
+    for lane in range(0, width, _CACHE_LINE // 4):
+        prefetch(rows, row * width + lane)

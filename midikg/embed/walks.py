@@ -9,10 +9,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from midikg.embed.graph import Graph
-from midikg.embed.lanes import inlined, kernel
+from midikg.embed.lanes import inlined, kernel, prefetch
 from midikg.embed.sampling import STRIDE, Array, alias_tables, below, coin, fraction, scramble
 
 NO_NODE = -1
+_AHEAD = 12
 
 
 class Walker:
@@ -85,12 +86,21 @@ def _walk(
     # All walks take each step together, so that their cache misses overlap.
     for step in range(1, length):
         for walk in range(count):
+            later = min(walk + _AHEAD, count - 1)
+            there = max(walks[later, step - 1], 0)
+            bits = _first_bits(key, (first_number + later) * length + step)
+            edge = offsets[there] + below(bits, offsets[there + 1] - offsets[there])
+            prefetch(neighbours, edge)
+            if len(shares):
+                prefetch(shares, edge)
+                prefetch(aliases, edge)
+
             here = walks[walk, step - 1]
             if here == NO_NODE or offsets[here] == offsets[here + 1]:
                 walks[walk, step] = NO_NODE
                 continue
             first, degree = offsets[here], offsets[here + 1] - offsets[here]
-            bits = scramble(key + np.uint64((first_number + walk) * length + step) * STRIDE)
+            bits = _first_bits(key, (first_number + walk) * length + step)
             while True:
                 if back > 1 and step > 1 and fraction(bits) * (degree + back - 1) < back - 1:
                     candidate = walks[walk, step - 2]
@@ -114,6 +124,13 @@ def _walk(
                     break
                 bits = scramble(bits + STRIDE)
             walks[walk, step] = candidate
+            prefetch(offsets, candidate)
+
+
+@inlined
+def _first_bits(key: np.uint64, number: int) -> np.uint64:
+    bits: np.uint64 = scramble(key + np.uint64(number) * STRIDE)
+    return bits
 
 
 @inlined

@@ -35,14 +35,14 @@ def test_communities_come_out_as_well_as_with_gensim(workers):
     assert purity(node2vec(graph, SMALL, workers=workers), labels) > expected - 0.04
 
 
-@pytest.mark.parametrize("length", [2, 7, 10, 23])
-def test_a_step_is_the_gradient_of_skip_gram(length):
+@pytest.mark.parametrize(("length", "size"), [(2, 21), (7, 21), (10, 21), (23, 21), (23, 200)])
+def test_a_step_is_the_gradient_of_skip_gram(length, size):
     """With one node to draw negatives from and a window of one, nothing is left to chance."""
-    settings = Settings(dimensions=21, walk_length=length, window=1, negatives=3)
+    settings = Settings(dimensions=size, walk_length=length, window=1, negatives=3)
     random, noise, rate = np.random.default_rng(0), 30, 0.05
-    tables = [Table(31, 21, workers=1, rows_per_round=31) for _ in range(2)]
+    tables = [Table(31, size, workers=1, rows_per_round=31) for _ in range(2)]
     for table in tables:
-        table.rows[:31, :21] = random.normal(0, 0.4, (31, 21))
+        table.rows[:31, :size] = random.normal(0, 1.8 / size**0.5, (31, size))
     vectors, contexts = (table.rows[:31].astype(float) for table in tables)
     walk = random.integers(6, size=length, dtype=np.int32)
     for begin in range(0, length, 10):
