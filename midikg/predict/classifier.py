@@ -50,7 +50,7 @@ class TargetModel:
         """
         predictions: list[Prediction] = []
         exclude = exclude or {}
-        for batch in features.batches(features.pieces):
+        for batch in features.batches():
             scores, doubtful = self.scores(batch), exclude.keys() & batch.pieces
             for piece in doubtful:
                 scores[batch.rows[piece], [v in exclude[piece] for v in self.values]] = -1

@@ -7,13 +7,14 @@ from typing import Protocol
 import numpy as np
 
 from midikg import progress
+from midikg.embed.settings import Settings
 from midikg.errors import InputError
 from midikg.mappings.content import ContentGraph
 from midikg.predict.calibration import Prediction
 from midikg.predict.classifier import Inputs, train
 from midikg.predict.features import Features
 from midikg.predict.metrics import Evaluation, Outcome
-from midikg.predict.space import Space
+from midikg.predict.space import SETTINGS, Space
 from midikg.predict.targets import Labels, Targets, TooFewLabelsError, deal_folds, value_counts
 from midikg.predict.versions import find_versions, merge_groups
 
@@ -37,12 +38,17 @@ class Method(Protocol):
 
 @dataclass
 class DefaultMethod:
-    """What `build` does. One instance serves one graph, whose embedding it keeps between folds."""
+    """What `build` does. One instance serves one graph, whose embedding it keeps between folds.
+
+    `space` spares the embedding if the whole graph already has one with these `settings`.
+    """
 
     inputs: Inputs = "both"
     precision: float = 0.95
     closed: bool = False
     workers: int | None = None
+    settings: Settings = SETTINGS
+    space: Space | None = None
     _features: Features | None = field(default=None, repr=False)
 
     def __call__(
@@ -57,7 +63,9 @@ class DefaultMethod:
     ) -> list[Prediction]:
         if unseen or self._features is None:
             seen = graph.take(sorted(set(graph.pieces) - set(test))) if unseen else graph
-            space = Space.fit(seen, seed=seed, workers=self.workers)
+            space = self.space
+            if unseen or space is None:
+                space = Space.fit(seen, seed=seed, workers=self.workers, settings=self.settings)
             self._features = space.features(graph.take([*labels, *test]))
         model = train(
             self._features,
@@ -79,18 +87,13 @@ def evaluate(
     folds: int | Mapping[str, str] = 5,
     method: Method | None = None,
     unseen: bool = False,
-    inputs: Inputs = "both",
-    precision: float = 0.95,
-    closed: bool = False,
     seed: int = 0,
-    workers: int | None = None,
 ) -> Evaluation:
     """Predict each labelled piece from the other folds.
 
     `folds` is a number of folds to make, keeping each of `groups` and each song's versions whole,
     or each piece's own fold; a piece without one is only trained on. With `unseen`, test pieces
-    take no part in the vocabulary, weights, embedding or calibration. `inputs`, `precision`,
-    `closed` and `workers` set up the default method.
+    take no part in the vocabulary, weights, embedding or calibration.
     """
     labels = {piece: tuple(labels[piece]) for piece in sorted(graph.pieces) if labels.get(piece)}
     targets, groups = Targets.of(labels), groups or {}
@@ -101,7 +104,7 @@ def evaluate(
         raise TooFewLabelsError(
             "the labelled pieces all fall in one fold; give a column with more groups or folds"
         )
-    method = method or DefaultMethod(inputs, precision, closed, workers)
+    method = method or DefaultMethod()
     outcomes: list[Outcome] = []
     with progress.step("Evaluating", len(names)) as advance:
         for name in names:

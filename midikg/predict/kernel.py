@@ -60,14 +60,16 @@ class Kernel:
         arrays = edges.data * scale[edges.indices], edges.indices, edges.indptr
         return sparse.csr_array(arrays, shape=edges.shape)
 
-    def similarities(self, features: Features) -> Array:
+    def similarities(self, features: Features, *, are_landmarks: bool = False) -> Array:
         """Return a row for each piece and a column for each landmark."""
         if len(features.pieces) < _MANY_PIECES:
             products = (self.weighted(features) @ self._by_node).toarray()
         else:
             from midikg.predict.products import inner_products
 
-            products = inner_products(self.weighted(features), self._by_node)
+            products = inner_products(
+                self.weighted(features), self._by_node, symmetric=are_landmarks
+            )
         products += (self.weights[VECTOR] * features.vectors) @ self.vectors.T
         products += self.weights[VARIETY] * closeness(features.variety, self.variety)
         return products

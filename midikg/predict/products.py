@@ -5,24 +5,34 @@ from numba import njit
 from scipy import sparse
 
 from midikg.io.arrays import Array
+from midikg.io.threads import in_threads
 
 # Nodes that this share of the columns hold are quicker to multiply as a dense matrix.
 _DENSE_SHARE = 0.12
-_ROWS_AT_ONCE = 1024
+_ROWS_AT_ONCE = 256
 
 
-def inner_products(edges: sparse.csr_array, holders: sparse.csr_array) -> Array:
-    """Return `edges @ holders` as a dense matrix."""
+def inner_products(
+    edges: sparse.csr_array, holders: sparse.csr_array, *, symmetric: bool = False
+) -> Array:
+    """Return `edges @ holders` as a dense matrix. Of a `symmetric` one, only half is computed."""
     common = np.flatnonzero(np.diff(holders.indptr) > _DENSE_SHARE * holders.shape[1])
     places = np.full(holders.shape[0], -1, np.int32)
     places[common] = np.arange(len(common))
     dense_holders, rare = holders[common].toarray(), _arrays(holders)
     products = np.zeros((edges.shape[0], holders.shape[1]), np.float32)
-    for start in range(0, len(products), _ROWS_AT_ONCE):
+
+    def multiply(start: int) -> None:
         rows = slice(start, start + _ROWS_AT_ONCE)
+        stop = rows.stop if symmetric else holders.shape[1]
         dense_edges = np.zeros((len(products[rows]), len(common)), np.float32)
-        _split(*_arrays(edges[rows]), *rare, places, dense_edges, products[rows])
-        products[rows] += dense_edges @ dense_holders
+        _split(*_arrays(edges[rows]), *rare, stop, places, dense_edges, products[rows])
+        products[rows, :stop] += dense_edges @ dense_holders[:, :stop]
+        if symmetric:
+            products[:start, rows] = products[rows, :start].T
+
+    # The longest tasks go first, so that the threads finish together.
+    in_threads(multiply, range(0, len(products), _ROWS_AT_ONCE)[::-1])
     return products
 
 
@@ -40,11 +50,15 @@ def _split(
     holder_offsets: Array,
     holders: Array,
     strengths: Array,
+    stop: int,
     places: Array,
     dense_edges: Array,
     products: Array,
 ) -> None:
-    """Add the rare nodes' share to `products`, and copy the common ones to `dense_edges`."""
+    """Add the rare nodes' share to `products`, and copy the common ones to `dense_edges`.
+
+    Each node's holders ascend, and those from `stop` on are left out.
+    """
     for row in range(len(products)):
         sums = products[row]
         for edge in range(offsets[row], offsets[row + 1]):
@@ -53,4 +67,6 @@ def _split(
                 dense_edges[row, places[node]] = weight
             else:
                 for entry in range(holder_offsets[node], holder_offsets[node + 1]):
+                    if holders[entry] >= stop:
+                        break
                     sums[holders[entry]] += weight * strengths[entry]

@@ -12,9 +12,10 @@ from scipy import sparse
 from midikg.embed.settings import Settings
 from midikg.errors import InputError
 from midikg.io.arrays import Array, load_arrays, save_arrays
+from midikg.io.threads import in_threads
 from midikg.mappings.content import ContentGraph
 from midikg.mappings.motifs.families import MOTIF_VERSION
-from midikg.predict.features import Features, shared_nodes, weigh_edges
+from midikg.predict.features import Description, Features, shared_nodes, weigh_edges
 from midikg.predict.versions import TuneIndex
 
 _KIND = f"space with motif version {MOTIF_VERSION}"
@@ -25,7 +26,7 @@ _WALKS_IN_ALL, _MOST_WALKS = 160_000, 600
 MAX_WALKED_NODES = 40_000
 # A sample of this many pieces places those nodes as well as a larger collection would.
 MAX_WALKED_PIECES = 4096
-_BATCH = 512
+_BATCH, _PIECES_PER_THREAD = 2048, 256
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -76,7 +77,7 @@ class Space:
         edges = edges[:, walked]
         rarities = (0.1 + np.log(len(graph) / holders[walked])).astype(np.float32)
         node_vectors = _embed_nodes(edges, rarities, settings, seed, workers)
-        means = _unit(edges @ node_vectors.astype(np.float32))
+        means = _unit(_sums(edges, slice(None), node_vectors.astype(np.float32)))
         del edges
         spread = (variety.std(axis=0) + 0.05) * np.float32(variety.shape[1] ** 0.5)
         arrays = vocabulary, walked, node_vectors, means.mean(axis=0), variety.mean(axis=0), spread
@@ -95,15 +96,14 @@ class Space:
 
     def features(self, graph: ContentGraph) -> Features:
         """Describe any pieces. A piece's vector is the weighted mean of its nodes' vectors."""
+        return Features(graph, self.vocabulary, self.id, self._describe)
+
+    def _describe(self, graph: ContentGraph) -> Description:
         edges, variety = weigh_edges(graph, self.vocabulary)
-        vectors = np.empty((len(graph), len(self.centre)), np.float32)
-        for start in range(0, len(graph), _BATCH):
-            rows = slice(start, start + _BATCH)
-            means = _unit(edges[rows][:, self.walked] @ self._node_vectors)
-            vectors[rows] = _unit(means - self.centre)
+        vectors = _unit(_unit(_sums(edges, self.walked, self._node_vectors)) - self.centre)
         limit = 3 / variety.shape[1] ** 0.5
         variety = np.clip((variety - self.usual_variety) / self.variety_spread, -limit, limit)
-        return Features(graph.pieces, vectors, edges, variety, self.vocabulary, self.id, graph)
+        return Description(vectors, edges, variety)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         arrays = {f.name: getattr(self, f.name) for f in fields(self)[2:]}
@@ -119,6 +119,18 @@ class Space:
 
 def _unit(vectors: Array) -> Array:
     return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-6)
+
+
+def _sums(edges: sparse.csr_array, walked: Array | slice, node_vectors: Array) -> Array:
+    """Return each piece's weighted sum of the vectors of its `walked` columns."""
+    sums = np.empty((edges.shape[0], node_vectors.shape[1]), np.float32)
+
+    def add_up(start: int) -> None:
+        rows = slice(start, start + _PIECES_PER_THREAD)
+        sums[rows] = edges[rows][:, walked] @ node_vectors
+
+    in_threads(add_up, range(0, len(sums), _PIECES_PER_THREAD))
+    return sums
 
 
 def _embed_nodes(

@@ -16,7 +16,7 @@ from midikg.predict.calibration import (
     precision_threshold,
 )
 from midikg.predict.classifier import Inputs, TargetModel
-from midikg.predict.features import Features
+from midikg.predict.features import BATCH, Features
 from midikg.predict.kernel import VARIETY, VECTOR, Kernel
 from midikg.predict.ridge import Ridge
 from midikg.predict.targets import Labels, Targets, deal_folds, rows_by
@@ -54,12 +54,10 @@ def fit_model(
     learned = weighting.learn_weights(some, truth[rows], groups[rows], np.array(codes))
     rows, landmarks = sample(MAX_LANDMARKS)
     kernel = Kernel.around(landmarks, learned.weights)
-    similarities = np.concatenate(
-        [kernel.similarities(b) + 1 for b in features.batches(targets.pieces)]
-    )
+    among = kernel.similarities(landmarks, are_landmarks=True) + 1
     # Calibration uses the landmarks alone. In a fit to more pieces, a held-out landmark would still
     # lend its direction to the others, and its own score would be far off.
-    ridge = Ridge.fit(similarities[rows], np.arange(len(rows)), truth[rows], learned.noise)
+    ridge = Ridge.fit(among.copy(), np.arange(len(rows)), truth[rows], learned.noise)
     scores = np.empty_like(ridge.targets)
     for fold in rows_by(deal_folds(groups[rows], classes[rows], _FOLDS, seed)):
         scores[fold] = ridge.held_out(fold)
@@ -69,6 +67,11 @@ def fit_model(
     tested = Targets(list(landmarks.pieces), targets.values, ridge.targets)
     calibration, summary = calibrate(scores, tested, precision=precision, strangers=strangers)
     if len(rows) < len(truth):
+        similarities = np.empty((len(truth), len(rows)), np.float32)
+        similarities[rows], others = among, np.setdiff1d(np.arange(len(truth)), rows)
+        for batch in np.array_split(others, -(-len(others) // BATCH)):
+            pieces = [targets.pieces[row] for row in batch]
+            similarities[batch] = kernel.similarities(features.take(pieces)) + 1
         ridge = Ridge.fit(similarities, rows, truth, learned.noise)
     names = {VECTOR: "node2vec", VARIETY: "variety"} | {
         code: family.name for code, family in FAMILIES.items()

@@ -10,6 +10,7 @@ import numpy as np
 from scipy import linalg, optimize, special
 
 from midikg.io.arrays import Array
+from midikg.io.threads import in_threads
 from midikg.mappings.motifs.families import CODE_COUNT
 from midikg.predict.features import Features
 from midikg.predict.kernel import VARIETY, VECTOR, closeness
@@ -65,14 +66,18 @@ def learn_weights(features: Features, truth: Array, groups: Array, codes: Array)
 def _family_kernels(features: Features, codes: Array) -> Array:
     by_node, bounds = features.edges.tocsc(), features.family_bounds
     kernels = np.empty((len(codes), len(features.pieces), len(features.pieces)), np.float32)
-    for kernel, code in zip(kernels, codes, strict=True):
+
+    def fill(place: int) -> None:
+        kernel, code = kernels[place], codes[place]
         if code == VECTOR:
             kernel[:] = features.vectors @ features.vectors.T
         elif code == VARIETY:
             kernel[:] = closeness(features.variety, features.variety)
         else:
             block = by_node[:, bounds[code] : bounds[code + 1]]
-            kernel[:] = inner_products(block.tocsr(), block.T)
+            kernel[:] = inner_products(block.tocsr(), block.T, symmetric=True)
+
+    in_threads(fill, range(len(codes)))
     return kernels
 
 

@@ -33,6 +33,15 @@ def test_inner_products_match_scipy_for_rare_and_common_nodes(chance):
     assert np.allclose(inner_products(left, right.T.tocsr()), (left @ right.T).toarray(), atol=1e-4)
 
 
+def test_a_symmetric_product_is_whole_though_half_is_computed(chance):
+    held = chance.random((700, 200)) < np.geomspace(0.005, 0.9, 200)
+    edges = sparse.csr_array(chance.random(held.shape, np.float32) * held)
+
+    products = inner_products(edges, edges.T.tocsr(), symmetric=True)
+
+    assert np.allclose(products, (edges @ edges.T).toarray(), atol=1e-4)
+
+
 def test_held_out_scores_match_kernel_ridge_trained_without_the_rows(chance):
     similarities, targets = kernel(chance), chance.random((40, 3), np.float32)
 

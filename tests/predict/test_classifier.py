@@ -2,6 +2,7 @@ import json
 import random
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -170,6 +171,26 @@ def test_more_labels_than_landmarks_still_learn(styled, features, new, monkeypat
     assert (len(model.landmarks), model.summary["labelled"]) == (25, 70)
     assert model.summary["accuracy"] > 0.9
     assert [prediction.value for prediction in model.predict(new)] == list(STYLES)
+
+
+def test_a_large_collection_is_described_in_batches_with_the_same_result(
+    styled, space, monkeypatch
+):
+    graph, labels = styled
+    monkeypatch.setattr(training, "MAX_LANDMARKS", 25)
+    expected = train(space.features(graph), labels).predict(space.features(graph))
+    for name in ("features.MAX_KEPT", "features.BATCH", "training.BATCH"):
+        monkeypatch.setattr(f"midikg.predict.{name}", 30)
+    whole, sizes = space.features(graph), []
+    watched = replace(whole, describe=lambda part: sizes.append(len(part)) or whole.describe(part))
+
+    found = train(watched, labels).predict(watched)
+
+    assert max(sizes) <= 30 < len(graph)
+    assert [p.value for p in found] == [p.value for p in expected]
+    assert [p.confidence for p in found] == pytest.approx(
+        [p.confidence for p in expected], abs=0.01
+    )
 
 
 def test_columns_that_cannot_be_learned_say_why(styled, features):

@@ -55,7 +55,7 @@ def test_unseen_pieces_take_no_part_in_the_embedding(styled, monkeypatch, unseen
 
     monkeypatch.setattr(Space, "fit", watched)
 
-    result = evaluate(graph, labels, folds=folds, unseen=unseen, workers=1)
+    result = evaluate(graph, labels, folds=folds, unseen=unseen)
 
     assert embedded == ([{"b"}, {"a"}] if unseen else [{"a", "b"}])
     assert result.accuracy == 1
