@@ -1,24 +1,13 @@
 """Array work in threads, as many as the numeric libraries may use."""
 
 import threading
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from typing import TypeVar
 
 Task = TypeVar("Task")
 
 _NAME = "midikg-arrays"
-
-
-@contextmanager
-def thread_limit(workers: int | None) -> Iterator[None]:
-    """Keep matrix products and `in_threads` to so many cores. None allows all."""
-    import scipy.linalg  # noqa: F401 (it has a BLAS of its own, which must be loaded to be limited)
-    from threadpoolctl import threadpool_limits
-
-    with threadpool_limits(workers, user_api="blas"):
-        yield
 
 
 def in_threads(work: Callable[[Task], object], tasks: Sequence[Task]) -> None:

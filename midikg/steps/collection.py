@@ -141,10 +141,7 @@ class Collection:
         """The walked graph of all pieces."""
         if not self.paths:
             raise ProjectError("the project has no pieces; add some with `midikg add`")
-        content = self.remember("content", ("content",), lambda: self.content_of(list(self.paths)))
-        # Every page of the shards has now been read, and would count as memory a second time.
-        self._made.pop("shards", None)
-        return content
+        return self.remember("content", ("content",), lambda: self.content_of(list(self.paths)))
 
     def content_of(self, pieces: Sequence[str]) -> "ContentGraph":
         """The walked graph of some pieces, in the order of their hashes."""

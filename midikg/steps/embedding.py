@@ -27,18 +27,32 @@ log = logging.getLogger("midikg")
 def embed(edit: Edit, settings: Settings | None, seed: int, cluster: Cluster) -> None:
     """Train the vectors anew, unless the same pieces and settings made the present ones."""
     state, settings = edit.state, settings or SETTINGS
-    inputs = {"content": edit.stamp("content"), "seed": seed, "settings": asdict(settings)}
-    if state.value("embedded") == inputs:
+    if is_embedded(edit, settings, seed):
         return
     path = state.new_path(".space")
     Space.fit(edit.content, seed=seed, workers=cluster.workers, settings=settings).save(path)
     state.put_files("space", [path])
-    state.put_value("embedded", inputs)
+    state.put_value("embedded", _inputs(edit, settings, seed))
     # A model means nothing in another space. Its predictions stay, shown as stale.
     for field in state.keys("model/"):
         state.put_files(f"model/{field}", [])
     with progress.step("Finding versions"):
         _store_versions(edit, [], versions.find_versions(edit.content, edit.space.tunes))
+
+
+def _inputs(collection: Collection, settings: Settings, seed: int) -> dict[str, object]:
+    return {"content": collection.stamp("content"), "seed": seed, "settings": asdict(settings)}
+
+
+def is_embedded(collection: Collection, settings: Settings, seed: int) -> bool:
+    """Tell whether the stored vectors are those of the present pieces, made in this way."""
+    return bool(collection.state.value("embedded") == _inputs(collection, settings, seed))
+
+
+def last_settings(collection: Collection) -> Settings:
+    """Return the settings that the project was last embedded with, or else the default ones."""
+    stored = collection.state.value("embedded", {}).get("settings")
+    return Settings(**stored) if stored else SETTINGS
 
 
 def later_pieces(collection: Collection) -> list[str]:

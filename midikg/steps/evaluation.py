@@ -10,7 +10,7 @@ from midikg.predict import explain as explanation
 from midikg.predict.classifier import Inputs
 from midikg.steps.collection import Collection
 from midikg.steps.completion import rejections, stored_models
-from midikg.steps.embedding import graph_of
+from midikg.steps.embedding import graph_of, is_embedded, last_settings
 from midikg.steps.groups import first_values, groups_for
 from midikg.steps.options import Options
 from midikg.steps.report import check_report, write_report
@@ -31,7 +31,7 @@ def evaluate(
     report: str | os.PathLike[str] | None,
 ) -> cross_validation.Evaluation:
     """Cross-validate over a number of folds, or over the folds that a column gives."""
-    field, method = collection.field_named(target), None
+    field = collection.field_named(target)
     if report:
         check_report(report)
     if inputs != "both" and options.method != "default":
@@ -40,6 +40,7 @@ def evaluate(
     split = folds if isinstance(folds, int) else first_values(collection, folds)
     if isinstance(split, dict) and (untested := len(labels.keys() - split.keys())):
         log.warning("%d labelled pieces have no %s, and are only learned from", untested, folds)
+    method: cross_validation.Method
     if options.method != "default" or variant:
         from midikg.steps.methods import other_method
 
@@ -50,6 +51,12 @@ def evaluate(
             workers=workers,
             variant=variant,
         )
+    else:
+        settings = last_settings(collection)
+        space = collection.space if is_embedded(collection, settings, options.seed) else None
+        method = cross_validation.DefaultMethod(
+            inputs, options.precision, options.closed, workers, settings, space
+        )
     result = cross_validation.evaluate(
         collection.content,
         labels,
@@ -57,11 +64,7 @@ def evaluate(
         folds=split,
         method=method,
         unseen=unseen,
-        inputs=inputs,
-        precision=options.precision,
-        closed=options.closed,
         seed=options.seed,
-        workers=workers,
     )
     if ranks := getattr(method, "ranks", None):
         result = replace(result, ranks=asdict(ranks))

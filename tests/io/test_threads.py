@@ -2,13 +2,14 @@ import threading
 
 import pytest
 
-from midikg.io.threads import in_threads, thread_limit
+from midikg.io.threads import in_threads
+from midikg.io.workers import at_most
 
 
 def test_one_worker_means_one_thread():
     threads = []
 
-    with thread_limit(1):
+    with at_most(1):
         in_threads(lambda _: threads.append(threading.get_ident()), range(200))
 
     assert (len(threads), len(set(threads))) == (200, 1)

@@ -178,6 +178,7 @@ def test_a_large_collection_is_described_in_batches_with_the_same_result(
 ):
     graph, labels = styled
     monkeypatch.setattr(training, "MAX_LANDMARKS", 25)
+    monkeypatch.setattr(training.weighting, "MAX_PIECES", 25)
     expected = train(space.features(graph), labels).predict(space.features(graph))
     for name in ("features.MAX_KEPT", "features.BATCH", "training.BATCH"):
         monkeypatch.setattr(f"midikg.predict.{name}", 30)

@@ -70,6 +70,6 @@ def test_real_genres_are_told_apart(corpora):
     task = load_task(corpora, "genre8-genre")
 
     graph = lift(*task.files.values())
-    result = evaluate(graph, task.labels, groups=task.groups, folds=task.folds, workers=1)
+    result = evaluate(graph, task.labels, groups=task.groups, folds=task.folds)
 
     assert result.accuracy > 0.6
