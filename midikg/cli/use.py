@@ -44,6 +44,8 @@ def info(folder: a.Folder, form: FormatOption = Format.table) -> None:
         f"{count(held.pieces, 'piece')} from {count(held.files, 'file')}: {held.notes:,} notes, "
         f"{held.hours:,.1f} hours. Project format {held.format}."
     )
+    if held.catalogues:
+        say(f"Catalogues: {', '.join(held.catalogues)}.")
     if held.links.unmatched < held.pieces:
         print_links(held.links)
     say(f"Versions: {count(held.versions, 'pair')}. Review decisions: {held.decisions:,}.")
@@ -121,9 +123,7 @@ def _print_results(results: "Results", form: ResultFormat) -> None:
     elif isinstance(results, ox.QueryBoolean) and form in ("table", "csv", "tsv"):
         say(str(bool(results)).lower())
     elif form in ("table", "csv"):
-        columns, rows = as_rows(results)
-        texts = ([getattr(term, "value", term) for term in row] for row in rows)
-        print_rows(columns, texts, Format(form.value))
+        print_rows(*as_rows(results), Format(form.value))
     elif isinstance(results, ox.QueryTriples):
         out.write(b"?subject\t?predicate\t?object\n")
         out.writelines(("\t".join(map(str, triple)) + "\n").encode() for triple in results)
@@ -156,8 +156,18 @@ def export(
     scheduler: a.Scheduler = None,
 ) -> None:
     """Write the graph as an RDF file."""
+    from midikg.kg.layers import BIG_LAYERS
+
     shards = shards or scheduler is not None
     project = a.open_project(folder, workers, scheduler)
+    if scheduler or (workers or 1) > 1:
+        if not shards:
+            raise InputError("one file is written by one core; add --shards, or drop --workers")
+        if {*BIG_LAYERS, "all"}.isdisjoint(map(str.lower, layers or project.layers())):
+            raise InputError(
+                f"only {', '.join(BIG_LAYERS)} are exported by several workers; "
+                "name one with --layer, or drop --workers and --scheduler"
+            )
     counts = project.export(output, layers=layers or (), base=base, shards=shards)
     where = f"{output}-shards/" if shards else output
     say(f"Wrote {count(sum(counts.values()), 'triple')} of {', '.join(counts)} to {where}.")

@@ -12,13 +12,18 @@ if TYPE_CHECKING:
     import rdflib.query
 
 
-def as_rows(results: Results) -> tuple[list[str], Iterator[list[Any]]]:
-    """Return column names, and rows of Oxigraph terms with None for unbound."""
+def as_rows(results: Results) -> tuple[list[str], Iterator[list[str]]]:
+    """Return column names, and rows of the terms' plain texts, which are empty where unbound."""
     if isinstance(results, ox.QueryBoolean):
-        return ["answer"], iter([[ox.Literal(bool(results))]])
+        return ["answer"], iter([[str(bool(results)).lower()]])
+    rows = ([_text(term) for term in row] for row in results)
     if isinstance(results, ox.QueryTriples):
-        return ["subject", "predicate", "object"], (list(triple) for triple in results)
-    return [variable.value for variable in results.variables], (list(row) for row in results)
+        return ["subject", "predicate", "object"], rows
+    return [variable.value for variable in results.variables], rows
+
+
+def _text(term: object) -> str:
+    return "" if term is None else str(getattr(term, "value", term))
 
 
 def as_rdflib(results: Results) -> "rdflib.query.Result":

@@ -37,10 +37,14 @@ async def sparql(request: Request) -> Response:
         },
         "accept": accept,
         "result_mb": site.settings.memory_mb // 4,
+        # The standard's CSV gives each value as it is, so the one for people is asked for by name.
+        "spreadsheet": parameters.get("format") == "spreadsheet",
     }
     reply = await site.queries.run(parameters["query"].encode(), arguments, request.is_disconnected)
     left_out = ", ".join(layer for layer in LAYERS if layer not in loaded)
     headers = {"Vary": "Accept", "Midikg-Layers-Not-Loaded": left_out}
+    if arguments["spreadsheet"] and reply.status == 200:
+        headers["Content-Disposition"] = 'attachment; filename="results.csv"'
     return Response(reply.body, reply.status, headers, reply.media_type)
 
 

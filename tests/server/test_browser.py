@@ -78,6 +78,11 @@ def test_the_editor_highlights_runs_and_shows_text_as_text(page, server, piece):
     expect(page.locator("#results")).to_contain_text("javascript:alert(1)")
     expect(page.locator(f"#results a[href$='/piece/{piece('sure.mid')}']")).to_be_visible()
     assert page.locator("a[href^=javascript], img[src=x]").count() == 0
+    run("SELECT ('=1+1' AS ?x) {}")
+    expect(page.locator("#results")).to_contain_text("=1+1")
+    with page.expect_download() as download:
+        page.get_by_role("link", name="CSV for a spreadsheet").click()
+    assert download.value.path().read_text("utf-8-sig") == "x\n'=1+1\n"
     run("SELECT * { ?s ?p }")
     expect(page.locator("#results")).to_contain_text("error at 1:")
 

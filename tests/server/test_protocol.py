@@ -45,6 +45,17 @@ def test_rdflib_uses_the_endpoint_as_a_store(server, paths):
     assert not list(graph.objects(None, rdflib.URIRef(MK + "genre")))
 
 
+def test_programs_get_the_standards_csv_and_spreadsheets_get_text(server):
+    query = {"query": "SELECT ('=1+1' AS ?x) ('Fauré' AS ?y) (-2 AS ?z) {}"}
+
+    plain = server.http.get("/sparql", params=query, headers={"Accept": "text/csv"})
+    sheet = server.http.get("/sparql", params=query | {"format": "spreadsheet"})
+
+    assert plain.content == "x,y,z\r\n=1+1,Fauré,-2\r\n".encode()
+    assert sheet.content == "x,y,z\n'=1+1,Fauré,-2\n".encode("utf-8-sig")
+    assert "results.csv" in sheet.headers["content-disposition"]
+
+
 def test_another_oxigraph_federates_with_the_endpoint(server, paths):
     rows = ox.Store().query(f"SELECT ?path {{ SERVICE <{server.url}/sparql> {{ {PATHS} }} }}")
     assert sorted(row["path"].value for row in rows) == paths

@@ -21,9 +21,10 @@ editor.addKeyMap({ "Ctrl-Enter": run, "Cmd-Enter": run });
 function run() {
   running?.abort();
   running = new AbortController();
-  showResults(fetch("/sparql", {
+  const query = editor.getValue();
+  showResults(query, fetch("/sparql", {
     method: "POST",
-    body: new URLSearchParams({ query: editor.getValue() }),
+    body: new URLSearchParams({ query }),
     signal: running.signal,
   }));
 }

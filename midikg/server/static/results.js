@@ -49,7 +49,7 @@ function view(text, type) {
   return [`${count.toLocaleString("en")} row${count === 1 ? "" : "s"}`, "json", ...table(head.vars, results.bindings)];
 }
 
-export async function showResults(pending) {
+export async function showResults(query, pending) {
   const started = performance.now();
   URL.revokeObjectURL(place.querySelector("[download]")?.href);
   place.replaceChildren(make("p", { className: "faint" }, "Running…"));
@@ -61,7 +61,8 @@ export async function showResults(pending) {
     const took = Math.round(performance.now() - started);
     const [what, extension, ...elements] = view(text, file.type);
     const download = make("a", { href: URL.createObjectURL(file), download: `results.${extension}` }, "Download");
-    place.replaceChildren(make("p", { className: "faint" }, `${what} in ${took} ms · `, download), ...elements);
+    const sheet = make("a", { href: `/sparql?${new URLSearchParams({ format: "spreadsheet", query })}` }, "CSV for a spreadsheet");
+    place.replaceChildren(make("p", { className: "faint" }, `${what} in ${took} ms · `, download, " · ", sheet), ...elements);
   } catch (error) {
     if (error.name !== "AbortError") place.replaceChildren(make("p", { className: "notice" }, error.message));
   }

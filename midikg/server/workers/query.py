@@ -9,7 +9,9 @@ from typing import Any
 import pyoxigraph as ox
 
 from midikg.errors import InputError, LimitError
+from midikg.io.tables import write_table
 from midikg.kg.export import rebased_prefixes
+from midikg.kg.results import as_rows
 from midikg.kg.sparql import QuerySyntaxError, Results, run_query
 from midikg.server.media import GRAPH_TYPES, RESULT_TYPES, UPDATES_REFUSED, best_type
 from midikg.server.workers.child import Reply, answer_requests
@@ -50,11 +52,14 @@ def answer(
     dataset: dict[str, Any],
     accept: str,
     result_mb: int,
+    spreadsheet: bool,
 ) -> Reply:
     query = body.decode()
     try:
         refuse_service(query)
         results = run_query(_open(store), query, loaded, base=base, **dataset)
+        if spreadsheet:
+            return _for_spreadsheet(results, _Capped(result_mb))
         return _serialise(results, accept, base, _Capped(result_mb))
     except ServiceRefusedError as error:
         return Reply(str(error).encode(), status=403)
@@ -68,6 +73,14 @@ def answer(
         raise InputError(f"the query cannot run: {error}") from error
     except OSError as error:
         return Reply(f"the query failed: {error}".encode(), status=500)
+
+
+def _for_spreadsheet(results: Results, stream: io.BytesIO) -> Reply:
+    # Excel takes a file without a byte-order mark for the local encoding.
+    text = io.TextIOWrapper(stream, "utf-8-sig", newline="")
+    write_table(text, *as_rows(results))
+    text.detach()
+    return Reply(stream.getvalue(), "text/csv; charset=utf-8")
 
 
 def _serialise(results: Results, accept: str, base: str, stream: io.BytesIO) -> Reply:
