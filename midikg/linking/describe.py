@@ -109,6 +109,14 @@ def _parse(text: str) -> list[Title]:
     return [parse_path(path) if path else parse_title(text)]
 
 
+@lru_cache(maxsize=1 << 14)
+def may_single_out(text: str) -> bool:
+    """Whether a text has a code, or a form with a number or key. Most track names recur."""
+    titles = _parse(text)
+    has_form = any(title.forms for title in titles)
+    return any(title.codes or (has_form and (title.number or title.key)) for title in titles)
+
+
 def _is_bach(work: Work) -> bool:
     return compare_names(work.composer, OWNERS["bwv"]) == "agree"
 

@@ -1,6 +1,7 @@
 """Titles and composers from file names and folders."""
 
 import re
+from functools import lru_cache
 from typing import NamedTuple
 
 from midikg.linking.codes import PREFIXES
@@ -31,6 +32,7 @@ def split_path(title: str) -> FilePath | None:
     return FilePath(stem.replace("_", " ").strip(), tuple(folders[:-5:-1]))
 
 
+@lru_cache(maxsize=1 << 12)
 def composer_of_folder(folder: str) -> str:
     """Return the folder's name if it is a well-known composer's, as in "Bach, J.S."."""
     name = folder.replace("_", " ")

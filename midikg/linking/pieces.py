@@ -9,10 +9,11 @@ from pathlib import Path
 from midikg import progress
 from midikg.linking.catalogues import open_catalogue
 from midikg.linking.compare import conflicts
-from midikg.linking.describe import composer_of, describe
+from midikg.linking.describe import composer_of, describe, may_single_out
 from midikg.linking.keys import parse_key
 from midikg.linking.mapping import cell_text, make_record, usual_fields
 from midikg.linking.match import by_composer, make_linker
+from midikg.linking.memory import collector_paused
 from midikg.linking.people import compare_names, parse_people
 from midikg.linking.records import Link, Record
 from midikg.linking.text import fold
@@ -31,6 +32,7 @@ class PieceDescription:
     texts: Sequence[str] = ()
 
 
+@collector_paused()
 def link_pieces(
     pieces: Sequence[PieceDescription],
     catalogues: Sequence[str | Path],
@@ -93,6 +95,8 @@ def _descriptions(piece: PieceDescription) -> Iterator[Record]:
             yield other
     composers = stated.composers or ((known.composer,) if known.people else ())
     for text in piece.texts[:MAX_TEXTS]:
+        if text != piece.texts[0] and not may_single_out(text):
+            continue
         other = replace(stated, titles=(text,), composers=composers)
         work = describe(replace(other, catalogue_numbers=(), numbers=(), keys=()), is_source=True)
         # Track names such as "Violin" or "Chorus" must not pass for titles.
