@@ -12,9 +12,10 @@ from itertools import chain
 from typing import TYPE_CHECKING, Literal
 
 from midikg.errors import InputError
-from midikg.io.workers import Cluster
+from midikg.io.workers import Cluster, at_most
 from midikg.kg import layers as layer_names
 from midikg.kg.workspace import Workspace
+from midikg.steps.access import Access
 from midikg.steps.options import Options, Reader, Source, Where
 
 if TYPE_CHECKING:
@@ -23,7 +24,8 @@ if TYPE_CHECKING:
     import rdflib.query
 
     from midikg import reports
-    from midikg.embed.settings import Settings
+    from midikg.embed.settings import LinkSettings, Settings
+    from midikg.embed.sources import Embedding
     from midikg.embed.vectors import Vectors
     from midikg.kg.publish import Published
     from midikg.kg.sparql import Results
@@ -31,7 +33,8 @@ if TYPE_CHECKING:
     from midikg.linking.reference import Scores
     from midikg.mappings.facts import Decision, Verdict
     from midikg.predict.metrics import Evaluation
-    from midikg.steps.collection import Collection, Edit
+    from midikg.predict.paper.significance import Comparison
+    from midikg.steps.collection import Collection
     from midikg.steps.evaluation import Explanation
 
 
@@ -48,38 +51,17 @@ class Project:
     ) -> None:
         self.folder = os.fspath(folder)
         self._workspace, self._cluster = Workspace(folder), Cluster(workers, scheduler)
-        self._collection: Collection | None = None
+        self._access = Access(self._workspace, self._cluster)
 
     def __repr__(self) -> str:
         return f"Project({self.folder!r})"
 
-    def collection(self) -> Collection:
-        """Return the current state as tables. It stays as it is while others write."""
-        from midikg.steps.collection import Collection
+    def collection(self, *, edges: bool = False) -> Collection:
+        """Return the current state as tables. It stays as it is while others write.
 
-        held = self._collection
-        if held is None or held.state.name != self._workspace.current():
-            held = self._collection = Collection(self._workspace.read(), held)
-        return held
-
-    @contextmanager
-    def _editing(self, *, lifted: bool = False) -> Iterator[Edit]:
-        from midikg.steps.collection import Edit
-        from midikg.steps.indexing import refresh
-        from midikg.steps.summary import stale
-
-        with self._workspace.write() as transaction:
-            edit = Edit(transaction, self._collection)
-            # Letting go of the old state lets its files be collected.
-            self._collection = None
-            transaction.put_value("built", None)
-            if lifted:
-                from midikg.steps.relifting import ensure_current
-
-                ensure_current(edit, self._cluster)
-            yield edit
-            refresh(edit)
-            transaction.put_value("stale", stale(edit))
+        Ask for `edges` to use its content, vectors or models, which an upgrade may have to renew.
+        """
+        return self._access.collection(edges=edges)
 
     def build(
         self,
@@ -109,7 +91,7 @@ class Project:
         if exists and (report := building.earlier_report(self.collection(), stamp)):
             return report
         tables = request.tables(self.collection().fields if exists else ())
-        with self._workspace.creating(), self._editing(lifted=True) as edit:
+        with self._workspace.creating(), self._access.editing(lifted=True, purge=True) as edit:
             return building.build(edit, request, tables, stamp, self._cluster)
 
     def add(
@@ -128,7 +110,7 @@ class Project:
         request.stamp()
         tables = request.tables(())
         creating = self._workspace.creating() if sources else nullcontext()
-        with creating, self._editing(lifted=bool(sources)) as edit:
+        with creating, self._access.editing(lifted=bool(sources)) as edit:
             return building.add(edit, request, tables, self._cluster)
 
     def remove(self, *files: Where) -> list[str]:
@@ -138,8 +120,8 @@ class Project:
         """
         from midikg.steps.adding import remove_files
 
-        with self._editing(lifted=True) as edit:
-            return remove_files(edit, map(os.fspath, files))
+        with self._access.editing() as edit:
+            return remove_files(edit, _several(files))
 
     def link(
         self, *catalogues: Where, method: Method = "default", refresh: bool = False
@@ -150,8 +132,15 @@ class Project:
         """
         from midikg.steps.linking import link
 
-        with self._editing() as edit:
+        with self._access.editing() as edit:
             return link(edit, catalogues, method, refresh=refresh)
+
+    def unlink(self, *catalogues: Where) -> reports.LinkReport:
+        """Drop the links to catalogues, and their facts. Links accepted in review stand."""
+        from midikg.steps.linking import unlink
+
+        with self._access.editing() as edit:
+            return unlink(edit, _several(catalogues))
 
     def links(self) -> list[Link]:
         """Return the accepted links and the candidates to review, with their evidence."""
@@ -177,24 +166,56 @@ class Project:
         write_review_table(self.collection(), path)
 
     def import_review_table(self, path: Where) -> int:
-        """Record the decisions in a review table, and return their number."""
+        """Record the decisions of a review table that are new, and return their number."""
         from midikg.steps.linking import import_review_table
 
-        with self._editing() as edit:
+        with self._access.editing() as edit:
             return import_review_table(edit, path)
 
     def embed(self, settings: Settings | None = None, *, seed: int = 0) -> None:
         """Train the node2vec vectors, and find versions of one song."""
         from midikg.steps.embedding import embed
 
-        with self._editing(lifted=True) as edit:
+        with self._access.editing(lifted=True, purge=True) as edit:
             embed(edit, settings, seed, self._cluster)
 
     def vectors(self) -> Vectors:
         """Return each piece's vector, named by its IRI."""
         from midikg.steps.embedding import vectors
 
-        return vectors(self.collection())
+        return vectors(self.collection(edges=True))
+
+    def embed_with(
+        self,
+        method: str | Settings | LinkSettings = "paper",
+        *,
+        variant: str | None = None,
+        seed: int = 0,
+    ) -> Embedding:
+        """Return vectors made as in the paper, or by a PyKEEN model; they are not stored.
+
+        `method` is "paper", a model's name such as "TransE", or the settings of either.
+        """
+        from midikg.embed.settings import LinkSettings
+        from midikg.predict.paper.embedding import PAPER_SETTINGS
+        from midikg.steps.methods import other_vectors
+
+        if method == "default":
+            raise InputError("the default vectors are stored by `embed`, and read by `vectors`")
+        if isinstance(method, str):
+            method = PAPER_SETTINGS if method == "paper" else LinkSettings(method)
+        if variant and isinstance(method, LinkSettings):
+            raise InputError("variants are ablations of the paper's method, not of PyKEEN's")
+        with at_most(workers := self._cluster.workers):
+            collection = self.collection(edges=True)
+            return other_vectors(collection, method, variant=variant, seed=seed, workers=workers)
+
+    def write_edge_list(self, path: Where, *, variant: str | None = None) -> int:
+        """Write the paper's graph, and return its number of edges."""
+        from midikg.steps.methods import paper_edge_list
+
+        collection = self.collection(edges=True)
+        return paper_edge_list(collection, path, variant=variant, workers=self._cluster.workers)
 
     def complete(
         self,
@@ -210,7 +231,7 @@ class Project:
         from midikg.steps.embedding import embed
 
         options = Options(group, method, precision, closed, seed)
-        with self._editing(lifted=True) as edit:
+        with self._access.editing(lifted=True) as edit:
             if method == "default" and edit.state.file("space") is None:
                 embed(edit, None, seed, self._cluster)
             return complete(edit, targets, options, self._cluster)
@@ -219,13 +240,13 @@ class Project:
         """Write the stored models to one file, and return their targets."""
         from midikg.steps.model_files import save_models
 
-        return save_models(self.collection(), path)
+        return save_models(self.collection(edges=True), path)
 
     def apply_model(self, path: Where) -> reports.CompleteReport:
         """Predict with models saved from another project."""
         from midikg.steps.model_files import apply_file
 
-        with self._editing(lifted=True) as edit:
+        with self._access.editing(lifted=True) as edit:
             return apply_file(edit, path, self._cluster)
 
     def evaluate(
@@ -249,29 +270,42 @@ class Project:
         """
         from midikg.steps.evaluation import evaluate
 
-        return evaluate(
-            self.collection(),
-            target,
-            Options(group, method, precision, closed, seed),
-            folds=folds,
-            unseen=unseen,
-            inputs=inputs,
-            variant=variant,
-            workers=self._cluster.workers,
-            report=report,
-        )
+        with at_most(self._cluster.workers):
+            return evaluate(
+                self.collection(edges=True),
+                target,
+                Options(group, method, precision, closed, seed),
+                folds=folds,
+                unseen=unseen,
+                inputs=inputs,
+                variant=variant,
+                workers=self._cluster.workers,
+                report=report,
+            )
+
+    def compare(
+        self, first: str, second: str, *, target: str, group: str | None = None, seed: int = 0
+    ) -> Comparison:
+        """Test whether two variants of the paper's method differ in accuracy on a target."""
+        from midikg.steps.methods import compare
+
+        with at_most(workers := self._cluster.workers):
+            collection = self.collection(edges=True)
+            return compare(
+                collection, target, first, second, group=group, seed=seed, workers=workers
+            )
 
     def explain(self, file: Where, target: str | None = None) -> list[Explanation]:
         """Say why a piece gets its value, for one target or for each that has a model."""
         from midikg.steps.evaluation import explain
 
-        return explain(self.collection(), file, target)
+        return explain(self.collection(edges=True), file, target)
 
     def similar(self, file: Where, count: int = 10) -> list[reports.Neighbour]:
         """Return the pieces most like a file, which need not be in the project."""
         from midikg.steps.embedding import similar
 
-        return similar(self.collection(), file, count)
+        return similar(self.collection(edges=True), file, count)
 
     def info(self) -> reports.Info:
         from midikg.steps.summary import info
@@ -299,7 +333,7 @@ class Project:
         """Accept or reject a value of a field; with an empty field, the link to the IRI `value`."""
         from midikg.steps import review
 
-        with self._editing() as edit:
+        with self._access.editing() as edit:
             decision = review.decision_on(edit, os.fspath(file), field, value, verdict)
             review.record(edit, [decision])
             return decision
@@ -307,7 +341,7 @@ class Project:
     def undo(self, decision_id: str) -> None:
         from midikg.steps.review import undo
 
-        with self._editing() as edit:
+        with self._access.editing() as edit:
             undo(edit, decision_id)
 
     def load(self, *layers: str) -> None:
@@ -319,7 +353,7 @@ class Project:
 
     def _set_loaded(self, layers: Sequence[str], *, wanted: bool) -> None:
         names = {layer_names.layer_named(name, layer_names.BIG_LAYERS) for name in layers}
-        with self._editing(lifted=wanted) as edit:
+        with self._access.editing(lifted=wanted) as edit:
             loaded = set(edit.state.value("loaded", []))
             edit.state.put_value("loaded", sorted(loaded | names if wanted else loaded - names))
 
@@ -350,7 +384,7 @@ class Project:
         from midikg.kg.syntax import to_rdflib
         from midikg.steps.exporting import chosen_layers, layer_chunks
 
-        state = self.collection().state
+        state = self._access.with_layers(layers).state
         chunks = (layer_chunks(state, layer) for layer in chosen_layers(state, layers))
         return to_rdflib(chain.from_iterable(chunks))
 
@@ -374,10 +408,12 @@ class Project:
         """
         from midikg.steps import exporting
 
-        arguments = (self.collection(), path, _several(layers), base)
+        names = _several(layers)
         if shards:
-            return exporting.export_shards(*arguments, self._cluster)
-        return exporting.export(*arguments)
+            return exporting.export_shards(
+                self._access.with_layers(names), path, names, base, self._cluster
+            )
+        return exporting.export(self._access.with_layers(names), path, names, base)
 
     def publish(
         self,
@@ -393,7 +429,8 @@ class Project:
         """
         from midikg.steps.exporting import publish
 
-        return publish(self.collection().state, endpoint, _several(layers), base, force=force)
+        names = _several(layers)
+        return publish(self._access.with_layers(names).state, endpoint, names, base, force=force)
 
 
 def _several(given: Where | Sequence[Where]) -> list[str]:

@@ -120,6 +120,7 @@ class Info:
     layers: Mapping[str, int]
     not_loaded: Sequence[str]
     fields: Sequence[FieldInfo]
+    catalogues: Sequence[str]
     links: LinkReport
     versions: int
     decisions: int

@@ -74,6 +74,8 @@ def add(
     scheduler: a.Scheduler = None,
 ) -> None:
     """Add files or labels, and predict with the stored models."""
+    if scheduler and not midi:
+        raise InputError("--scheduler is for the work on MIDI files, and none is named")
     project = a.open_project(folder, workers, scheduler)
     report = project.add(*midi or (), labels=labels or (), strict=strict, encoding=encoding)
     print_build(report, replaced=False)
@@ -99,6 +101,8 @@ def complete(
     project = a.open_project(folder, workers, scheduler)
     if model and (targets or group or closed or seed or (method, precision) != ("default", 0.95)):
         raise InputError("--model applies the saved targets and thresholds; drop the other options")
+    if scheduler and method != "default":
+        raise InputError(f"--scheduler is for the default method; {method} runs on this machine")
     if model:
         report = project.apply_model(model)
     else:

@@ -82,33 +82,28 @@ def embed(
     settings, project = _settings(method, changes, is_project), a.open_project(source, workers)
 
     if edges:
-        from midikg.steps.methods import paper_edge_list
-
-        count = paper_edge_list(project.collection(), edges, variant=variant, workers=workers)
-        say(f"Wrote {count:,} edges to {edges}.")
+        say(f"Wrote {project.write_edge_list(edges, variant=variant):,} edges to {edges}.")
         if not output:
             return
     from midikg.embed import sources
     from midikg.embed.settings import Settings
+    from midikg.io.workers import at_most
 
     if not is_project:
-        made = sources.embed(
-            source,
-            settings,
-            include=include or (),
-            exclude=exclude or (),
-            seed=seed,
-            workers=workers,
-        )
+        with at_most(workers):
+            made = sources.embed(
+                source,
+                settings,
+                include=include or (),
+                exclude=exclude or (),
+                seed=seed,
+                workers=workers,
+            )
     elif method == "default" and isinstance(settings, Settings):
         project.embed(settings, seed=seed)
         made = sources.Embedding(project.vectors())
     else:
-        from midikg.steps.methods import other_vectors
-
-        made = other_vectors(
-            project.collection(), settings, variant=variant, seed=seed, workers=workers
-        )
+        made = project.embed_with(settings, variant=variant, seed=seed)
     _deliver(made, output)
 
 
@@ -148,12 +143,8 @@ def compare(
     form: FormatOption = Format.table,
 ) -> None:
     """Compare two variants of the paper's method, by its corrected 10×10-fold t-test."""
-    from midikg.steps import methods
-
-    collection = a.open_project(folder, workers).collection()
-    found = methods.compare(
-        collection, target, first, second, group=group, seed=seed, workers=workers
-    )
+    project = a.open_project(folder, workers)
+    found = project.compare(first, second, target=target, group=group, seed=seed)
     print_rows(
         ["first", "first_accuracy", "second", "second_accuracy", "t", "p_value"],
         [[first, found.first, second, found.second, found.t, found.p_value]],

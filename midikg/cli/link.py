@@ -1,4 +1,4 @@
-"""`midikg link`: link discovery for a project."""
+"""`link` and `unlink`: link discovery for a project."""
 
 from pathlib import Path
 from typing import Annotated
@@ -40,7 +40,7 @@ def link(
     for path in output or ():
         output_format(path)
     if review and review.exists():
-        say(f"Imported {count(project.import_review_table(review), 'decision')} from {review}.")
+        say(f"Imported {count(project.import_review_table(review), 'new decision')} from {review}.")
     if wanted:
         project.link(*wanted, method=method.value if method else "default", refresh=refresh)
     print_links(project.link_counts())
@@ -51,4 +51,17 @@ def link(
         say(f"Mark rows of {review} accept or reject, then run this with --review again.")
     if reference:
         say(str(project.score_links(reference)))
+    warn_if_stale(project)
+
+
+@app.command()
+def unlink(
+    folder: a.Folder,
+    catalogues: Annotated[
+        list[str], typer.Argument(metavar="CATALOGUE...", help="As linked, or as `info` lists it.")
+    ],
+) -> None:
+    """Drop the links to catalogues, and the facts that they brought in."""
+    project = a.open_project(folder)
+    print_links(project.unlink(*catalogues))
     warn_if_stale(project)

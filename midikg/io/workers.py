@@ -18,6 +18,7 @@ Result = TypeVar("Result")
 
 # Each worker has a core to itself, so its numeric libraries must not start threads.
 _ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "NUMBA")}
+_OPENMP = "OMP_NUM_THREADS"
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,28 @@ def core_count(workers: int | None = None) -> int:
     import loky
 
     return loky.cpu_count()
+
+
+@contextmanager
+def at_most(workers: int | None) -> Iterator[None]:
+    """Keep this process's numeric libraries to so many threads; they would take every core."""
+    if not workers:
+        yield
+        return
+    import scipy.linalg  # noqa: F401 (loads both copies of BLAS, so that they can be limited)
+    import threadpoolctl
+
+    loaded = threadpoolctl.threadpool_info()
+    limits = {library["prefix"]: min(workers, library["num_threads"]) for library in loaded}
+    # For torch, which reads this when it is first imported.
+    is_unset = _OPENMP not in os.environ
+    os.environ.setdefault(_OPENMP, str(workers))
+    try:
+        with threadpoolctl.threadpool_limits(limits):
+            yield
+    finally:
+        if is_unset:
+            os.environ.pop(_OPENMP, None)
 
 
 def map_ordered(

@@ -106,6 +106,23 @@ class Transaction(State):
             self.put_files(key, [path])
 
 
+class Draft(Transaction):
+    """A state with changes whose files lie in `place`, outside the project's data."""
+
+    def __init__(self, state: State, place: Path, content: dict[str, Any]) -> None:
+        super().__init__(state.folder, state.name, content)
+        # The state is held so that its files stay.
+        self._state, self._place = state, place
+        self._inherited = _names(state.content()["files"])
+
+    def new_path(self, suffix: str = "") -> Path:
+        return self._place / super().new_path(suffix).name
+
+    def files(self, key: str) -> list[Path]:
+        paths = super().files(key)
+        return [p if p.name in self._inherited else self._place / p.name for p in paths]
+
+
 def _encode(rows: Iterable[Any]) -> bytes:
     return json.dumps(list(rows), separators=(",", ":"), default=vars).encode()
 

@@ -1,5 +1,6 @@
 """The review table: links go out, and come back marked accept or reject."""
 
+import logging
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
@@ -23,6 +24,7 @@ _COLUMNS = (
     "source",
     "target",
     "catalogue",
+    "history",
 )
 _REQUIRED = ("decision", "source", "target")
 _VERDICTS: dict[str, bool | None] = {
@@ -32,10 +34,15 @@ _VERDICTS: dict[str, bool | None] = {
 }
 _RELATIONS: dict[str, Relation] = {"": "same", "same": "same", "part": "part"}
 
+log = logging.getLogger("midikg")
+
 
 @dataclass(frozen=True, slots=True)
 class Decision:
-    """What a person said of one link. `accepted` is None if they left only a note."""
+    """What a person said of one link. `accepted` is None if no verdict stands.
+
+    `history` lists the verdicts that the link has had, which tells an old table from a new one.
+    """
 
     source: str
     target: str
@@ -45,16 +52,31 @@ class Decision:
     target_label: str = ""
     catalogue: str = ""
     note: str = ""
+    history: tuple[str, ...] = ()
+
+    @property
+    def verdict(self) -> str:
+        if self.accepted is None:
+            return "undo"
+        return (
+            {"same": "accept", "part": "accept-part"}[self.relation] if self.accepted else "reject"
+        )
+
+    @property
+    def verdicts(self) -> tuple[str, ...]:
+        """The history up to and including the verdict that stands."""
+        last = self.history[-1] if self.history else "undo"
+        return self.history if last == self.verdict else (*self.history, self.verdict)
 
 
 def read_decisions(path: str | os.PathLike[str]) -> list[Decision]:
-    """Return the rows of a review table that have a decision or a note."""
+    """Return the rows of a review table that have a decision, a note or a history."""
     table = read_table(path, expect=_REQUIRED, verbatim=("source_label", "target_label", "note"))
     if missing := [name for name in _REQUIRED if name not in table.columns]:
         raise InputError(f"{path} is not a review table: it has no {missing[0]!r} column")
     decisions: dict[tuple[str, str], tuple[int, Decision]] = {}
     for number, row in zip(table.line_numbers, table.rows, strict=True):
-        if row["decision"] or row.get("note"):
+        if row["decision"] or row.get("note") or row.get("history"):
             decision = _decision(row, f"{path}, line {number}")
             pair = (decision.source, decision.target)
             first_number, first = decisions.setdefault(pair, (number, decision))
@@ -82,20 +104,43 @@ def _decision(row: dict[str, str], place: str) -> Decision:
     texts = {
         name: row.get(name, "") for name in ("source_label", "target_label", "catalogue", "note")
     }
-    return Decision(row["source"], row["target"], _VERDICTS[verdict], _RELATIONS[relation], **texts)
+    source, target, history = row["source"], row["target"], tuple(row.get("history", "").split())
+    return Decision(
+        source, target, _VERDICTS[verdict], _RELATIONS[relation], **texts, history=history
+    )
 
 
-def merge_decisions(*batches: Iterable[Decision]) -> list[Decision]:
-    """Return one decision per link. A later verdict wins; a mere note undoes none."""
-    merged: dict[tuple[str, str], Decision] = {}
-    for batch in batches:
-        for new in batch:
-            old = merged.get((new.source, new.target), new)
-            accepted = old.accepted if new.accepted is None else new.accepted
-            merged[new.source, new.target] = replace(
-                new, accepted=accepted, note=new.note or old.note
-            )
+def merge_decisions(standing: Iterable[Decision], incoming: Iterable[Decision]) -> list[Decision]:
+    """Return one decision per link. An incoming verdict wins, unless it has been heard before."""
+    merged = {(decision.source, decision.target): decision for decision in standing}
+    for new in incoming:
+        old = merged.get((new.source, new.target), new)
+        if new.accepted is None or _is_within(new.verdicts, old.verdicts):
+            is_late = len(new.verdicts) < len(old.verdicts)
+            kept = replace(old, note=(is_late and old.note) or new.note or old.note)
+        else:
+            earlier = () if _is_within(old.verdicts, new.verdicts) else old.verdicts
+            kept = replace(new, note=new.note or old.note, history=earlier + new.verdicts)
+        merged[new.source, new.target] = kept
     return list(merged.values())
+
+
+def _is_within(part: Sequence[str], whole: Sequence[str]) -> bool:
+    remaining = iter(whole)
+    return all(verdict in remaining for verdict in part)
+
+
+def warn_of_outdated(
+    table: str | os.PathLike[str], incoming: Iterable[Decision], merged: Iterable[Decision]
+) -> None:
+    standing = {(decision.source, decision.target): decision.verdict for decision in merged}
+    for row in incoming:
+        if row.accepted is not None and row.verdict != standing[row.source, row.target]:
+            log.warning(
+                "%s: the link from %s to %s was decided again since, and that stands; "
+                "change it in a newly written table",
+                *(table, row.source_label or row.source, row.target_label or row.target),
+            )
 
 
 def _with_decisions(
@@ -146,6 +191,7 @@ def write_review(
             "source": link.source,
             "target": link.target,
             "catalogue": link.catalogue,
+            "history": it and " ".join(it.verdicts),
         }
         for link, it in paired
     )

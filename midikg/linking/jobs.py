@@ -16,6 +16,7 @@ from midikg.linking.decisions import (
     apply_decisions,
     merge_decisions,
     read_decisions,
+    warn_of_outdated,
     write_review,
 )
 from midikg.linking.mapping import FieldMapping
@@ -99,7 +100,12 @@ class Job:
             source.records, target.records, method=self.method, catalogue=target.name
         )
         # Read again, since people go on reviewing while a job runs.
-        current, stale = _still_valid(self._decisions(review), source, target)
+        (kept, stale), (copied, stale_copies) = (
+            _still_valid(rows, source, target) for rows in self._decisions(review)
+        )
+        current, stale = merge_decisions(kept, copied), merge_decisions(stale, stale_copies)
+        if self.decisions:
+            warn_of_outdated(self.decisions, copied, current)
         if review:
             write_review(review, found, [*stale, *current])
         links = apply_decisions(found, current)
@@ -137,9 +143,9 @@ class Job:
                 raise InputError(f"cannot write {written}: its folder does not exist")
             taken.update(Path(path).resolve() for path in (written, self.decisions) if path)
 
-    def _decisions(self, review: Path | None) -> list[Decision]:
+    def _decisions(self, review: Path | None) -> tuple[list[Decision], list[Decision]]:
         kept = read_decisions(review) if review and review.exists() else []
-        return merge_decisions(kept, read_decisions(self.decisions) if self.decisions else [])
+        return kept, read_decisions(self.decisions) if self.decisions else []
 
     def _open(self, refresh: bool) -> tuple[Catalogue, Catalogue]:
         """Open a service last, so that it is asked only for what the other side may match."""

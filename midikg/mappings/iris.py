@@ -4,7 +4,7 @@ from functools import cache, lru_cache
 
 from midikg.mappings.facts import TITLE, value_key
 from midikg.midi.names import ROLES
-from midikg.ontology.namespaces import DCTERMS, MK
+from midikg.ontology.namespaces import BASE, DCTERMS, MK
 from midikg.ontology.terms import minted
 
 KNOWN_FIELDS = {
@@ -22,7 +22,11 @@ ROLE_IRIS = {role: MK + role.title().replace("+", "") for role in ROLES}
 
 
 def part_iri(piece: str, track: int, channel: int) -> str:
-    return minted("part", piece, f"{track}-{channel}")
+    return f"{BASE}part/{piece}/{track}-{channel}"
+
+
+def role_prediction_iri(piece: str, track: int, channel: int) -> str:
+    return f"{BASE}prediction/{piece}/{track}-{channel}"
 
 
 @cache

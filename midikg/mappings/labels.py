@@ -33,7 +33,7 @@ def read_labels(path: str | os.PathLike[str]) -> Table:
 
 @dataclass(frozen=True)
 class Occasion:
-    """What came with a table: the `origins` of its inputs, and the paths there of `unread` files."""
+    """The `origins` of the inputs that came with a table, and the paths of their `unread` files."""
 
     origins: Set[str] = frozenset()
     unread: Set[str] = frozenset()

@@ -18,7 +18,14 @@ from midikg.mappings.facts import (
     supplied,
     value_key,
 )
-from midikg.mappings.iris import KNOWN_FIELDS, ROLE_IRIS, field_iri, part_iri, value_iri
+from midikg.mappings.iris import (
+    KNOWN_FIELDS,
+    ROLE_IRIS,
+    field_iri,
+    part_iri,
+    role_prediction_iri,
+    value_iri,
+)
 from midikg.ontology.terms import describe, iri, line, literal, minted, piece_term, term
 
 FieldValue = tuple[str, str]
@@ -110,7 +117,7 @@ def role_lines(
             if (piece.md5, part.track, part.channel) not in overruled:
                 subject = iri(part_iri(piece.md5, part.track, part.channel))
                 yield from _prediction_lines(
-                    minted("prediction", piece.md5, f"{part.track}-{part.channel}"),
+                    role_prediction_iri(piece.md5, part.track, part.channel),
                     (subject, term("mk:role"), iri(ROLE_IRIS[part.role])),
                     part.confidence,
                     part.asserted,

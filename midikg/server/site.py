@@ -43,7 +43,11 @@ class Site:
         self.resources_path = public.path if resolves else "/id/"
 
     def served(self) -> Served:
-        return self.store.of(self.project.collection().state)
+        state = self.project.collection().state
+        if self.base != BASE and state.value("loaded"):
+            # The rebased copy of a big layer is made from the edges.
+            state = self.project.collection(edges=True).state
+        return self.store.of(state)
 
     def public(self, address: str) -> str:
         """Return one of our IRIs as this server publishes it."""

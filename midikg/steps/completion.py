@@ -2,11 +2,13 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import asdict
 from functools import partial
 from typing import Any
 
 from midikg import progress
+from midikg.errors import InputError
 from midikg.io.workers import Cluster, map_ordered
 from midikg.mappings.content import ContentGraph
 from midikg.mappings.facts import Predicted
@@ -16,6 +18,7 @@ from midikg.predict.space import Space
 from midikg.reports import CompleteReport, TargetReport
 from midikg.steps.collection import Collection, Edit
 from midikg.steps.groups import groups_for
+from midikg.steps.models import drop_model
 from midikg.steps.options import Options
 from midikg.steps.summary import training_inputs
 from midikg.version import __version__
@@ -45,8 +48,16 @@ def complete(
         passed_over[field] = reason
         # A model from another project does not depend on the labels here.
         if made.get("inputs"):
-            _forget(edit, field)
+            drop_model(edit, field)
     return CompleteReport(reports, passed_over)
+
+
+def learn_again(edit: Edit, fields: Sequence[str], cluster: Cluster) -> None:
+    """Make these fields' models anew as they were made before, if the labels still allow it."""
+    for field in fields:
+        made = edit.state.value("models")[field]
+        with suppress(InputError), progress.step(f"Learning {field}"):
+            _complete_field(edit, field, Options(**made["options"]), cluster, asked=made["asked"])
 
 
 def _reason_to_pass_over(collection: Collection, field: str, group: str | None) -> str | None:
@@ -81,9 +92,12 @@ def _complete_field(
     labels, wanted = edit.facts.training(field), missing(edit, field)
     groups = groups_for(edit, field, options.group)
     if options.method == "default":
-        features = edit.remember(
-            "features", ("content", "space"), lambda: edit.space.features(edit.content)
-        )
+        if cluster.scheduler:
+            features = edit.space.features(edit.content_of(list(labels)))
+        else:
+            features = edit.remember(
+                "features", ("content", "space"), lambda: edit.space.features(edit.content)
+            )
         model = train(
             features,
             labels,
@@ -98,7 +112,10 @@ def _complete_field(
                 f"the music does not predict it ({summary['accuracy']:.0%} right, against "
                 f"{summary['majority_baseline']:.0%} for its commonest value)"
             )
-        predictions = model.predict(features.take(wanted), exclude=rejections(edit, field))
+        if cluster.scheduler:
+            predictions = apply_models(edit, edit.space, {field: model}, wanted, cluster)[field]
+        else:
+            predictions = model.predict(features.take(wanted), exclude=rejections(edit, field))
         model.save(path := edit.state.new_path(".model"))
         edit.state.put_files(f"model/{field}", [path])
         run = run_of(model, edit.space)
@@ -150,13 +167,6 @@ def store(
     edit.state.put_rows("predictions", others + _rows(edit, field, predictions))
     made = {field: {"run": asdict(run), **training}}
     edit.state.put_value("models", edit.state.value("models", {}) | made)
-
-
-def _forget(edit: Edit, field: str) -> None:
-    state = edit.state
-    state.put_rows("predictions", [p for p in edit.stored_predictions if p.field != field])
-    state.put_value("models", {f: m for f, m in state.value("models").items() if f != field})
-    state.put_files(f"model/{field}", [])
 
 
 def _rows(edit: Edit, field: str, predictions: Sequence[Prediction]) -> list[Predicted]:

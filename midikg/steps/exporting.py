@@ -101,7 +101,7 @@ def export_shards(
         counts = export(collection, work / f"000000-{name}", small, base) if small else {}
         render = partial(_render, name, big, checked_base(base))
         with progress.step("Exporting shards") as advance:
-            made = map_ordered(render, _shards(state) if big else (), cluster)
+            made = map_ordered(render, _shards(state, big) if big else (), cluster)
             for number, (data, sizes) in enumerate(made, 1):
                 (work / f"{number:06}-{name}").write_bytes(data)
                 counts |= {layer: counts.get(layer, 0) + size for layer, size in sizes.items()}
@@ -112,15 +112,16 @@ def export_shards(
     return counts
 
 
-def _shards(state: State) -> Iterator[_Shard]:
+def _shards(state: State, big: list[str]) -> Iterator[_Shard]:
     from midikg.mappings.content import ContentGraph
     from midikg.steps.shards import read_records
 
     for place, records in enumerate(state.files("records")):
-        content = ContentGraph.load(state.files("content")[place])
+        content = None if big == ["events"] else ContentGraph.load(state.files("content")[place])
         pieces = zip(read_records(records), midi_sources(state, [place]), strict=True)
         while batch := list(islice(pieces, _PIECES_PER_FILE)):
-            yield _Shard([source for _, source in batch], content.take([r.md5 for r, _ in batch]))
+            edges = content.take([r.md5 for r, _ in batch]) if content else ContentGraph.concat([])
+            yield _Shard([source for _, source in batch], edges)
 
 
 def _render(name: str, big: list[str], base: str, shard: _Shard) -> tuple[bytes, dict[str, int]]:

@@ -109,19 +109,21 @@ def drop_pieces(edit: Edit, pieces: set[str]) -> None:
         state.put_value("indexed", indexed | {"shards": held, "dropped": sorted(pieces)})
 
 
-def refresh(edit: Edit) -> None:
-    """Write the sections that changed, and give the state a store that agrees with them."""
+def refresh(edit: Edit, *, purge: bool = False) -> None:
+    """Write the sections that changed, and give the state a store that agrees with them.
+
+    Oxigraph keeps the text of removed pieces' triples; `purge` rebuilds a store that has any.
+    """
     state = edit.state
     indexed = state.value("indexed", {"shards": [], "layers": []})
     held, loaded = state.file_names("records"), state.value("loaded", [])
-    dropped, space = indexed.get("dropped", []), state.file_names("space")
-    # Oxigraph keeps the text of removed triples. It goes when the vectors forget those pieces too.
+    dropped = indexed.get("dropped", [])
     residue = bool(dropped or indexed.get("residue"))
     afresh = (
         state.file("store") is None
         or not set(indexed["shards"]) <= set(held)
         or not set(indexed["layers"]) <= set(loaded)
-        or (residue and space != indexed.get("space", space))
+        or (residue and purge)
     )
     with progress.step("Writing triples"):
         added, removed = _write_sections(edit, compare=not afresh)
@@ -145,16 +147,14 @@ def refresh(edit: Edit) -> None:
         with progress.step("Indexing triples"):
             pruned = update_store(state, changes, afresh=afresh)
     residue = residue and not afresh
-    state.put_value(
-        "indexed", {"shards": held, "layers": loaded, "space": space, "residue": residue}
-    )
+    state.put_value("indexed", {"shards": held, "layers": loaded, "residue": residue})
     state.put_value("triples", _counts(edit, grown, pruned))
 
 
 def _write_sections(
     edit: Edit, *, compare: bool
 ) -> tuple[dict[str, list[Iterable[bytes]]], dict[str, set[bytes]]]:
-    """Write the sections that changed; to `compare` is to return what each layer gains and loses."""
+    """Write the sections that changed. With `compare`, return what each layer gains and loses."""
     state, sections = edit.state, list(_sections(edit))
     before, now = state.value("sections", {}), {}
     added: dict[str, list[Iterable[bytes]]] = defaultdict(list)

@@ -2,6 +2,7 @@
 
 import logging
 import os
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -11,12 +12,13 @@ from urllib.parse import urlsplit
 from midikg.errors import InputError
 from midikg.linking import decisions as link_review
 from midikg.linking.records import Catalogue, Link, Method, Record
-from midikg.mappings.facts import LINK, Decision, LinkRow
+from midikg.mappings.facts import LINK, Decision, LinkRow, Verdict
 from midikg.ontology.namespaces import PIECE
 from midikg.reports import LinkReport
 from midikg.steps import review
 from midikg.steps.collection import Collection, Edit
-from midikg.steps.link_rows import from_row, link_decisions, to_row
+from midikg.steps.link_rows import from_row, to_row
+from midikg.steps.models import drop_model
 from midikg.steps.options import Where
 
 if TYPE_CHECKING:
@@ -33,14 +35,18 @@ def link(
     from midikg.linking.remote import forget_answers
 
     state, stated, pieces = edit.state, edit.facts.stated, edit.pieces
+    # The paths within the inputs, so that another input's namesake changes no link.
+    paths = defaultdict(set)
+    for file in edit.file_names:
+        paths[file.piece].add(file.path)
     descriptions = [
         PieceDescription(
             piece,
-            tuple(paths),
+            tuple(sorted(paths[piece])),
             {field: values[piece] for field, values in stated.items() if piece in values},
             tuple(pieces[piece].texts),
         )
-        for piece, paths in edit.paths.items()
+        for piece in edit.paths
     ]
     names = {_name(catalogue) for catalogue in catalogues}
     rows = [row for row in state.rows("links") if row["catalogue"] not in names]
@@ -53,6 +59,26 @@ def link(
         rows += (to_row(_own_key(replace(x, catalogue=name), pieces[x.source].key)) for x in found)
     state.put_rows("links", rows)
     state.put_value("linked", state.value("linked", {}) | dict.fromkeys(names, link_inputs(edit)))
+    return link_report(edit)
+
+
+def unlink(edit: Edit, catalogues: Sequence[str]) -> LinkReport:
+    """Drop the links found in these catalogues. Review decisions stand, being the user's own."""
+    state = edit.state
+    linked, names = state.value("linked", {}), set()
+    for catalogue in catalogues:
+        name = catalogue if catalogue in linked else _name(catalogue)
+        if name not in linked:
+            have = f"it is linked to {', '.join(linked)}" if linked else "it has no catalogue"
+            raise InputError(f"the project is not linked to {name}; {have}")
+        names.add(name)
+    state.put_rows("links", [row for row in state.rows("links") if row["catalogue"] not in names])
+    state.put_value("linked", {name: linked[name] for name in linked if name not in names})
+    for field, made in state.value("models", {}).items():
+        if made.get("inputs") and field not in edit.facts.known:
+            drop_model(edit, field)
+    if kept := sum(link["catalogue"] in names for link in edit.facts.links):
+        log.warning("%d links that were accepted in review stand; reject them to drop them", kept)
     return link_report(edit)
 
 
@@ -117,33 +143,48 @@ def score(collection: Collection, path: Where) -> "Scores":
 
 
 def write_review_table(collection: Collection, path: Where) -> None:
-    """Write the links and verdicts, keeping the notes and unknown rows of an earlier table."""
-    kept = []
-    for row in link_review.read_decisions(path) if Path(path).exists() else ():
-        if not collection.index.find(row.source):
-            kept.append(row)
-        elif row.note:
-            source = PIECE + collection.piece_named(row.source)
-            kept.append(replace(row, source=source, accepted=None))
-    decisions = [replace(d, source=PIECE + d.source) for d in link_decisions(collection.decisions)]
+    """Write the links and verdicts, keeping whatever an earlier table has that is not known."""
+    rows, strangers = _read_review(collection, path) if Path(path).exists() else ([], [])
+    decisions = [
+        replace(it, source=PIECE + it.source, source_label=collection.paths[it.source][0])
+        for it in link_review.merge_decisions(review.link_verdicts(collection), rows)
+    ]
     links = as_links(collection, collection.links_by_ends.values())
-    link_review.write_review(path, links, link_review.merge_decisions(kept, decisions))
+    link_review.write_review(path, links, strangers + decisions)
 
 
 def import_review_table(edit: Edit, path: Where) -> int:
-    """Record a table's verdicts, which may also name works that were never candidates."""
-    decisions = []
-    for row in link_review.read_decisions(path):
-        if not edit.index.find(row.source):
-            log.warning(
-                "%s: %s is not a piece of this project", path, row.source_label or row.source
+    """Record a table's new verdicts, which may also name works that were never candidates."""
+    rows, strangers = _read_review(edit, path)
+    for row in strangers:
+        log.warning("%s: %s is not a piece of this project", path, row.source_label or row.source)
+    before = review.link_verdicts(edit)
+    merged = link_review.merge_decisions(before, (row for row in rows if row.accepted is not None))
+    link_review.warn_of_outdated(path, rows, merged)
+    standing, decisions = {(it.source, it.target, it.verdict) for it in before}, []
+    for row in merged:
+        if (row.source, row.target, row.verdict) not in standing:
+            own = Link(
+                row.source, row.target, row.target_label or row.target, row.catalogue, "review"
             )
-        elif row.accepted is not None:
-            piece = edit.piece_named(row.source)
-            own = Link(piece, row.target, row.target_label or row.target, row.catalogue, "review")
-            link = edit.links_by_ends.get((piece, row.target)) or to_row(own)
+            link = edit.links_by_ends.get((row.source, row.target)) or to_row(own)
             link = link | {"relation": row.relation}
-            verdict: review.Verdict = "accepted" if row.accepted else "rejected"
-            decisions.append(Decision(piece, LINK, row.target, verdict, link))
+            verdict: Verdict = "accepted" if row.accepted else "rejected"
+            decisions.append(Decision(row.source, LINK, row.target, verdict, link))
     review.record(edit, decisions)
+    review.keep_histories(edit, merged)
     return len(decisions)
+
+
+def _read_review(
+    collection: Collection, path: Where
+) -> tuple[list[link_review.Decision], list[link_review.Decision]]:
+    """Return a table's rows about pieces, which are then named by MD5, and its other rows."""
+    rows, strangers = [], []
+    for row in link_review.read_decisions(path):
+        if collection.index.find(row.source):
+            label = row.source_label or row.source
+            rows.append(replace(row, source=collection.piece_named(row.source), source_label=label))
+        else:
+            strangers.append(row)
+    return rows, strangers

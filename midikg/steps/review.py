@@ -2,11 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 
 from midikg.errors import InputError
+from midikg.linking import decisions as link_review
 from midikg.mappings.facts import LINK, TITLE, Decision, Verdict, supplied
 from midikg.reports import ReviewItem
 from midikg.steps.collection import Collection, Edit
+from midikg.steps.link_rows import link_decisions
 
 
 def review_queue(collection: Collection) -> list[ReviewItem]:
@@ -76,6 +79,7 @@ def record(edit: Edit, decisions: Iterable[Decision]) -> None:
     """Store decisions; each replaces an earlier one on the same question."""
     new = {decision.id: decision for decision in decisions}
     earlier = [decision for decision in edit.decisions if decision.id not in new]
+    keep_histories(edit, link_verdicts(edit))
     edit.state.put_rows("decisions", [*earlier, *new.values()])
 
 
@@ -83,4 +87,20 @@ def undo(edit: Edit, identifier: str) -> None:
     kept = [decision for decision in edit.decisions if decision.id != identifier]
     if len(kept) == len(edit.decisions):
         raise InputError(f"there is no decision {identifier!r}")
+    keep_histories(edit, link_verdicts(edit))
     edit.state.put_rows("decisions", kept)
+
+
+def link_verdicts(collection: Collection) -> list[link_review.Decision]:
+    """Return every link that was ever decided on, with its verdict and its history."""
+    verdicts = {(it.source, it.target): it for it in link_decisions(collection.decisions)}
+    for row in collection.state.rows("verdicts"):
+        ends = row["piece"], row["work"]
+        verdict = verdicts.get(ends) or link_review.Decision(*ends, None)
+        verdicts[ends] = replace(verdict, history=tuple(row["history"]))
+    return list(verdicts.values())
+
+
+def keep_histories(edit: Edit, verdicts: Iterable[link_review.Decision]) -> None:
+    rows = ({"piece": it.source, "work": it.target, "history": it.verdicts} for it in verdicts)
+    edit.state.put_rows("verdicts", (row for row in rows if row["history"]))

@@ -1,32 +1,65 @@
 """What a project holds, and which of its results are out of date."""
 
+import json
 import shlex
+from dataclasses import asdict
+from typing import Any
 
 from midikg.io.tables import column_name
 from midikg.kg.layers import BIG_LAYERS
 from midikg.kg.workspace import FORMAT
 from midikg.mappings.facts import digest
-from midikg.reports import FieldInfo, Info, Prediction
-from midikg.steps.collection import Collection
+from midikg.reports import FieldInfo, Info, LinkReport, Prediction
+from midikg.steps.collection import Collection, Edit
 from midikg.steps.linking import link_inputs, link_report
 from midikg.steps.options import GROUPING_COLUMNS, Options
 
 
+def keep_summary(edit: Edit) -> None:
+    """Store what `info` counts and what is stale, so that readers need parse no table."""
+    state = edit.state
+    state.put_value("totals", _totals(edit))
+    state.put_value("counts", _counts(edit))
+    state.put_value("stale", stale(edit))
+
+
+def _totals(collection: Collection) -> dict[str, list[float]]:
+    """Return the notes and the seconds in each shard."""
+    known, totals = collection.state.value("totals", {}), {}
+    for shard in collection.state.files("records"):
+        rows = () if shard.name in known else json.loads(shard.read_bytes())
+        totals[shard.name] = known.get(shard.name) or [
+            sum(row[name] for row in rows) for name in ("note_count", "duration_s")
+        ]
+    return totals
+
+
+def _counts(collection: Collection) -> dict[str, Any]:
+    totals = _totals(collection).values()
+    return {
+        "pieces": len(collection.paths),
+        "files": sum(map(len, collection.paths.values())),
+        "notes": sum(notes for notes, _ in totals),
+        "hours": sum(seconds for _, seconds in totals) / 3600,
+        "fields": list(map(asdict, fields(collection))),
+        "links": asdict(link_report(collection)),
+        "versions": len(collection.versions),
+        "decisions": len(collection.decisions),
+    }
+
+
 def info(collection: Collection) -> Info:
-    pieces, triples = collection.pieces.values(), collection.state.value("triples", {})
+    state = collection.state
+    counts, triples = dict(state.value("counts") or _counts(collection)), state.value("triples", {})
     return Info(
         format=FORMAT,
-        pieces=len(pieces),
-        files=sum(map(len, collection.paths.values())),
-        notes=sum(piece.note_count for piece in pieces),
-        hours=sum(piece.duration_s for piece in pieces) / 3600,
         layers=triples,
         not_loaded=[name for name in BIG_LAYERS if name not in triples],
-        fields=fields(collection),
-        links=link_report(collection),
-        versions=len(collection.versions),
-        decisions=len(collection.decisions),
-        stale=collection.state.value("stale", []),
+        fields=[FieldInfo(**row) for row in counts.pop("fields")],
+        catalogues=sorted(state.value("linked", {})),
+        links=LinkReport(**counts.pop("links")),
+        stale=state.value("stale", []),
+        **counts,
     )
 
 
@@ -46,7 +79,7 @@ def fields(collection: Collection) -> list[FieldInfo]:
 
 
 def stale(collection: Collection) -> list[str]:
-    """Say what is out of date. Each write stores the answer, so that readers get it for free."""
+    """Say what is out of date, and how to renew it."""
     state = collection.state
     reasons = [
         f"pieces or labels have changed since linking to {name}; run `midikg link`"

@@ -11,6 +11,7 @@ import pyoxigraph as ox
 import pytest
 
 from midikg import InputError, Project, ProjectError
+from midikg.embed.settings import Settings
 from midikg.mappings.content_triples import node_words
 from midikg.ontology.namespaces import PIECE
 from tests.songs import STYLES, song
@@ -235,6 +236,34 @@ def test_explain_names_labelled_neighbours_and_reasons(project):
     assert (why.target, why.value, why.known) == ("genre", "Chant", ())
     assert why.neighbours[0].values == ("Chant",)
     assert all(reason.label and reason.weight > 0 for reason in why.reasons)
+
+
+def test_the_papers_vectors_and_test_are_in_the_api(project, tmp_path, monkeypatch):
+    stored = project.collection().state.name
+    brief = Settings(dimensions=8, walks=2)
+    monkeypatch.setattr("midikg.predict.paper.significance.REPEATS", 1)
+
+    made = project.embed_with(brief, variant="programs")
+    compared = project.compare("tempo", "tempo", target="genre")
+
+    assert list(made.vectors.names) == list(project.vectors().names)
+    assert made.vectors.values.shape == (80, 8)
+    assert compared.first == compared.second > 0
+    edges = project.write_edge_list(tmp_path / "a.edgelist")
+    assert edges == len((tmp_path / "a.edgelist").read_text().splitlines())
+    assert project.collection().state.name == stored
+    with pytest.raises(InputError, match="not of PyKEEN's"):
+        project.embed_with("TransE", variant="notes")
+
+
+def test_info_reads_no_table(project, monkeypatch):
+    project.remove("waltz/7.mid")
+    notes = sum(piece.note_count for piece in project.collection().pieces.values())
+    monkeypatch.setattr("midikg.kg.workspace.State.files", None)
+
+    info = Project(project.folder).info()
+
+    assert (info.pieces, info.notes, info.fields[0].stated) == (79, notes, 64)
 
 
 def test_a_mistake_is_refused_before_a_folder_is_made(built, tmp_path):

@@ -6,6 +6,7 @@ from contextlib import nullcontext
 
 import numpy as np
 import pytest
+import threadpoolctl
 
 from midikg import Project, progress
 from midikg.errors import ServiceError
@@ -57,6 +58,35 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_result(many, tmp_path):
 def test_an_address_that_is_no_scheduler_is_named(many, tmp_path):
     with pytest.raises(ServiceError, match="nonsense://"):
         Project(tmp_path / "p.kg", scheduler="nonsense://x").add(many[0] / "midi")
+
+
+def test_complete_applies_its_model_on_the_cluster(project):
+    local, settings = project.predictions(), {"host": "127.0.0.1", "dashboard_address": None}
+    with (
+        distributed.LocalCluster(
+            n_workers=1, processes=False, protocol="tcp", **settings
+        ) as cluster,
+        distributed.Client(cluster),
+        distributed.get_task_stream() as tasks,
+    ):
+        Project(project.folder, scheduler=cluster.scheduler_address).complete()
+
+    assert tasks.data
+    assert project.predictions() == local
+
+
+def test_workers_limit_the_threads_of_training_too(project, monkeypatch):
+    def threads():
+        return {library["num_threads"] for library in threadpoolctl.threadpool_info()}
+
+    during = []
+    monkeypatch.setattr("midikg.steps.completion.complete", lambda *_: during.append(threads()))
+
+    with threadpoolctl.threadpool_limits(2):
+        Project(project.folder, workers=1).complete()
+        assert 2 in threads()
+
+    assert during == [{1}]
 
 
 @pytest.mark.parametrize("way", ["script", "notebook"])

@@ -92,6 +92,10 @@ def test_evaluate_info_and_similar_print_json(built):
         (("link", "music.kg", "-o", "l.ttl", "--refresh"), "name a catalogue"),
         (("complete", "music.kg", "--model", "m", "--seed", "1"), "drop the other options"),
         (("complete", "music.kg", "--precision", "95"), "a share such as 0.95"),
+        (("complete", "music.kg", "--method", "paper", "--scheduler", "x"), "on this machine"),
+        (("add", "music.kg", "--labels", "labels.csv", "--scheduler", "x"), "none is named"),
+        (("export", "music.kg", "-o", "out.nt", "--workers", "2"), "add --shards"),
+        (("export", "music.kg", "-o", "out.nt", "--scheduler", "x"), "name one with --layer"),
     ],
 )
 def test_a_mistake_is_one_line(built, arguments, cause):

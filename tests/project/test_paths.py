@@ -180,7 +180,8 @@ def test_the_store_follows_a_removal_in_every_layer(new, monkeypatch):
     assert sum(new.info().layers.values()) == len(stored)
 
 
-def test_nothing_of_a_removed_piece_is_on_disk_once_the_vectors_are_renewed(project, tmp_path):
+@pytest.mark.parametrize("was_embedded", [True, False])
+def test_nothing_of_a_removed_piece_is_on_disk_after_embed(project, tmp_path, was_embedded):
     def traces():
         files = [path for path in Path(project.folder).rglob("*") if path.is_file()]
         return [
@@ -190,7 +191,8 @@ def test_nothing_of_a_removed_piece_is_on_disk_once_the_vectors_are_renewed(proj
     secret = b"Zq8xKw3vJp5mYt1n"
     (tmp_path / f"{secret.decode()}.mid").write_bytes(song(seed=7, bars=2))
     project.add(tmp_path / f"{secret.decode()}.mid")
-    project.embed()
+    if was_embedded:
+        project.embed()
     project.remove(md5(7))
     assert traces()
 

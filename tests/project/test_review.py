@@ -3,10 +3,11 @@ import csv
 import pytest
 
 from midikg import InputError, Project
-from midikg.io.tables import read_table
+from midikg.io.tables import read_table, write_table
 from midikg.linking.records import Link
 from midikg.steps.link_rows import LINKED_FIELDS
 from midikg.steps.linking import _own_key
+from tests.commands import midikg
 from tests.songs import song
 
 WORKS = """iri,title,composer
@@ -108,6 +109,70 @@ def test_notes_in_a_review_table_survive_and_a_removed_piece_stops_nothing(linke
     assert rows == {("accept", "checked by ear"), ("", "ask Ann"), ("reject", "")}
 
 
+def mark(table, verdict):
+    held = read_table(table)
+    write_table(table, held.columns, [row | {"decision": verdict} for row in held.rows])
+
+
+def verdicts(project):
+    return [decision.verdict for decision in project.collection().decisions]
+
+
+@pytest.mark.parametrize("later", ["desk", "undo", "table"])
+def test_an_old_review_table_overrides_no_later_decision(linked, tmp_path, later, caplog):
+    old, new = tmp_path / "old.csv", tmp_path / "new.csv"
+    linked.write_review_table(old)
+    mark(old, "accept")
+    assert linked.import_review_table(old) == 1
+    [decision] = linked.collection().decisions
+    if later == "desk":
+        linked.decide(decision.piece, "", decision.value, "rejected")
+    elif later == "undo":
+        linked.undo(decision.id)
+    else:
+        linked.write_review_table(new)
+        mark(new, "reject")
+        linked.import_review_table(new)
+
+    assert linked.import_review_table(old) == 0
+
+    assert verdicts(linked) == ([] if later == "undo" else ["rejected"])
+    assert "decided again since" in caplog.text
+    linked.write_review_table(old)
+    mark(old, "accept")
+    assert linked.import_review_table(old) == 1
+    assert verdicts(linked) == ["accepted"]
+
+
+def test_a_table_may_be_corrected_and_is_not_overwritten_before_it_is_imported(linked, tmp_path):
+    table = tmp_path / "review.csv"
+    linked.write_review_table(table)
+    mark(table, "accept")
+    linked.import_review_table(table)
+    mark(table, "reject")
+
+    linked.write_review_table(table)
+
+    assert linked.import_review_table(table) == 1
+    assert verdicts(linked) == ["rejected"]
+
+
+def test_unlinking_drops_one_catalogue_and_keeps_what_was_decided(linked, tmp_path):
+    (tmp_path / "more.csv").write_text(WORKS.replace("example.org", "example.com"))
+    linked.link(tmp_path / "more.csv")
+    assert linked.info().catalogues == ["more.csv", "works.csv"]
+    (tmp_path / "more.csv").unlink()
+
+    midikg("unlink", linked.folder, tmp_path / "more.csv")
+
+    assert works(linked, "linked") == {"http://example.org/846"}
+    with pytest.raises(InputError, match=r"not linked to more\.csv; it is linked to works\.csv"):
+        linked.unlink("more.csv")
+    linked.decide("Bach BWV 846 Prelude and Fugue.mid", "", "http://example.org/846", "accepted")
+    assert linked.unlink("works.csv").accepted == 1
+    assert works(linked, "stated") == {"http://example.org/846"}
+
+
 @pytest.mark.parametrize(("own", "field"), [("Rock", "work_genre"), ("Prelude and Fugue", "genre")])
 def test_linked_genres_of_another_taxonomy_fill_no_gap(linked, tmp_path, own, field):
     (tmp_path / "labels.csv").write_text(f"path,genre\nuntitled.mid,{own}\n")
@@ -140,6 +205,8 @@ def test_what_one_composers_catalogue_says_is_not_spread_to_others_unasked(tmp_p
 
     assert "one composer" in report.completed.passed_over["genre"]
     assert project.complete("genre").targets[0].predicted == 1
+    project.unlink("works.csv")
+    assert not (project.predictions() or project.stale() or project.to_rdflib("linked"))
 
 
 @pytest.mark.parametrize(("key", "kept"), [("E major", True), ("B-flat minor", False)])

@@ -81,6 +81,21 @@ def test_decisions_survive_every_rerun(folder, copy):
     assert written() == [("2", "c9")]
 
 
+def test_a_copy_that_is_imported_on_every_run_overrides_no_later_decision(caplog):
+    run()
+    decide("copy.csv", c9="accept", b67="reject")
+    run(decisions="copy.csv")
+    decide(c9="reject", b67="")
+
+    for _ in range(2):
+        run(decisions="copy.csv")
+        assert written() == [("1", "b67")]
+    assert "decided again since" in caplog.text
+    decide("copy.csv", c9="accept")
+    run(decisions="copy.csv")
+    assert written() == [("1", "b67"), ("2", "c9")]
+
+
 def test_decisions_follow_rows_that_move(folder):
     run()
     decide(c9="accept", b67="reject")

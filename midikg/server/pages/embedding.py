@@ -23,7 +23,7 @@ def page(request: Request) -> Response:
 async def points(request: Request) -> Response:
     """Answer with a row for each piece: its hash, x, y, title, and its source and values."""
     site, field = site_of(request), request.query_params.get("field", "")
-    collection = await run_in_threadpool(site.project.collection)
+    collection = await run_in_threadpool(site.project.collection, edges=True)
     stamp = collection.stamp("space", "content")
     if stamp not in site.maps:
         site.maps = {stamp: asyncio.create_task(_lay_out(site, collection))}
