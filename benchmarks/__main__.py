@@ -1,6 +1,6 @@
 """Run the speed benchmarks and write their tables into docs/benchmarks.md.
 
-python -m benchmarks [SECTION...] [--project LAKH.kg]
+python -m benchmarks [SECTION...] [--project LAKH.kg] [--peer-python PYTHON]
 """
 
 import argparse
@@ -25,31 +25,37 @@ from benchmarks.harness import corpora, speed_table
 PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"
 
 
-def _built(project: Path) -> Path | None:
-    return project if project.exists() else None
+def _sections(data: Path, project: Path, peers: str) -> dict[str, Callable[[], str]]:
+    def built() -> Path | None:
+        return project if project.exists() else None
 
-
-SECTIONS: dict[str, Callable[[Path, Path], str]] = {
-    "build": lambda data, project: speed_table(build.measure(data, project)),
-    "files": lambda data, _: speed_table(
-        [*reading.measure(data), *export.measure(data), *validation.measure(data)]
-    ),
-    "node2vec": lambda data, _: speed_table(node2vec.measure(data)),
-    "linking": lambda data, _: speed_table(linking_speed.measure(data)),
-    "server": lambda data, project: speed_table(server.measure(data, _built(project))),
-    "commands": lambda data, project: commands.table(data, _built(project)),
-    "scale": lambda data, _: scale.table(data),
-}
+    return {
+        "build": lambda: speed_table(build.measure(data, project)),
+        "files": lambda: speed_table(
+            [*reading.measure(data), *export.measure(data), *validation.measure(data)]
+        ),
+        "node2vec": lambda: node2vec.table(data, peers=peers),
+        "linking": lambda: speed_table(linking_speed.measure(data)),
+        "server": lambda: speed_table(server.measure(data, built())),
+        "commands": lambda: commands.table(data, built()),
+        "scale": lambda: scale.table(data),
+    }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("sections", nargs="*", help=f"of {', '.join(SECTIONS)}; default: all")
+    parser.add_argument("sections", nargs="*", help="such as build or node2vec; default: all")
     parser.add_argument("--project", type=Path, help="where `build` leaves lakh for the others")
+    parser.add_argument("--peer-python", default="", help="one with PecanPy and fastnode2vec")
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
-        for name in given.sections or SECTIONS:
-            table = SECTIONS[name](corpora(), given.project or Path(scratch, "lakh.kg"))
+        sections = _sections(
+            corpora(), given.project or Path(scratch, "lakh.kg"), given.peer_python
+        )
+        if unknown := set(given.sections) - set(sections):
+            parser.error(f"no section {unknown.pop()}; there are {', '.join(sections)}")
+        for name in given.sections or sections:
+            table = sections[name]()
             print(table, end="\n\n", flush=True)
             before, _, after = re.split(rf"<!-- /?{name} -->", PAGE.read_text("utf-8"))
             PAGE.write_text(f"{before}<!-- {name} -->\n{table}\n<!-- /{name} -->{after}", "utf-8")

@@ -4,6 +4,7 @@ Each run is at the paper's full length: minutes with our trainer, hours of CPU t
 """
 
 import argparse
+import time
 from pathlib import Path
 
 import numpy as np
@@ -55,29 +56,33 @@ def main() -> None:
     task = load_task(corpora(), "genre8-genre")
     names, graph = paper_graph(paper_content(task))
     pieces, found = sorted(task.files), {}
+
+    def ours(**order) -> tuple[np.ndarray, str]:
+        start = time.process_time()
+        return node2vec(graph, PAPER_SETTINGS, **order), f"{time.process_time() - start:.0f}"
+
     runs = options.runs or ([] if options.vectors else ["shuffled", "folder"])
     if "shuffled" in runs:
-        found["midikg, shuffled"] = node2vec(graph, PAPER_SETTINGS)
+        found["midikg, shuffled"] = ours()
     if "folder" in runs:
-        starts = folder_order(task, names, graph)
-        found["midikg, folder order"] = node2vec(
-            graph, PAPER_SETTINGS, starts=starts, shuffle=False
-        )
+        found["midikg, folder order"] = ours(starts=folder_order(task, names, graph), shuffle=False)
     if "gensim" in runs:
-        found["gensim, shuffled"] = train_with("gensim", graph, PAPER_SETTINGS, seed=0)[0]
+        vectors, (_, cpu_s, _) = train_with("gensim", graph, PAPER_SETTINGS, seed=0)
+        found["gensim, shuffled"] = vectors, f"{cpu_s:.0f}"
         if options.save:
-            np.savez(options.save, names=names, vectors=found["gensim, shuffled"])
+            np.savez(options.save, names=names, vectors=vectors)
     if options.vectors:
         with np.load(options.vectors) as saved:
             stored = Vectors(saved["names"].tolist(), saved["vectors"])
-        found[options.vectors.name] = stored.take(pieces).values
+        found[options.vectors.name] = stored.take(pieces).values, ""
     rows = []
-    for name, vectors in found.items():
+    for name, (vectors, cpu) in found.items():
         own = vectors[: len(pieces)]
         accuracy = 100 * network_accuracy(task, own, _NETWORK_SEEDS)
         spread = f"{accuracy.mean():.1f} ± {accuracy.std():.1f}"
-        rows.append((name, spread, f"{disk_correlation(task, own):.2f}"))
-    print(markdown(["Trainer and order", "Accuracy", "Correlation with nearness on disk"], rows))
+        rows.append((name, spread, f"{disk_correlation(task, own):.2f}", cpu))
+    columns = ["Trainer and order", "Accuracy", "Correlation with nearness on disk", "CPU s"]
+    print(markdown(columns, rows))
 
 
 if __name__ == "__main__":

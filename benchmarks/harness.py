@@ -30,6 +30,7 @@ class Usage:
     cpu_s: float
     peak_mb: float
     output: str
+    private_mb: float
 
 
 def corpora() -> Path:
@@ -51,8 +52,11 @@ def seconds(
 
 
 def run(*command: object, env: dict[str, str] | None = None) -> Usage:
-    """Run a command; its memory is the peak sum over all of its processes."""
-    before, start, peak = os.times(), time.perf_counter(), 0
+    """Run a command; its memory is the peak sum over all of its processes.
+
+    Private memory leaves out the pages of mapped files, which the system can drop and read again.
+    """
+    before, start, peak, private = os.times(), time.perf_counter(), 0, 0
     process = psutil.Popen(
         [str(part) for part in command],
         stdout=subprocess.PIPE,
@@ -65,18 +69,21 @@ def run(*command: object, env: dict[str, str] | None = None) -> Usage:
             output, errors = process.communicate(timeout=0.1)
             break
         except subprocess.TimeoutExpired:
-            peak = max(peak, _resident_bytes(process))
+            resident, mapped = _resident_bytes(process)
+            peak, private = max(peak, resident), max(private, resident - mapped)
     wall_s, after = time.perf_counter() - start, os.times()
     if process.returncode:
         raise RuntimeError(f"{command} failed:\n{errors}")
-    return Usage(wall_s, sum(after[2:4]) - sum(before[2:4]), peak / 1e6, output)
+    return Usage(wall_s, sum(after[2:4]) - sum(before[2:4]), peak / 1e6, output, private / 1e6)
 
 
-def _resident_bytes(process: psutil.Process) -> int:
+def _resident_bytes(process: psutil.Process) -> tuple[int, int]:
+    """Return all resident bytes, and those that files back, which only Linux tells."""
     try:
-        return sum(p.memory_info().rss for p in [process, *process.children(recursive=True)])
+        memories = [p.memory_info() for p in [process, *process.children(recursive=True)]]
     except psutil.Error:
-        return 0
+        return 0, 0
+    return sum(m.rss for m in memories), sum(getattr(m, "shared", 0) for m in memories)
 
 
 def markdown(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> str:

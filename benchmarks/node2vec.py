@@ -108,63 +108,60 @@ def train_with(
 
 
 def compare(
-    data: Path, cases: Sequence[str], *, walks: int | None = None, seeds: int = 1, peers: str = ""
-) -> Iterator[tuple[str, int, list[Result]]]:
-    """Yield each case's title, its speed target and its results, ours first."""
+    data: Path, cases: Sequence[str], *, walks: int | None, seeds: int, peers: str
+) -> Iterator[tuple[str, list[Result]]]:
+    """Yield each case's title and its results, ours first."""
     subjects = {"genre8": genre8(data), "blocks": blocks()}
-    trainers = {"midikg": sys.executable, "gensim": sys.executable}
-    trainers |= {"fastnode2vec": peers, "pecanpy": peers} if peers else {}
     train_with("midikg", Graph.from_edges([0], [1], node_count=2), Settings(), 0)  # compiles
     for name, usual, negatives, p, q in map(CASES.get, cases):
         subject, results = subjects[name], []
         settings = Settings(walks=walks or usual, negatives=negatives, p=p, q=q)
-        for trainer, python in trainers.items():
-            runs = (train_with(trainer, subject.graph, settings, s, python) for s in range(seeds))
-            table = np.array([[*usage, subject.accuracy(vectors)] for vectors, usage in runs])
-            results.append(Result(trainer, *table.mean(axis=0), table[:, -1].std()))
+        trainers = [("midikg", sys.executable, seeds), ("gensim", sys.executable, seeds)]
+        # These two train with gensim, so more seeds or negatives would only measure it again.
+        if peers and negatives == 5:
+            trainers += [("fastnode2vec", peers, 1), ("pecanpy", peers, 1)]
+        for trainer, python, count in trainers:
+            runs = (train_with(trainer, subject.graph, settings, s, python) for s in range(count))
+            found = np.array([[*usage, subject.accuracy(vectors)] for vectors, usage in runs])
+            results.append(Result(trainer, *found.mean(axis=0), found[:, -1].std()))
         title = f"{subject.name}, walks {settings.walks}, negatives {negatives}, p {p}, q {q}"
-        yield title, 30 if negatives == 25 else 10, results
+        yield title, results
 
 
-def measure(data: Path) -> list[harness.Row]:
+def table(
+    data: Path,
+    cases: Sequence[str] = tuple(CASES),
+    *,
+    walks: int | None = None,
+    seeds: int = 3,
+    peers: str = "",
+) -> str:
     rows = []
-    for title, target, (ours, peer) in compare(
-        data, ["5", "5-biased", "25", "25-biased", "blocks"]
-    ):
-        rows.append(
-            harness.Row(
-                f"node2vec: {title}",
-                f"{ours.wall_s:.2f} s, {ours.peak_mb:.0f} MB",
-                f"gensim on ready-made walks: {peer.wall_s:.1f} s, {peer.peak_mb:.0f} MB",
-                f"{peer.wall_s / ours.wall_s:.0f}×, memory {ours.peak_mb / peer.peak_mb:.2f}×",
-                f"{target}×, half the memory",
+    for title, results in compare(data, cases, walks=walks, seeds=seeds, peers=peers):
+        ours = results[0]
+        for found in results:
+            spread = f" ± {100 * found.accuracy_std:.1f}" if found.accuracy_std else ""
+            rows.append(
+                (
+                    title if found is ours else "",
+                    found.trainer,
+                    f"{found.wall_s:.2f}",
+                    "" if found is ours else f"{found.wall_s / ours.wall_s:.1f}×",
+                    f"{found.peak_mb:.0f}",
+                    f"{100 * found.accuracy:.1f}{spread}",
+                )
             )
-        )
-    return rows
+    columns = ["Case", "Trainer", "Seconds", "Times ours", "Peak MB", "Accuracy"]
+    return harness.markdown(columns, rows)
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--cases", nargs="+", choices=CASES, default=list(CASES))
     parser.add_argument("--walks", type=int, help="from each node")
-    parser.add_argument("--seeds", type=int, default=1)
-    parser.add_argument("--peer-python", default="")
-    options = parser.parse_args()
-    rows = []
-    for title, _, results in compare(
-        harness.corpora(),
-        options.cases,
-        walks=options.walks,
-        seeds=options.seeds,
-        peers=options.peer_python,
-    ):
-        for found in results:
-            times = f"{found.wall_s:.2f}", f"{found.cpu_s:.2f}"
-            ratio = f"{found.cpu_s / results[0].cpu_s:.0f}×"
-            accuracy = f"{100 * found.accuracy:.1f} ± {100 * found.accuracy_std:.1f}"
-            rows.append((title, found.trainer, *times, ratio, f"{found.peak_mb:.0f}", accuracy))
-    columns = ["Case", "Trainer", "Wall s", "CPU s", "CPU against ours", "Peak MB", "Accuracy"]
-    print(harness.markdown(columns, rows))
+    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--peer-python", dest="peers", default="")
+    print(table(harness.corpora(), **vars(parser.parse_args())))
 
 
 if __name__ == "__main__":

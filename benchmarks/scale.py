@@ -70,11 +70,13 @@ def table(data: Path, sizes: Sequence[int] = (400, 4000, 40000)) -> str:
             used = run(*build_command(scratch / "p.kg", scratch / "midi", scratch / "labels.csv"))
             disk = sum(path.stat().st_size for path in (scratch / "p.kg").rglob("*"))
             each_ms = 1000 * used.wall_s / len(rows)
-            gigabytes = (f"{amount:.2f} GB" for amount in (used.peak_mb / 1000, disk / 1e9))
+            megabytes = used.peak_mb, used.private_mb, disk / 1e6
+            gigabytes = (f"{amount / 1000:.2f} GB" for amount in megabytes)
             lines.append(
                 (f"{len(rows):,}", f"{used.wall_s:.0f} s", f"{each_ms:.1f} ms", *gigabytes)
             )
-    return markdown(["Files", "Time", "Per file", "Peak memory", "Project on disk"], lines)
+    columns = ["Files", "Time", "Per file", "Peak memory", "Without mapped files", "On disk"]
+    return markdown(columns, lines)
 
 
 if __name__ == "__main__":
