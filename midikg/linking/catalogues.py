@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import chain
 from pathlib import Path
 from urllib.parse import quote
@@ -60,7 +60,8 @@ def _read_table(path: Path, mapping: FieldMapping) -> Catalogue:
     table = read_table(path, expect=list(chain.from_iterable((mapped or USUAL_COLUMNS).values())))
     fields = _fields(path, table, mapped)
     id_column = next(iter(fields.pop("id", ())), "")
-    rows = f"{BASE}row/{quote(path.name.partition('.')[0], safe='')}/"
+    stem = (path.with_suffix("") if path.suffix.lower() == ".gz" else path).stem
+    rows = f"{BASE}row/{quote(stem, safe='')}/"
     kind = "recording" if "artist" in fields and "composer" not in fields else "work"
     namespace = f"https://musicbrainz.org/{kind}/" if id_column == "mbid" else rows
     namespace = mapping.namespace or namespace
@@ -117,3 +118,25 @@ def _read_graph(path: Path, mapping: FieldMapping) -> list[Record]:
     if not valid:
         raise InputError(f"{path} holds no DOREMUS works; describe it in a field mapping")
     return valid
+
+
+def row_finder(catalogue: Catalogue) -> Callable[[str, str], str]:
+    """Return what gives a record's present IRI, or "", from its earlier IRI and its label.
+
+    Rows that are known by number move when a table is edited, so their labels must agree.
+    """
+    numbered = bool(catalogue.namespace) and all(
+        record.id == f"{catalogue.namespace}{number}"
+        for number, record in enumerate(catalogue.records, start=1)
+    )
+    rows: dict[str, list[str]] = {}
+    for record in catalogue.records if numbered else ():
+        rows.setdefault(record.label, []).append(record.id)
+
+    def find(iri: str, label: str) -> str:
+        same_label = rows.get(label, [])
+        if not numbered or not label or iri in same_label:
+            return iri
+        return same_label[0] if len(same_label) == 1 else ""
+
+    return find

@@ -3,14 +3,14 @@
 import logging
 import os
 import tomllib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
 from typing import Any, get_args
 
 from midikg.errors import InputError
 from midikg.io.tables import TABLE_SUFFIXES
-from midikg.linking.catalogues import open_catalogue
+from midikg.linking.catalogues import open_catalogue, row_finder
 from midikg.linking.decisions import (
     Decision,
     apply_decisions,
@@ -198,7 +198,7 @@ def _still_valid(
     """Split decisions into those that apply, and those whose records are gone."""
     if not decisions:
         return [], []
-    find_source, find_target = _finder(source), _finder(target)
+    find_source, find_target = row_finder(source), row_finder(target)
     sources = {record.id for record in source.records}
     current, stale = [], []
     for decision in decisions:
@@ -214,22 +214,3 @@ def _still_valid(
             "%d decisions are about records that are gone; they are kept unused", len(stale)
         )
     return current, stale
-
-
-def _finder(catalogue: Catalogue) -> Callable[[str, str], str]:
-    """Rows that are known by number move when a table is edited, so their labels must agree."""
-    numbered = bool(catalogue.namespace) and all(
-        record.id == f"{catalogue.namespace}{number}"
-        for number, record in enumerate(catalogue.records, start=1)
-    )
-    rows: dict[str, list[str]] = {}
-    for record in catalogue.records if numbered else ():
-        rows.setdefault(record.label, []).append(record.id)
-
-    def find(iri: str, label: str) -> str:
-        same_label = rows.get(label, [])
-        if not numbered or not label or iri in same_label:
-            return iri
-        return same_label[0] if len(same_label) == 1 else ""
-
-    return find

@@ -12,8 +12,8 @@ from urllib.parse import urlsplit
 from midikg.errors import InputError
 from midikg.linking import decisions as link_review
 from midikg.linking.records import Catalogue, Link, Method, Record
-from midikg.mappings.facts import LINK, Decision, LinkRow, Verdict
-from midikg.ontology.namespaces import PIECE
+from midikg.mappings.facts import LINK, Decision, LinkRow, Verdict, digest
+from midikg.ontology.namespaces import BASE, PIECE
 from midikg.reports import LinkReport
 from midikg.steps import review
 from midikg.steps.collection import Collection, Edit
@@ -56,10 +56,34 @@ def link(
             forget_answers(os.fspath(catalogue), cache)
         found = link_pieces(descriptions, [os.fspath(catalogue)], method=method, cache_dir=cache)
         name = _name(catalogue)
+        _follow_rows(edit, catalogue)
         rows += (to_row(_own_key(replace(x, catalogue=name), pieces[x.source].key)) for x in found)
     state.put_rows("links", rows)
     state.put_value("linked", state.value("linked", {}) | dict.fromkeys(names, link_inputs(edit)))
     return link_report(edit)
+
+
+def _follow_rows(edit: Edit, catalogue: Where) -> None:
+    """Keep decisions on their works when the rows of a table without identifiers have moved."""
+    from midikg.linking.catalogues import open_catalogue, row_finder
+
+    name = _name(catalogue)
+    links = {d.id: d.link for d in edit.decisions if d.link and d.link["catalogue"] == name}
+    if not any(link["target"].startswith(f"{BASE}row/") for link in links.values()):
+        return
+    table = open_catalogue(os.fspath(catalogue), cache_dir=edit.state.folder / "cache")
+    find, decisions = row_finder(table), []
+    for decision in edit.decisions:
+        link = links.get(decision.id)
+        if link and link["target_label"] != decision.value:
+            # A work that is gone must not pass for the one that has taken its number.
+            gone = f"{table.namespace}gone-{digest(link['target_label'])}"
+            work = find(decision.value, link["target_label"]) or gone
+            decisions.append(replace(decision, value=work, link=link | {"target": work}))
+        else:
+            decisions.append(decision)
+    review.keep_histories(edit, review.link_verdicts(edit))
+    edit.state.put_rows("decisions", decisions)
 
 
 def unlink(edit: Edit, catalogues: Sequence[str]) -> LinkReport:

@@ -157,6 +157,27 @@ def test_a_table_may_be_corrected_and_is_not_overwritten_before_it_is_imported(l
     assert verdicts(linked) == ["rejected"]
 
 
+@pytest.mark.parametrize("verdict", ["accepted", "rejected"])
+def test_a_decision_follows_its_work_when_numbered_rows_move(linked, tmp_path, verdict):
+    header, first, second = (line.partition(",")[2] for line in WORKS.splitlines())
+    table = tmp_path / "bach.works.csv"
+    table.write_text("\n".join([header, first, second]))
+    linked.unlink("works.csv")
+    linked.link(table)
+    [link] = linked.links()
+    linked.decide(link.source, "", link.target, verdict)
+    assert link.target.endswith("/row/bach.works/1")
+
+    for rows, ending in (([second, first], "/2"), ([second], "/gone"), ([first], "/1")):
+        table.write_text("\n".join([header, *rows]))
+        linked.link(table)
+
+        [decision] = linked.collection().decisions
+        assert ending in decision.value.removeprefix(link.target.removesuffix("/1"))
+        expected = [decision.value] if verdict == "accepted" else []
+        assert [it.target for it in linked.links() if it.status == "accepted"] == expected
+
+
 def test_unlinking_drops_one_catalogue_and_keeps_what_was_decided(linked, tmp_path):
     (tmp_path / "more.csv").write_text(WORKS.replace("example.org", "example.com"))
     linked.link(tmp_path / "more.csv")
