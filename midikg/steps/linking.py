@@ -13,6 +13,7 @@ from midikg.errors import InputError
 from midikg.linking import decisions as link_review
 from midikg.linking.records import Catalogue, Link, Method, Record
 from midikg.mappings.facts import LINK, Decision, LinkRow, Verdict, digest
+from midikg.mappings.paths import origin_of
 from midikg.ontology.namespaces import BASE, PIECE
 from midikg.reports import LinkReport
 from midikg.steps import review
@@ -49,6 +50,9 @@ def link(
         for piece in edit.paths
     ]
     names = {_name(catalogue) for catalogue in catalogues}
+    origins = {_origin(catalogue) for catalogue in catalogues}
+    if len(names) < len(origins):
+        raise InputError("two of these catalogues have the same file name; rename one of them")
     rows = [row for row in state.rows("links") if row["catalogue"] not in names]
     cache = state.folder / "cache"
     for catalogue in catalogues:
@@ -56,11 +60,29 @@ def link(
             forget_answers(os.fspath(catalogue), cache)
         found = link_pieces(descriptions, [os.fspath(catalogue)], method=method, cache_dir=cache)
         name = _name(catalogue)
+        _keep_namesakes_apart(edit, catalogue, found)
         _follow_rows(edit, catalogue)
         rows += (to_row(_own_key(replace(x, catalogue=name), pieces[x.source].key)) for x in found)
     state.put_rows("links", rows)
     state.put_value("linked", state.value("linked", {}) | dict.fromkeys(names, link_inputs(edit)))
     return link_report(edit)
+
+
+def _keep_namesakes_apart(edit: Edit, catalogue: Where, found: Sequence[Link]) -> None:
+    """Refuse to let a catalogue replace the links of an unrelated one with the same file name.
+
+    One that has only moved, or is a newer edition, finds some of the same works again.
+    """
+    name, origins = _name(catalogue), edit.state.value("catalogue_origins", {})
+    rows = edit.state.rows("links")
+    earlier = {row["target_label"] for row in rows if row["catalogue"] == name}
+    has_moved = origins.get(name) != _origin(catalogue)
+    if has_moved and earlier and earlier.isdisjoint(link.target_label for link in found):
+        raise InputError(
+            f"the project is linked to another catalogue named {name}; "
+            f"rename this one to keep both, or run `midikg unlink` first to replace it"
+        )
+    edit.state.put_value("catalogue_origins", origins | {name: _origin(catalogue)})
 
 
 def _follow_rows(edit: Edit, catalogue: Where) -> None:
@@ -125,6 +147,11 @@ def _name(catalogue: Where) -> str:
     if address.netloc:
         return address.netloc.rpartition("@")[2] + address.path
     return Path(catalogue).absolute().name
+
+
+def _origin(catalogue: Where) -> str:
+    is_service = urlsplit(os.fspath(catalogue)).netloc or not Path(catalogue).exists()
+    return _name(catalogue) if is_service else origin_of(Path(catalogue))
 
 
 def link_inputs(collection: Collection) -> str:

@@ -178,6 +178,20 @@ def test_a_decision_follows_its_work_when_numbered_rows_move(linked, tmp_path, v
         assert [it.target for it in linked.links() if it.status == "accepted"] == expected
 
 
+def test_a_catalogue_of_the_same_name_replaces_only_an_edition_of_itself(linked, tmp_path):
+    for folder, text in ("moved", WORKS), ("other", "title,composer\nClair de lune,Debussy\n"):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "works.csv").write_text(text)
+
+    linked.link(tmp_path / "moved" / "works.csv")
+    with pytest.raises(InputError, match=r"another catalogue named works\.csv"):
+        linked.link(tmp_path / "other" / "works.csv")
+    with pytest.raises(InputError, match="same file name"):
+        linked.link(tmp_path / "moved" / "works.csv", tmp_path / "other" / "works.csv")
+
+    assert works(linked, "linked") == {"http://example.org/846"}
+
+
 def test_unlinking_drops_one_catalogue_and_keeps_what_was_decided(linked, tmp_path):
     (tmp_path / "more.csv").write_text(WORKS.replace("example.org", "example.com"))
     linked.link(tmp_path / "more.csv")
