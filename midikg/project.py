@@ -206,16 +206,18 @@ class Project:
             method = PAPER_SETTINGS if method == "paper" else LinkSettings(method)
         if variant and isinstance(method, LinkSettings):
             raise InputError("variants are ablations of the paper's method, not of PyKEEN's")
-        with at_most(workers := self._cluster.workers):
+        with at_most(self._cluster.workers):
             collection = self.collection(edges=True)
-            return other_vectors(collection, method, variant=variant, seed=seed, workers=workers)
+            return other_vectors(
+                collection, method, variant=variant, seed=seed, cluster=self._cluster
+            )
 
     def write_edge_list(self, path: Where, *, variant: str | None = None) -> int:
         """Write the paper's graph, and return its number of edges."""
         from midikg.steps.methods import paper_edge_list
 
         collection = self.collection(edges=True)
-        return paper_edge_list(collection, path, variant=variant, workers=self._cluster.workers)
+        return paper_edge_list(collection, path, variant=variant, cluster=self._cluster)
 
     def complete(
         self,
@@ -279,7 +281,7 @@ class Project:
                 unseen=unseen,
                 inputs=inputs,
                 variant=variant,
-                workers=self._cluster.workers,
+                cluster=self._cluster,
                 report=report,
             )
 
@@ -289,10 +291,10 @@ class Project:
         """Test whether two variants of the paper's method differ in accuracy on a target."""
         from midikg.steps.methods import compare
 
-        with at_most(workers := self._cluster.workers):
+        with at_most(self._cluster.workers):
             collection = self.collection(edges=True)
             return compare(
-                collection, target, first, second, group=group, seed=seed, workers=workers
+                collection, target, first, second, group=group, seed=seed, cluster=self._cluster
             )
 
     def explain(self, file: Where, target: str | None = None) -> list[Explanation]:

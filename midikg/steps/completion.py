@@ -122,9 +122,7 @@ def _complete_field(
     else:
         from midikg.steps.methods import other_method
 
-        method = other_method(
-            edit, options.method, precision=options.precision, workers=cluster.workers
-        )
+        method = other_method(edit, options.method, precision=options.precision, cluster=cluster)
         predictions = method(
             edit.content, labels, wanted, groups=groups, unseen=False, seed=options.seed
         )

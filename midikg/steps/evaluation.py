@@ -5,6 +5,7 @@ import os
 from dataclasses import asdict, dataclass, replace
 
 from midikg.errors import InputError, ProjectError
+from midikg.io.workers import Cluster
 from midikg.predict import evaluate as cross_validation
 from midikg.predict import explain as explanation
 from midikg.predict.classifier import Inputs
@@ -27,7 +28,7 @@ def evaluate(
     unseen: bool,
     inputs: Inputs,
     variant: str | None,
-    workers: int | None,
+    cluster: Cluster,
     report: str | os.PathLike[str] | None,
 ) -> cross_validation.Evaluation:
     """Cross-validate over a number of folds, or over the folds that a column gives."""
@@ -48,14 +49,14 @@ def evaluate(
             collection,
             options.method,
             precision=options.precision,
-            workers=workers,
+            cluster=cluster,
             variant=variant,
         )
     else:
         settings = last_settings(collection)
         space = collection.space if is_embedded(collection, settings, options.seed) else None
         method = cross_validation.DefaultMethod(
-            inputs, options.precision, options.closed, workers, settings, space
+            inputs, options.precision, options.closed, cluster.workers, settings, space
         )
     result = cross_validation.evaluate(
         collection.content,

@@ -31,12 +31,12 @@ def other_method(
     name: str,
     *,
     precision: float = 0.95,
-    workers: int | None = None,
+    cluster: Cluster,
     variant: str | None = None,
 ) -> PaperMethod | LinkMethod:
     """Return the paper's method, or the PyKEEN model of that name."""
     if name == "paper":
-        return _paper_method(collection, variant, precision, workers)
+        return _paper_method(collection, variant, precision, cluster)
     if variant:
         raise InputError("variants are ablations of the paper's method; add --method paper")
     return LinkMethod(LinkSettings(name), precision)
@@ -48,14 +48,14 @@ def other_vectors(
     *,
     variant: str | None = None,
     seed: int = 0,
-    workers: int | None = None,
+    cluster: Cluster,
 ) -> Embedding:
     """Embed the pieces as the paper does, or with PyKEEN. They are named by IRI."""
     if isinstance(settings, LinkSettings):
         return embed_links(content_triples(collection.content), settings, seed=seed)
     chosen = variant_named(variant or "all")
-    content = _content(collection, chosen, workers)
-    vectors = embed_paper(content, chosen.kinds, settings, seed=seed, workers=workers)
+    content = _content(collection, chosen, cluster)
+    vectors = embed_paper(content, chosen.kinds, settings, seed=seed, workers=cluster.workers)
     names = [PIECE + piece for piece in content.pieces]
     return Embedding(Vectors(names, vectors.take(content.pieces).values))
 
@@ -65,11 +65,11 @@ def paper_edge_list(
     path: str | os.PathLike[str],
     *,
     variant: str | None = None,
-    workers: int | None = None,
+    cluster: Cluster,
 ) -> int:
     """Write the paper's graph, with pieces named by MD5, and return its number of edges."""
     chosen = variant_named(variant or "all")
-    names, graph = paper_graph(_content(collection, chosen, workers), chosen.kinds)
+    names, graph = paper_graph(_content(collection, chosen, cluster), chosen.kinds)
     return write_edge_list(path, names, graph)
 
 
@@ -81,28 +81,28 @@ def compare(
     *,
     group: str | None = None,
     seed: int = 0,
-    workers: int | None = None,
+    cluster: Cluster,
 ) -> Comparison:
     """Test whether two variants of the paper's method differ in accuracy on a target."""
     field, graph = collection.field_named(target), collection.content
     targets = Targets.of(collection.facts.training(field))
     groups = piece_groups(graph, targets, groups_for(collection, field, group))
     check_groups(groups)
-    methods = [_paper_method(collection, name, 0.95, workers) for name in (first, second)]
+    methods = [_paper_method(collection, name, 0.95, cluster) for name in (first, second)]
     one, other = (method.vectors(graph, seed).take(targets.pieces).values for method in methods)
     return compare_vectors(one, other, targets.truth, groups, seed=seed)
 
 
 def _paper_method(
-    collection: Collection, variant: str | None, precision: float, workers: int | None
+    collection: Collection, variant: str | None, precision: float, cluster: Cluster
 ) -> PaperMethod:
     chosen = variant_named(variant or "all")
     return PaperMethod(
-        chosen, _content(collection, chosen, workers), precision=precision, workers=workers
+        chosen, _content(collection, chosen, cluster), precision=precision, workers=cluster.workers
     )
 
 
-def _content(collection: Collection, variant: Variant, workers: int | None) -> ContentGraph:
+def _content(collection: Collection, variant: Variant, cluster: Cluster) -> ContentGraph:
     content = collection.content
     if not variant.needs_lifting:
         return content
@@ -110,7 +110,7 @@ def _content(collection: Collection, variant: Variant, workers: int | None) -> C
     batches = iter(lambda: list(islice(files, _FILES_PER_TASK)), [])
     parts = []
     with progress.step("Lifting the variant", len(content)) as advance:
-        for part in map_ordered(partial(Variant.lift, variant), batches, Cluster(workers)):
+        for part in map_ordered(partial(Variant.lift, variant), batches, cluster):
             parts.append(part)
             advance(len(part))
     return ContentGraph.concat(parts)
