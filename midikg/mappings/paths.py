@@ -1,9 +1,9 @@
 """The paths by which pieces are known."""
 
 import hashlib
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -47,6 +47,34 @@ def shown_paths(names: Sequence[FileName]) -> dict[FileName, str]:
                 lead = name.root if is_clear or not name.origin else name.origin[:8]
                 shown[name] = f"{lead}/{path}"
     return shown
+
+
+def after_moves(
+    earlier: Sequence[FileName], fresh: Sequence[FileName], *, renamed: bool
+) -> list[FileName]:
+    """Return the earlier names, with those of an input that has moved at its new place.
+
+    An input has moved to a new one that holds most of its files, unchanged and at the same paths.
+    Unless it may have been `renamed`, the two must have one name.
+    """
+    sizes, present = Counter(name.origin for name in earlier), {name.origin for name in fresh}
+    left = defaultdict(list)
+    for name in earlier:
+        if name.origin and name.origin not in present:
+            left[name.piece, name.path].append(name)
+    shared = Counter(
+        (old.origin, new.origin, new.root)
+        for new in fresh
+        if new.origin and new.origin not in sizes
+        for old in left.get((new.piece, new.path), ())
+        if renamed or old.root == new.root
+    )
+    moves, taken = dict[str, dict[str, str]](), set()
+    for (before, origin, root), count in shared.most_common():
+        if 2 * count > sizes[before] and before not in moves and origin not in taken:
+            moves[before] = {"origin": origin, "root": root}
+            taken.add(origin)
+    return [replace(n, **moves[n.origin]) if n.origin in moves else n for n in earlier]
 
 
 class PathIndex:
@@ -123,8 +151,10 @@ class PathIndex:
         if not typed:
             raise InputError("an empty name is neither a file nor a folder")
         path, place = comparable_path(typed), Path(typed)
-        leads_outside = place.is_absolute() or ".." in place.parts
-        if not leads_outside and len(self.exactly(typed)) == 1:
+        if not path or place.is_absolute() or ".." in place.parts:
+            # No path within the project looks like this, so only the disk can tell.
+            return self._at(place.resolve()) or self._loosely(typed, self.by_content(place))
+        if len(self.exactly(typed)) == 1:
             return list(self.names_at(typed))
         below = [
             name
@@ -132,7 +162,7 @@ class PathIndex:
             if any(comparable_path(p).startswith(path + "/") for p in (name.path, shown))
         ]
         on_disk = self._at(place.resolve())
-        if below and not leads_outside:
+        if below:
             if on_disk and set(on_disk) != set(below):
                 raise InputError(
                     f"{typed} is one folder within the project and another on disk; "
@@ -140,8 +170,8 @@ class PathIndex:
                 )
             return below
         rooted = [name for name in self.shown if _is_within(f"{name.root}/{name.path}", path)]
-        is_one_input = len({name.origin for name in rooted}) == 1 and not leads_outside
-        return on_disk or (rooted if is_one_input else self._loosely(typed))
+        is_one_input = len({name.origin for name in rooted}) == 1
+        return on_disk or (rooted if is_one_input else self._loosely(typed, self.find(typed)))
 
     def _at(self, place: Path) -> list[FileName]:
         """Return what was added from this place on disk, whether or not it is still there."""
@@ -156,8 +186,8 @@ class PathIndex:
             or (name.root == name.path and name.origin == origin_of(place / name.path))
         ]
 
-    def _loosely(self, typed: str) -> list[FileName]:
-        piece = self.piece_named(typed)
+    def _loosely(self, typed: str, found: Set[str]) -> list[FileName]:
+        piece = self._only(typed, found)
         names = [name for name in self.shown if name.piece == piece]
         if typed.removeprefix(PIECE).lower() == piece or len({n.path for n in names}) == 1:
             return names
@@ -171,7 +201,9 @@ class PathIndex:
 
     def piece_named(self, typed: str) -> str:
         """Return the piece that a path, a file on disk, an MD5 or a piece IRI stands for."""
-        found = self.find(typed)
+        return self._only(typed, self.find(typed))
+
+    def _only(self, typed: str, found: Set[str]) -> str:
         if len(found) > 1:
             raise InputError(f"{typed} fits several pieces; name {self.choices(found)}")
         if not found:

@@ -6,14 +6,14 @@ from collections import deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from operator import itemgetter
+from operator import attrgetter, itemgetter
 from pathlib import Path
 
 from midikg import progress
 from midikg.io.sources import Skipped, SourceFile, find_files
 from midikg.io.workers import Cluster, map_ordered
 from midikg.mappings.facts import digest
-from midikg.mappings.paths import FileName, origin_of, shown_paths
+from midikg.mappings.paths import FileName, after_moves, origin_of, shown_paths
 from midikg.reports import AddReport
 from midikg.steps import indexing, shards
 from midikg.steps.collection import Edit
@@ -21,6 +21,7 @@ from midikg.steps.options import SUFFIXES, Reader, Source
 
 # The origin of files that come from memory, and so have no place on disk to be compared with.
 _NO_ORIGIN = ""
+_ORDER = attrgetter("path", "root", "piece", "origin")
 # The tables of what the user stated, and what a row of each is about.
 _STATEMENTS = {
     "labels": itemgetter("piece", "field"),
@@ -79,8 +80,8 @@ def add_files(
         shards.drop_pieces(edit.state, reread, among=old_shards)
     changed = _record_names(edit, found.names, supersede)
     new_pieces = sorted(found.known - before)
-    absent = _absent(edit, found) if supersede else []
     shown, met = shown_paths(edit.file_names), {name.path for name in found.names}
+    absent = _absent(shown, found) if supersede else []
     shared = sorted(
         {path for name, path in shown.items() if name.path in met and path != name.path}
     )
@@ -88,11 +89,11 @@ def add_files(
     return AddReport(*counts, found.skipped, changed, absent, shared), new_pieces
 
 
-def _absent(edit: Edit, found: _Found) -> list[str]:
+def _absent(shown: Mapping[FileName, str], found: _Found) -> list[str]:
     """Return the paths that these inputs held earlier, and no longer do."""
     origins, met = {name.origin for name in found.names} - {_NO_ORIGIN}, set(found.names)
-    paths = {name.path for name in edit.file_names if name.origin in origins and name not in met}
-    return sorted(paths - found.skipped.keys())
+    names = (name for name in shown if name.origin in origins and name not in met)
+    return sorted({shown[name] for name in names if name.path not in found.skipped})
 
 
 def _unknown_files(sources: Sequence[Source], found: _Found) -> Iterator[SourceFile]:
@@ -124,14 +125,14 @@ def _record_names(edit: Edit, fresh: list[FileName], supersede: bool) -> list[st
     """Merge the names just met with the earlier ones; return the paths whose content changed."""
     at_place = {(name.origin, name.path): name.piece for name in fresh if name.origin}
     in_origin = {(name.origin, name.piece) for name in fresh if name.origin}
-    met = {(name.piece, name.path, name.root) for name in fresh}
-    earlier = [n for n in edit.file_names if (n.piece, n.path, n.root) not in met]
+    placed = set(after_moves(edit.file_names, fresh, renamed=supersede))
+    met = {(name.piece, name.path, name.origin) for name in fresh}
+    earlier = sorted((n for n in placed if (n.piece, n.path, n.origin) not in met), key=_ORDER)
     changed = {n: at_place[n.origin, n.path] for n in earlier if (n.origin, n.path) in at_place}
     if supersede:
         earlier = [n for n in earlier if n not in changed and (n.origin, n.piece) not in in_origin]
-    names = sorted({*earlier, *fresh}, key=lambda name: (name.path, name.root, name.piece))
-    before, placed = set(edit.paths), set(edit.file_names)
-    alive = {name.piece for name in names}
+    names = sorted({*earlier, *fresh}, key=_ORDER)
+    before, alive = set(edit.paths), {name.piece for name in names}
     edit.state.put_rows("paths", names)
     if gone := {name: heir for name, heir in changed.items() if name.piece not in alive}:
         # A known piece that was moved over this file is no edit of it, and inherits nothing.

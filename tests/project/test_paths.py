@@ -112,6 +112,51 @@ def test_the_row_of_an_unreadable_file_does_not_label_its_namesake(new):
     assert not composers(new)
 
 
+@pytest.mark.parametrize("place", ["renamed", "b/m"])
+def test_a_folder_that_has_moved_is_built_as_if_it_had_stayed(new, place):
+    write(**{f"m_{seed}": seed for seed in range(7)})
+    new.add("m", labels=table("t.csv", "0.mid,Bach"))
+    folder = Path("m").rename(place)
+    (folder / "0.mid").write_bytes(song(seed=9, bars=2))
+    (folder / "1.mid").rename(folder / "one.mid")
+    (folder / "2.mid").unlink()
+
+    report = new.build(folder, labels="t.csv")
+
+    assert (report.added.changed, report.added.absent) == (["0.mid"], ["2.mid"])
+    assert paths(new) == [f"{name}.mid" for name in (0, 2, 3, 4, 5, 6, "one")]
+    assert composers(new) == {md5(9): "Bach"}
+
+
+@pytest.mark.parametrize(("other", "seed"), [("d/midi", 2), ("d/copy", 1)])
+def test_removing_an_added_input_leaves_the_files_that_another_has_too(new, other, seed):
+    write(c_midi_x=1, c_midi_same=3, d_midi_x=seed, d_midi_same=3)
+    Path("d/midi").rename(other)
+    new.add("c/midi")
+    new.add(other)
+
+    new.remove(other)
+
+    assert new.collection().paths == {md5(1): ["x.mid"], md5(3): ["same.mid"]}
+
+
+@pytest.mark.parametrize("typed", [".", "../x.mid", "{}/b/a/x.mid"])
+def test_a_place_outside_the_inputs_removes_nothing(new, typed, tmp_path):
+    write(b_a_x=3)
+    new.add("a")
+
+    with pytest.raises(InputError, match="not a piece"):
+        new.remove(typed.format(tmp_path))
+
+
+def test_a_deleted_file_is_listed_by_a_path_that_removes_it(new):
+    write(a_y=3)
+    new.add("a", "b")
+    Path("a/x.mid").unlink()
+
+    assert new.remove(*new.build("a").added.absent) == ["a/x.mid"]
+
+
 @pytest.fixture
 def twins(new):
     write(m_one_x=3, m_one_y=4, m_two_x=3, m_oneself=5)
