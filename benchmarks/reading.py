@@ -46,7 +46,7 @@ def note_rows(files: list[bytes]) -> Iterable[Row]:
     """symusic keeps each track's notes apart, in ticks or in seconds. We also merge the tracks."""
     in_ticks = symusic.Score.from_midi
     files = list(accepted_by(in_ticks, files))
-    readers = {
+    readers: dict[str, Callable[[bytes], object]] = {
         "paired": lambda data: read(data).notes_by_track,
         "merged": lambda data: read(data).notes,
         "ticks": in_ticks,
