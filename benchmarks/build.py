@@ -1,11 +1,10 @@
 """`build` on 4,000 files beside mido only parsing them, and the commands that follow it."""
 
-import shutil
 import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks.harness import MIDIKG, Row, corpora, run, seconds, speed_table
+from benchmarks.harness import MIDIKG, Row, corpora, run, seconds, settled_copy, speed_table
 from midikg.io.sources import SourceFile, find_files
 from midikg.midi.notation import MIDI_SUFFIXES
 
@@ -37,7 +36,7 @@ def measure(data: Path, project: Path | None = None) -> list[Row]:
         build = run(*command)
         mido = run(sys.executable, "-c", PARSE_WITH_MIDO, data / "lakh")
         again = run(*command)
-        add = run(MIDIKG, "add", shutil.copytree(project, scratch / "more.kg"), *ten)
+        add = run(MIDIKG, "add", settled_copy(project, scratch / "more.kg"), *ten)
         roles_s = _roles_cpu_seconds(data / "lakh")
         starts = {
             "`--help`": (("--help",), 0.3),

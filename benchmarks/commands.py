@@ -6,7 +6,7 @@ import tempfile
 from pathlib import Path
 
 from benchmarks.build import SMALL_QUERY, build_command
-from benchmarks.harness import MIDIKG, corpora, markdown, run, seconds
+from benchmarks.harness import MIDIKG, corpora, markdown, run, seconds, settled_copy
 from midikg import Project
 
 
@@ -38,7 +38,7 @@ def timings(folder: Path, catalogue: Path, scratch: Path) -> dict[str, tuple[flo
 
     def copy() -> Path:
         shutil.rmtree(scratch / "copy.kg", ignore_errors=True)
-        return shutil.copytree(folder, scratch / "copy.kg")
+        return settled_copy(folder, scratch / "copy.kg")
 
     results = {}
     for name, (arguments, call) in works.items():

@@ -1,6 +1,7 @@
 """What every speed benchmark shares: the corpora, timers and the table."""
 
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -49,6 +50,13 @@ def seconds(
         work()
         times.append(clock() - start)
     return min(times)
+
+
+def settled_copy(folder: Path, target: Path) -> Path:
+    """Copy a project to disk, so that a timed command's flush does not wait for the copy's."""
+    shutil.copytree(folder, target)
+    os.sync()
+    return target
 
 
 def run(*command: object, env: dict[str, str] | None = None) -> Usage:
