@@ -1,5 +1,6 @@
 """Single files, without a project: inspect MIDI, turn it into RDF, and turn that back."""
 
+import codecs
 import io
 import os
 from collections.abc import Callable, Iterable, Iterator
@@ -110,8 +111,8 @@ def write_rdf(
 
     from midikg.io.atomic import writing
     from midikg.kg import syntax
+    from midikg.mappings.core import file_lines
     from midikg.mappings.events.triples import event_triples, turtle_preamble
-    from midikg.ontology.terms import describe, literal, piece_term
 
     # A mido.MidiFile is iterable too, over its messages.
     is_one = isinstance(sources, str | bytes | os.PathLike | Score) or hasattr(sources, "tracks")
@@ -126,7 +127,7 @@ def write_rdf(
                 written[score.md5] = None
                 yield from event_triples(score, turtle=turtle)
             if name:
-                yield "".join(describe(piece_term(score.md5), ("mk:path", literal(name)))).encode()
+                yield "".join(file_lines(score.md5, [name])).encode()
         if not written:
             raise InputError(f"there is no MIDI to write to {path}")
 
@@ -210,6 +211,7 @@ def _parse(text: bytes) -> Iterator[Any]:
     import pyoxigraph as ox
 
     try:
+        text = text.removeprefix(codecs.BOM_UTF8)
         yield from ox.parse(text, ox.RdfFormat.TRIG, base_iri="file:///document", lenient=True)
     except SyntaxError as error:
         raise InputError(f"the RDF is not valid Turtle, TriG or N-Triples: {error.msg}") from error

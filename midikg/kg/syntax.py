@@ -1,5 +1,6 @@
 """RDF syntaxes: reading any of them, and streaming N-Triples chunks out in any of them."""
 
+import codecs
 import gzip
 import io
 import os
@@ -21,6 +22,7 @@ Chunks = Iterable[bytes]
 
 SYNTAXES = {
     ".ttl": ox.RdfFormat.TURTLE,
+    ".n3": ox.RdfFormat.TURTLE,
     ".trig": ox.RdfFormat.TRIG,
     ".nt": ox.RdfFormat.N_TRIPLES,
     ".nq": ox.RdfFormat.N_QUADS,
@@ -59,6 +61,9 @@ def read_rdf(path: str | os.PathLike[str], *, lenient: bool = False) -> Iterator
     opener = gzip.open if Path(path).suffix.lower() == ".gz" else open
     try:
         with opener(path, "rb") as stream:
+            # Windows editors write a byte order mark, which the parsers refuse.
+            if stream.peek(3).startswith(codecs.BOM_UTF8):
+                stream.read(3)
             # The base keeps the user's own folders out of any relative IRI.
             base = "file:///document"
             yield from ox.parse(stream, syntax, base_iri=base, lenient=lenient)  # type: ignore[arg-type]

@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from midikg.mappings.iris import ROLE_IRIS, part_iri
-from midikg.ontology.namespaces import PROGRAM
+from midikg.ontology.namespaces import FILE, PROGRAM
 from midikg.ontology.terms import describe, iri, literal, piece_term, term
 
 
@@ -51,6 +51,7 @@ def piece_lines(piece: PieceRecord) -> Iterator[str]:
     yield from describe(
         piece_term(piece.md5),
         ("rdf:type", term("midi:Piece")),
+        ("rdf:type", term("midi:Pattern")),
         ("mk:embeddedTitle", literal(piece.title) if piece.title else None),
         ("midi:format", literal(piece.format)),
         ("midi:resolution", literal(piece.resolution)),
@@ -74,11 +75,20 @@ def piece_lines(piece: PieceRecord) -> Iterator[str]:
 
 def path_lines(paths: Mapping[str, Sequence[str]]) -> Iterator[str]:
     for piece, names in paths.items():
-        yield from describe(
-            piece_term(piece),
-            ("rdfs:label", literal(PurePosixPath(names[0]).stem.strip() or names[0])),
-            *(("mk:path", literal(name)) for name in names),
-        )
+        label = PurePosixPath(names[0]).stem.strip() or names[0]
+        yield from describe(piece_term(piece), ("rdfs:label", literal(label)))
+        yield from file_lines(piece, names)
+
+
+def file_lines(piece: str, paths: Sequence[str]) -> list[str]:
+    """State a piece's paths on the piece, and again where the MIDI Linked Data Cloud has them."""
+    file, names = iri(FILE + piece), list(map(literal, paths))
+    own = describe(
+        piece_term(piece), *(("mk:path", name) for name in names), ("prov:wasDerivedFrom", file)
+    )
+    return own + describe(
+        file, ("rdf:type", term("midi:MIDIFile")), *(("midi:path", name) for name in names)
+    )
 
 
 def role_name_lines() -> Iterator[str]:

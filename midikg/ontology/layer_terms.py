@@ -11,7 +11,7 @@ _EVENTS = """EscapeEvent SystemMessageEvent index absoluteTick onsetBeats durati
     metaType statusByte runningStatus deltaWidth lengthWidth wrapperBytes wrappedLength headerLength
     trackCountError lengthError undecodedBytes followingBytes textEncoding"""
 # The rest of the MIDI Linked Data vocabulary describes tracks and events.
-_CORE_MIDI = "Piece Program format resolution key"
+_CORE_MIDI = "Piece Pattern MIDIFile Program format resolution key path"
 
 
 def _any_of(names: str) -> str:

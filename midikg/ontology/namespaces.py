@@ -7,6 +7,7 @@ LAYER = BASE + "layer/"
 
 MIDI = "http://purl.org/midi-ld/midi#"
 PIECE = "http://purl.org/midi-ld/piece/"
+FILE = "http://purl.org/midi-ld/file/"
 NOTE = "http://purl.org/midi-ld/notes/"
 PROGRAM = "http://purl.org/midi-ld/programs/"
 

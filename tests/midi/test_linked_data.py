@@ -5,6 +5,7 @@ import random
 import mido
 import pyoxigraph as ox
 import pytest
+import rdflib
 from hypothesis import given
 
 from midikg.convert import to_midi, to_midi_bytes, to_midi_files, to_rdf, write_rdf
@@ -112,6 +113,24 @@ def test_a_query_written_for_the_cloud_works_and_notes_have_times():
     assert [list(map(str, row)) for row in rows] == [
         ["Tune", "100.0", "480", "1", "1", "0.6", "0.6"]
     ]
+
+
+def test_the_clouds_ways_to_a_file_name_and_its_older_class_work(tmp_path):
+    write_rdf([("songs/tune.mid", TUNE)], tmp_path / "tune.ttl")
+    query = """SELECT ?name {
+        ?piece a midi:Pattern ; midi:resolution 480 ;
+            <http://www.w3.org/ns/prov#wasDerivedFrom> [ a midi:MIDIFile ; midi:path ?name ] }"""
+
+    rows = rdflib.Graph().parse(tmp_path / "tune.ttl").query(query)
+
+    assert [str(name) for (name,) in rows] == ["songs/tune.mid"]
+
+
+@pytest.mark.parametrize("name", ["saved.ttl", "saved.n3"])
+def test_rdf_saved_with_a_byte_order_mark_comes_back(tmp_path, name):
+    (tmp_path / name).write_text(to_rdf(TUNE).serialize(format="turtle"), "utf-8-sig")
+
+    assert to_midi_bytes(tmp_path / name) == to_midi_bytes((tmp_path / name).read_bytes()) == TUNE
 
 
 def test_the_layer_leaves_out_only_what_the_core_layer_states():

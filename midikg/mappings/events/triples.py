@@ -78,6 +78,7 @@ def turtle_preamble() -> bytes:
 def _header(score: Score, key: Key | None) -> list[Statement]:
     return [
         ("rdf:type", Name("midi:Piece")),
+        ("rdf:type", Name("midi:Pattern")),
         ("midi:format", score.format),
         ("midi:resolution", score.resolution),
         *([("midi:key", music21_key_name(key))] if key else []),
