@@ -53,6 +53,8 @@ def run() -> None:
         try:
             app()
         finally:
+            # Nor need they be scanned on the way out, which takes long once numba is loaded.
+            gc.freeze()
             sys.stdout.flush()
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
