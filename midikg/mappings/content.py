@@ -118,7 +118,7 @@ class ContentGraph:
         return Edges(*map(np.concatenate, zip(_NO_EDGES, *self.edges.values(), strict=True)))
 
     def triples(self, layer: Layer) -> Iterator[bytes]:
-        """Yield a layer's edges and describe each of their nodes once, as N-Triples."""
+        """Yield a layer's edges as N-Triples. Note groups and motifs are also described, once."""
         from midikg.mappings.content_triples import layer_triples
 
         return layer_triples(self, layer)

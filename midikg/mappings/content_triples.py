@@ -68,18 +68,18 @@ def _core_nodes(graph: ContentGraph, piece: str) -> list[int]:
 
 
 def _core(graph: ContentGraph) -> Iterator[bytes]:
-    terms: dict[int, str] = {}
+    ending = cache(lambda node: (term(_CORE[family_of(node)]), iri(core_iri(node))))
     for piece in graph.pieces:
-        lines = []
-        for node in _core_nodes(graph, piece):
-            if node not in terms:
-                terms[node] = iri(core_iri(node))
-                lines += _describe_core(terms[node], node)
-            lines.append(line(piece_term(piece), term(_CORE[family_of(node)]), terms[node]))
-        yield "".join(lines).encode()
+        subject = piece_term(piece)
+        yield "".join(line(subject, *ending(node)) for node in _core_nodes(graph, piece)).encode()
 
 
-def _describe_core(subject: str, node: int) -> list[str]:
+def distinct_core_nodes(graph: ContentGraph) -> list[int]:
+    """Return the tempo classes, programs and time signatures that occur in a graph."""
+    return sorted({node for piece in graph.pieces for node in _core_nodes(graph, piece)})
+
+
+def describe_core_node(node: int) -> list[str]:
     family = family_of(node)
     first, *rest = family.values(node)
     facts = [("rdfs:label", literal(family.label(node)))]
@@ -88,7 +88,7 @@ def _describe_core(subject: str, node: int) -> list[str]:
     elif family is families.TIME_SIGNATURE:
         facts += [("rdf:type", term("mk:TimeSignature")), ("mk:numerator", literal(first))]
         facts += [("mk:denominator", literal(2 ** rest[0]))]
-    return describe(subject, *facts)
+    return describe(iri(core_iri(node)), *facts)
 
 
 def _hex(ids: Array) -> Array:

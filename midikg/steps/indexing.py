@@ -45,15 +45,6 @@ def _sections(edit: Edit) -> Iterator[_Section]:
     made_by = {name: Run(**run) for name, run in state.value("runs", {}).items()}
     every_run = [*runs.values(), *made_by.values()]
 
-    def edge_lines() -> Iterator[str]:
-        from midikg.mappings.content import ContentGraph
-        from midikg.mappings.general_midi import program_lines
-
-        yield from program_lines()
-        for path in state.files("content"):
-            for chunk in ContentGraph.load(path).triples("core"):
-                yield from (f"{line}\n" for line in chunk.decode().split("\n")[:-1])
-
     records = lru_cache(maxsize=1)(shards.read_records)
 
     def piece_lines(shard: Path) -> Iterable[str]:
@@ -64,7 +55,10 @@ def _sections(edit: Edit) -> Iterator[_Section]:
 
     yield _Section("core", "roles", None, core.role_name_lines)
     yield _Section("core", "paths", edit.stamp("paths"), lambda: core.path_lines(edit.paths))
-    yield _Section("core", "edges", edit.stamp("content"), edge_lines)
+    nodes = _core_nodes(edit)
+    yield _Section("core", "nodes", nodes, partial(_node_lines, nodes))
+    for shard in state.files("content"):
+        yield _Section("core", shard.name, None, partial(_edge_lines, shard))
     for shard in state.files("records"):
         yield _Section("core", shard.name, None, partial(piece_lines, shard))
         yield _Section("predicted", shard.name, edit.stamp("roles"), partial(role_lines, shard))
@@ -96,6 +90,36 @@ def _sections(edit: Edit) -> Iterator[_Section]:
         [run.term for run in every_run],
         lambda: chain.from_iterable(map(statements.run_lines, every_run)),
     )
+
+
+def _core_nodes(edit: Edit) -> list[int]:
+    """Return the nodes that shards share. Each shard is read for them only once."""
+    known, found = edit.state.value("core_nodes", {}), {}
+    for shard in edit.state.files("content"):
+        if shard.name in known:
+            found[shard.name] = known[shard.name]
+        else:
+            from midikg.mappings.content import ContentGraph
+            from midikg.mappings.content_triples import distinct_core_nodes
+
+            found[shard.name] = distinct_core_nodes(ContentGraph.load(shard))
+    edit.state.put_value("core_nodes", found)
+    return sorted(set(chain.from_iterable(found.values())))
+
+
+def _node_lines(nodes: Sequence[int]) -> Iterator[str]:
+    from midikg.mappings.content_triples import describe_core_node
+    from midikg.mappings.general_midi import program_lines
+
+    yield from program_lines()
+    yield from chain.from_iterable(map(describe_core_node, nodes))
+
+
+def _edge_lines(shard: Path) -> Iterator[str]:
+    from midikg.mappings.content import ContentGraph
+
+    for chunk in ContentGraph.load(shard).triples("core"):
+        yield from (f"{line}\n" for line in chunk.decode().split("\n")[:-1])
 
 
 def drop_pieces(edit: Edit, pieces: set[str]) -> None:

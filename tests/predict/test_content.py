@@ -13,7 +13,12 @@ from midikg.errors import InputError, ProjectError
 from midikg.kg.syntax import to_rdflib
 from midikg.mappings import content_triples
 from midikg.mappings.content import ContentGraph
-from midikg.mappings.content_triples import node_words, paper_edges
+from midikg.mappings.content_triples import (
+    describe_core_node,
+    distinct_core_nodes,
+    node_words,
+    paper_edges,
+)
 from midikg.mappings.motifs.families import (
     FAMILY_SHIFT,
     MOTIF_FAMILIES,
@@ -106,7 +111,8 @@ def test_motifs_say_what_is_played_and_stay_within_a_part():
 
 def test_every_edge_is_an_exported_triple_and_every_node_is_described():
     graph = lift(*(song(style, bars=4) for style in STYLES))
-    rdf = to_rdflib(chunk for layer in LAYERS for chunk in graph.triples(layer))
+    shared = ("".join(describe_core_node(node)).encode() for node in distinct_core_nodes(graph))
+    rdf = to_rdflib([*shared, *(chunk for layer in LAYERS for chunk in graph.triples(layer))])
 
     exported = {(str(s), str(o)) for s, _, o in rdf if s.startswith(PIECE)}
     walked = {
