@@ -13,7 +13,7 @@ from statistics import fmean
 
 from benchmarks.harness import corpora, markdown
 from benchmarks.tasks import load_task
-from midikg.mappings.content import ContentGraph
+from midikg.analysis.content import ContentGraph
 from midikg.midi.score import read
 from midikg.predict.classifier import train
 from midikg.predict.evaluate import evaluate

@@ -8,8 +8,9 @@ from pathlib import Path
 import rdflib
 
 from benchmarks.harness import Row, corpora, seconds, speed_table
+from midikg.analysis.content import ContentGraph
 from midikg.kg.syntax import to_rdflib, write_rdf
-from midikg.mappings.content import ContentGraph
+from midikg.mappings.content_triples import layer_triples
 from midikg.midi.score import read
 
 # rdflib gets fewer files, which spares it its worst: its time per triple grows with the graph.
@@ -21,13 +22,13 @@ def measure(data: Path) -> list[Row]:
     graph = ContentGraph.concat(
         ContentGraph.lift([read(file.read_bytes())], motifs=False) for file in files
     )
-    triples = sum(chunk.count(b"\n") for chunk in graph.triples("notes"))
-    held: rdflib.Graph = to_rdflib(graph.take(graph.pieces[:RDFLIB_FILES]).triples("notes"))
+    triples = sum(chunk.count(b"\n") for chunk in layer_triples(graph, "notes"))
+    held: rdflib.Graph = to_rdflib(layer_triples(graph.take(graph.pieces[:RDFLIB_FILES]), "notes"))
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "notes.ttl")
 
         def export() -> None:
-            write_rdf(path, {None: graph.triples("notes")})
+            write_rdf(path, {None: layer_triples(graph, "notes")})
 
         ours = triples / seconds(export, 2, time.process_time)
         theirs = len(held) / seconds(lambda: held.serialize(path, "turtle"), 1, time.process_time)

@@ -6,10 +6,10 @@ import time
 from benchmarks.harness import corpora, markdown
 from benchmarks.paper import network_accuracy
 from benchmarks.tasks import Task, load_task
+from midikg.analysis.content import ContentGraph
 from midikg.embed.node2vec import node2vec
 from midikg.embed.settings import LinkSettings
 from midikg.embed.sources import embed_links
-from midikg.mappings.content import ContentGraph
 from midikg.midi.score import read
 from midikg.predict.evaluate import evaluate
 from midikg.predict.link_method import LinkMethod, content_triples

@@ -10,12 +10,18 @@ from pathlib import Path
 
 from benchmarks.harness import corpora, markdown
 from midikg.io.tables import read_table
-from midikg.linking.catalogues import open_catalogue
-from midikg.linking.mapping import FieldMapping
-from midikg.linking.match import match_records
-from midikg.linking.people import compare_names
+from midikg.linking.catalogues.field_mapping import FieldMapping
+from midikg.linking.catalogues.opening import open_catalogue
+from midikg.linking.formats.reference import (
+    Pair,
+    Scores,
+    read_reference,
+    resolve_reference,
+    score_links,
+)
+from midikg.linking.match.linker import match_records
 from midikg.linking.records import Record
-from midikg.linking.reference import Pair, Scores, read_reference, resolve_reference, score_links
+from midikg.text.people import compare_names
 
 WORK = "https://musicbrainz.org/work/"
 OAEI = {

@@ -7,7 +7,7 @@ import numpy as np
 
 from benchmarks.harness import corpora, markdown
 from benchmarks.tasks import Task, load_task
-from midikg.mappings.content import ContentGraph
+from midikg.analysis.content import ContentGraph
 from midikg.predict.evaluate import evaluate
 from midikg.predict.held_out import piece_groups
 from midikg.predict.paper.method import PaperMethod

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from midikg.analysis.key import estimate_key, key_name
 from midikg.errors import InputError, LimitError
 from midikg.midi.damage import Damage
 from midikg.midi.events import MAX_FILE_BYTES
-from midikg.midi.key import estimate_key, key_name
 from midikg.midi.notation import is_notation, notation_to_midi
 from midikg.midi.score import Part, Score, read
 

@@ -14,9 +14,9 @@ from typing import TYPE_CHECKING, Literal
 from midikg.errors import InputError
 from midikg.io.workers import Cluster, at_most
 from midikg.kg import layers as layer_names
-from midikg.kg.workspace import Workspace
 from midikg.steps.access import Access
 from midikg.steps.options import Options, Reader, Source, Where
+from midikg.storage.workspace import Workspace
 
 if TYPE_CHECKING:
     import mido
@@ -29,8 +29,8 @@ if TYPE_CHECKING:
     from midikg.embed.vectors import Vectors
     from midikg.kg.publish import Published
     from midikg.kg.sparql import Results
+    from midikg.linking.formats.reference import Scores
     from midikg.linking.records import Link, Method
-    from midikg.linking.reference import Scores
     from midikg.mappings.facts import Decision, Verdict
     from midikg.predict.metrics import Evaluation
     from midikg.predict.paper.significance import Comparison

@@ -6,7 +6,10 @@ import pytest
 from hypothesis import settings
 
 from midikg import Project
-from tests.songs import write_collection
+from midikg.io import services
+from tests.predict.pieces import lift
+from tests.servers import oxigraph_server, virtuoso_server
+from tests.songs import STYLES, song, write_collection
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -34,3 +37,36 @@ def built(tmp_path_factory):
 def project(built, tmp_path):
     """A copy of the built project, free to change."""
     return Project(shutil.copytree(built / "music.kg", tmp_path / "music.kg"))
+
+
+@pytest.fixture(scope="session")
+def virtuoso(tmp_path_factory):
+    with virtuoso_server(tmp_path_factory.mktemp("virtuoso"), row_cap=20) as store:
+        yield store
+
+
+@pytest.fixture(scope="session")
+def oxigraph(tmp_path_factory):
+    with oxigraph_server(tmp_path_factory.mktemp("oxigraph")) as store:
+        yield store
+
+
+@pytest.fixture(params=["oxigraph", "virtuoso"])
+def store(request):
+    return request.getfixturevalue(request.param)
+
+
+@pytest.fixture(autouse=True)
+def pauses(monkeypatch):
+    """The seconds that clients would have waited."""
+    asked = []
+    monkeypatch.setattr(services, "pause", asked.append)
+    return asked
+
+
+@pytest.fixture(scope="session")
+def styled():
+    """A graph of 14 pieces in each of five styles, and the style of each."""
+    styles = [style for style in STYLES for _ in range(14)]
+    graph = lift(*(song(style, seed) for seed, style in enumerate(styles)))
+    return graph, {piece: (style,) for piece, style in zip(graph.pieces, styles, strict=True)}

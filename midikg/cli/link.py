@@ -30,7 +30,7 @@ def link(
     refresh: a.Refresh = False,
 ) -> None:
     """Link the pieces to catalogues, and write or review the links."""
-    from midikg.linking.outputs import output_format, write_links
+    from midikg.linking.formats.outputs import output_format, write_links
 
     project, wanted = a.open_project(folder), [*(sources or ()), *(catalogues or ())]
     if not (wanted or output or review or reference):

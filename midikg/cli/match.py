@@ -39,8 +39,8 @@ def match(
 
     Without --output, SSSOM goes to standard output.
     """
+    from midikg.linking.formats.sssom import write_sssom
     from midikg.linking.jobs import Job
-    from midikg.linking.sssom import write_sssom
 
     if target is None and not source.lower().endswith(".toml"):
         raise InputError("give a SOURCE and a TARGET, or one TOML job file")

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from midikg.errors import InputError
-from midikg.kg.workspace import State
+from midikg.storage.workspace import State
 
 SMALL_LAYERS = ("core", "stated", "linked", "predicted")
 BIG_LAYERS = ("notes", "motifs", "events")

@@ -11,8 +11,8 @@ from dataclasses import dataclass
 import pyoxigraph as ox
 
 from midikg.kg.syntax import Chunks, parse_lines
-from midikg.kg.workspace import State, Transaction
 from midikg.ontology.namespaces import BASE, LAYER
+from midikg.storage.workspace import State, Transaction
 
 # A bulk load adds files that every later query must consult, so small changes go in singly.
 _SMALL_CHANGE_BYTES = 1 << 20

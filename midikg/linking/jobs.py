@@ -10,8 +10,12 @@ from typing import Any, get_args
 
 from midikg.errors import InputError
 from midikg.io.tables import TABLE_SUFFIXES
-from midikg.linking.catalogues import open_catalogue, row_finder
-from midikg.linking.decisions import (
+from midikg.linking.catalogues.field_mapping import FieldMapping
+from midikg.linking.catalogues.opening import open_catalogue, row_finder
+from midikg.linking.catalogues.remote import forget_answers, service_address
+from midikg.linking.formats.outputs import output_format, write_links
+from midikg.linking.formats.reference import Scores, read_reference, resolve_reference, score_links
+from midikg.linking.formats.review_table import (
     Decision,
     apply_decisions,
     merge_decisions,
@@ -19,12 +23,8 @@ from midikg.linking.decisions import (
     warn_of_outdated,
     write_review,
 )
-from midikg.linking.mapping import FieldMapping
-from midikg.linking.match import match_records
-from midikg.linking.outputs import output_format, write_links
+from midikg.linking.match.linker import match_records
 from midikg.linking.records import Catalogue, Link, Method, Record
-from midikg.linking.reference import Scores, read_reference, resolve_reference, score_links
-from midikg.linking.remote import forget_answers, service_address
 
 PathLike = str | os.PathLike[str]
 # A file, a service, or a field mapping whose "source" is one of those.

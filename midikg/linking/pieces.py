@@ -7,16 +7,16 @@ from functools import cache
 from pathlib import Path
 
 from midikg import progress
-from midikg.linking.catalogues import open_catalogue
-from midikg.linking.compare import conflicts
-from midikg.linking.describe import composer_of, describe, may_single_out
-from midikg.linking.keys import parse_key
-from midikg.linking.mapping import cell_text, make_record, usual_fields
-from midikg.linking.match import by_composer, make_linker
-from midikg.linking.memory import collector_paused
-from midikg.linking.people import compare_names, parse_people
+from midikg.io.memory import collector_paused
+from midikg.linking.catalogues.field_mapping import cell_text, make_record, usual_fields
+from midikg.linking.catalogues.opening import open_catalogue
+from midikg.linking.match.compare import conflicts
+from midikg.linking.match.describe import composer_of, describe, may_single_out
+from midikg.linking.match.linker import by_composer, make_linker
 from midikg.linking.records import Link, Record
-from midikg.linking.text import fold
+from midikg.text.folding import fold
+from midikg.text.keys import parse_key
+from midikg.text.people import compare_names, parse_people
 
 MAX_TEXTS = 12
 MAX_SPELLINGS = 2000  # the commonest labels of a field that a fact may be respelled as

@@ -4,10 +4,11 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
+from midikg.text.people import Agreement
+
 Method = Literal["default", "paper"]
 Status = Literal["accepted", "review"]
 Relation = Literal["same", "part"]
-Verdict = Literal["agree", "partial", "differ", "missing"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +59,7 @@ class Evidence:
     field: str
     source: str
     target: str
-    verdict: Verdict
+    verdict: Agreement
     weight: float = 0.0
 
     def __str__(self) -> str:

@@ -5,11 +5,11 @@ from functools import cache
 
 import numpy as np
 
+from midikg.analysis import note_groups
+from midikg.analysis.content import ContentGraph
+from midikg.analysis.motifs import families
+from midikg.analysis.motifs.families import FAMILY_SHIFT, Family, family_of
 from midikg.io.arrays import Array
-from midikg.mappings import note_groups
-from midikg.mappings.content import ContentGraph, Layer
-from midikg.mappings.motifs import families
-from midikg.mappings.motifs.families import FAMILY_SHIFT, Family, family_of
 from midikg.midi.names import note_name
 from midikg.ontology.namespaces import BASE, NOTE, PROGRAM
 from midikg.ontology.terms import describe, iri, line, literal, minted, piece_term, term
@@ -26,7 +26,8 @@ _CORE = {
 PAPER_KINDS = ("notes", "program", "tempo", "time_signature")
 
 
-def layer_triples(graph: ContentGraph, layer: Layer) -> Iterator[bytes]:
+def layer_triples(graph: ContentGraph, layer: str) -> Iterator[bytes]:
+    """Yield a layer's edges as N-Triples. Note groups and motifs are also described, once."""
     return {"core": _core, "notes": _notes, "motifs": _motifs}[layer](graph)
 
 

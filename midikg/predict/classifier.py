@@ -5,9 +5,9 @@ from collections.abc import Collection, Mapping
 from dataclasses import asdict, dataclass, replace
 from typing import Any, Literal
 
+from midikg.analysis.motifs.families import MOTIF_VERSION
 from midikg.errors import InputError
 from midikg.io.arrays import Array, load_arrays, save_arrays
-from midikg.mappings.motifs.families import MOTIF_VERSION
 from midikg.predict.calibration import Calibration, Prediction
 from midikg.predict.features import Features
 from midikg.predict.kernel import Kernel

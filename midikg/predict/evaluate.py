@@ -7,9 +7,9 @@ from typing import Protocol
 import numpy as np
 
 from midikg import progress
+from midikg.analysis.content import ContentGraph
 from midikg.embed.settings import Settings
 from midikg.errors import InputError
-from midikg.mappings.content import ContentGraph
 from midikg.predict.calibration import Prediction
 from midikg.predict.classifier import Inputs, train
 from midikg.predict.features import Features

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from midikg.analysis.motifs.families import family_of
 from midikg.errors import InputError
 from midikg.mappings.content_triples import node_words
-from midikg.mappings.motifs.families import family_of
 from midikg.predict.calibration import Prediction
 from midikg.predict.classifier import TargetModel
 from midikg.predict.features import Features

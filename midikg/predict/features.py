@@ -8,10 +8,10 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
+from midikg.analysis.content import ContentGraph, Edges
+from midikg.analysis.motifs.families import CODE_COUNT, FAMILY_SHIFT
 from midikg.io.arrays import Array
 from midikg.io.threads import in_threads
-from midikg.mappings.content import ContentGraph, Edges
-from midikg.mappings.motifs.families import CODE_COUNT, FAMILY_SHIFT
 
 # Weights are whole multiples of this, so that a model can keep them exactly in 16 bits.
 WEIGHT_STEP = np.float32(2**-15)

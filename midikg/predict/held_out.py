@@ -3,8 +3,8 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
+from midikg.analysis.content import ContentGraph
 from midikg.io.arrays import Array
-from midikg.mappings.content import ContentGraph
 from midikg.predict.calibration import Prediction
 from midikg.predict.targets import Targets
 from midikg.predict.training import calibrate

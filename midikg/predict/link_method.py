@@ -6,13 +6,13 @@ from typing import Any
 
 import numpy as np
 
+from midikg.analysis.content import ContentGraph
+from midikg.analysis.motifs.families import FAMILIES, FAMILY_SHIFT
 from midikg.embed.link_models import LinkModel, Ranks, model_name
 from midikg.embed.settings import LinkSettings
 from midikg.embed.triples import BLANK, Triples
 from midikg.errors import InputError
 from midikg.io.arrays import Array
-from midikg.mappings.content import ContentGraph
-from midikg.mappings.motifs.families import FAMILIES, FAMILY_SHIFT
 from midikg.ontology.namespaces import PIECE
 from midikg.predict.calibration import Prediction
 from midikg.predict.features import shared_nodes, weigh_edges

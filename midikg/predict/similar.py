@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from midikg.analysis.content import ContentGraph
 from midikg.io.arrays import Array
-from midikg.mappings.content import ContentGraph
 from midikg.predict.space import Space
 from midikg.predict.versions import THRESHOLD, TuneIndex
 

@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
+from midikg.analysis.content import ContentGraph
+from midikg.analysis.motifs.families import MOTIF_VERSION
 from midikg.embed.settings import Settings
 from midikg.errors import InputError
 from midikg.io.arrays import Array, load_arrays, save_arrays
 from midikg.io.threads import in_threads
-from midikg.mappings.content import ContentGraph
-from midikg.mappings.motifs.families import MOTIF_VERSION
 from midikg.predict.features import Description, Features, shared_nodes, weigh_edges
 from midikg.predict.versions import TuneIndex
 

@@ -6,9 +6,9 @@ from typing import Any
 
 import numpy as np
 
+from midikg.analysis.motifs.families import FAMILIES
 from midikg.errors import InputError
 from midikg.io.arrays import Array
-from midikg.mappings.motifs.families import FAMILIES
 from midikg.predict import weighting
 from midikg.predict.calibration import (
     Calibration,

@@ -10,10 +10,10 @@ from functools import cached_property
 import numpy as np
 from scipy import sparse
 
+from midikg.analysis.content import ContentGraph, Edges
+from midikg.analysis.motifs.families import FAMILY_SHIFT, PHRASE_FAMILIES, TIMED_PHRASE
+from midikg.analysis.note_groups import scramble
 from midikg.io.arrays import Array
-from midikg.mappings.content import ContentGraph, Edges
-from midikg.mappings.motifs.families import FAMILY_SHIFT, PHRASE_FAMILIES, TIMED_PHRASE
-from midikg.mappings.note_groups import scramble
 from midikg.predict.features import look_up
 
 # A phrase that more pieces hold is common stock.

@@ -9,9 +9,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import linalg, optimize, special
 
+from midikg.analysis.motifs.families import CODE_COUNT
 from midikg.io.arrays import Array
 from midikg.io.threads import in_threads
-from midikg.mappings.motifs.families import CODE_COUNT
 from midikg.predict.features import Features
 from midikg.predict.kernel import VARIETY, VECTOR, closeness
 from midikg.predict.products import inner_products

@@ -16,9 +16,9 @@ from midikg import progress
 from midikg.kg import layers
 from midikg.kg.export import rebased
 from midikg.kg.store import Change, open_store, update_store
-from midikg.kg.workspace import State, Workspace
 from midikg.ontology.namespaces import BASE
 from midikg.steps.exporting import layer_chunks
+from midikg.storage.workspace import State, Workspace
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from midikg.io.workers import Cluster, at_most
-from midikg.kg.workspace import Workspace
+from midikg.storage.workspace import Workspace
 
 if TYPE_CHECKING:
     from midikg.steps.collection import Collection, Edit

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from midikg import progress
-from midikg.kg.workspace import State
 from midikg.steps.shards import read_records
+from midikg.storage.workspace import State
 
 if TYPE_CHECKING:
-    from midikg.mappings.content import ContentGraph
+    from midikg.analysis.content import ContentGraph
 
 # A file's bytes, and the encoding of its text if the user named one.
 MidiSource = tuple[bytes, str | None]
@@ -24,7 +24,7 @@ def big_layer(state: State, layer: str, shards: Sequence[int] | None = None) -> 
                 yield from event_chunks([source])
                 advance(1)
     elif places:
-        from midikg.mappings.content import ContentGraph
+        from midikg.analysis.content import ContentGraph
 
         files = state.files("content")
         graph = ContentGraph.concat([ContentGraph.load(files[place]) for place in places])
@@ -32,7 +32,9 @@ def big_layer(state: State, layer: str, shards: Sequence[int] | None = None) -> 
 
 
 def content_chunks(graph: "ContentGraph", layer: str) -> Iterator[bytes]:
-    return graph.triples("notes" if layer == "notes" else "motifs")
+    from midikg.mappings.content_triples import layer_triples
+
+    return layer_triples(graph, layer)
 
 
 def midi_sources(state: State, places: Iterable[int]) -> Iterator[MidiSource]:

@@ -8,15 +8,15 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 from midikg.errors import InputError, ProjectError
 from midikg.io.tables import column_name
-from midikg.kg.workspace import State, Transaction
 from midikg.mappings.core import PieceRecord
 from midikg.mappings.facts import Decision, Facts, Label, LinkRow, Predicted, StatedRole, digest
 from midikg.mappings.paths import FileName, PathIndex, shown_paths
 from midikg.mappings.statements import Run
 from midikg.steps.link_rows import apart_from_own_genres, standing_links
+from midikg.storage.workspace import State, Transaction
 
 if TYPE_CHECKING:
-    from midikg.mappings.content import ContentGraph
+    from midikg.analysis.content import ContentGraph
     from midikg.predict.space import Space
 
 T = TypeVar("T")
@@ -145,7 +145,7 @@ class Collection:
 
     def content_of(self, pieces: Sequence[str]) -> "ContentGraph":
         """The walked graph of some pieces, in the order of their hashes."""
-        from midikg.mappings.content import ContentGraph
+        from midikg.analysis.content import ContentGraph
 
         files = self.state.files("content")
         shards = self.remember("shards", ("content",), lambda: list(map(ContentGraph.load, files)))

@@ -8,9 +8,9 @@ from functools import partial
 from typing import Any
 
 from midikg import progress
+from midikg.analysis.content import ContentGraph
 from midikg.errors import InputError
 from midikg.io.workers import Cluster, map_ordered
-from midikg.mappings.content import ContentGraph
 from midikg.mappings.facts import Predicted
 from midikg.mappings.statements import Run
 from midikg.predict.classifier import Prediction, TargetModel, TooFewLabelsError, train, unlearnable

@@ -6,12 +6,12 @@ from dataclasses import asdict
 from pathlib import Path
 
 from midikg import progress
+from midikg.analysis.content import ContentGraph
 from midikg.embed.settings import Settings
 from midikg.embed.vectors import Vectors
 from midikg.errors import InputError
 from midikg.io.sources import SourceFile, find_files
 from midikg.io.workers import Cluster
-from midikg.mappings.content import ContentGraph
 from midikg.mappings.statements import Run
 from midikg.ontology.namespaces import PIECE
 from midikg.predict import versions

@@ -16,7 +16,6 @@ from midikg.io.workers import Cluster, map_ordered
 from midikg.kg import layers
 from midikg.kg.export import checked_base, dataset, rebased, rebased_prefixes
 from midikg.kg.syntax import Chunks, stream_rdf, syntax_of, write_rdf
-from midikg.kg.workspace import State
 from midikg.ontology.namespaces import BASE, LAYER
 from midikg.steps.big_layers import (
     MidiSource,
@@ -26,10 +25,11 @@ from midikg.steps.big_layers import (
     midi_sources,
 )
 from midikg.steps.collection import Collection
+from midikg.storage.workspace import State
 
 if TYPE_CHECKING:
+    from midikg.analysis.content import ContentGraph
     from midikg.kg.publish import Published
-    from midikg.mappings.content import ContentGraph
 
 # About 150 MB of events before compression.
 _PIECES_PER_FILE = 16
@@ -113,7 +113,7 @@ def export_shards(
 
 
 def _shards(state: State, big: list[str]) -> Iterator[_Shard]:
-    from midikg.mappings.content import ContentGraph
+    from midikg.analysis.content import ContentGraph
     from midikg.steps.shards import read_records
 
     for place, records in enumerate(state.files("records")):

@@ -99,7 +99,7 @@ def _core_nodes(edit: Edit) -> list[int]:
         if shard.name in known:
             found[shard.name] = known[shard.name]
         else:
-            from midikg.mappings.content import ContentGraph
+            from midikg.analysis.content import ContentGraph
             from midikg.mappings.content_triples import distinct_core_nodes
 
             found[shard.name] = distinct_core_nodes(ContentGraph.load(shard))
@@ -116,9 +116,10 @@ def _node_lines(nodes: Sequence[int]) -> Iterator[str]:
 
 
 def _edge_lines(shard: Path) -> Iterator[str]:
-    from midikg.mappings.content import ContentGraph
+    from midikg.analysis.content import ContentGraph
+    from midikg.mappings.content_triples import layer_triples
 
-    for chunk in ContentGraph.load(shard).triples("core"):
+    for chunk in layer_triples(ContentGraph.load(shard), "core"):
         yield from (f"{line}\n" for line in chunk.decode().split("\n")[:-1])
 
 

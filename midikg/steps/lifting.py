@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
+from midikg.analysis.content import ContentGraph
+from midikg.analysis.key import estimate_key, music21_key_name
 from midikg.errors import MidikgError
 from midikg.io.sources import Skipped, SourceFile
-from midikg.mappings.content import ContentGraph
 from midikg.mappings.core import PartRecord, PieceRecord
 from midikg.midi.events import DRUM_CHANNEL
-from midikg.midi.key import estimate_key, music21_key_name
 from midikg.midi.notation import is_notation, notation_to_midi
 from midikg.midi.score import Score, read
 from midikg.predict.roles.model import PartRole, predict_roles

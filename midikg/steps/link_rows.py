@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
-from midikg.linking import decisions as link_review
+from midikg.linking.formats import review_table as link_review
 from midikg.linking.records import Link
 from midikg.mappings.facts import Decision, Label, LinkRow, value_key
 

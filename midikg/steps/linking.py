@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from midikg.errors import InputError
-from midikg.linking import decisions as link_review
+from midikg.linking.formats import review_table as link_review
 from midikg.linking.records import Catalogue, Link, Method, Record
 from midikg.mappings.facts import LINK, Decision, LinkRow, Verdict, digest
 from midikg.mappings.paths import origin_of
@@ -23,7 +23,7 @@ from midikg.steps.models import drop_model
 from midikg.steps.options import Where
 
 if TYPE_CHECKING:
-    from midikg.linking.reference import Scores
+    from midikg.linking.formats.reference import Scores
 
 log = logging.getLogger("midikg")
 
@@ -32,8 +32,8 @@ def link(
     edit: Edit, catalogues: Sequence[Where], method: Method, *, refresh: bool = False
 ) -> LinkReport:
     """Link every piece, replacing the earlier links to these catalogues."""
+    from midikg.linking.catalogues.remote import forget_answers
     from midikg.linking.pieces import PieceDescription, link_pieces
-    from midikg.linking.remote import forget_answers
 
     state, stated, pieces = edit.state, edit.facts.stated, edit.pieces
     # The paths within the inputs, so that another input's namesake changes no link.
@@ -87,7 +87,7 @@ def _keep_namesakes_apart(edit: Edit, catalogue: Where, found: Sequence[Link]) -
 
 def _follow_rows(edit: Edit, catalogue: Where) -> None:
     """Keep decisions on their works when the rows of a table without identifiers have moved."""
-    from midikg.linking.catalogues import open_catalogue, row_finder
+    from midikg.linking.catalogues.opening import open_catalogue, row_finder
 
     name = _name(catalogue)
     links = {d.id: d.link for d in edit.decisions if d.link and d.link["catalogue"] == name}
@@ -130,7 +130,7 @@ def unlink(edit: Edit, catalogues: Sequence[str]) -> LinkReport:
 
 def _own_key(link: Link, heard: str | None) -> Link:
     """A movement is often not in its work's key, so it takes that key only if its notes agree."""
-    from midikg.linking.keys import parse_key
+    from midikg.text.keys import parse_key
 
     if link.relation == "same" or not link.facts.get("key"):
         return link
@@ -178,7 +178,7 @@ def as_links(collection: Collection, rows: Iterable[LinkRow]) -> list[Link]:
 
 def score(collection: Collection, path: Where) -> "Scores":
     """Score the accepted links. One that the reference lacks counts as wrong."""
-    from midikg.linking.reference import read_reference, resolve_reference, score_links
+    from midikg.linking.formats.reference import read_reference, resolve_reference, score_links
 
     links = as_links(collection, collection.facts.links)
     pairs = [

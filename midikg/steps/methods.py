@@ -5,13 +5,13 @@ from functools import partial
 from itertools import islice
 
 from midikg import progress
+from midikg.analysis.content import ContentGraph
 from midikg.embed.edge_lists import write_edge_list
 from midikg.embed.settings import LinkSettings, Settings
 from midikg.embed.sources import Embedding, embed_links
 from midikg.embed.vectors import Vectors
 from midikg.errors import InputError
 from midikg.io.workers import Cluster, map_ordered
-from midikg.mappings.content import ContentGraph
 from midikg.ontology.namespaces import PIECE
 from midikg.predict.held_out import piece_groups
 from midikg.predict.link_method import LinkMethod, content_triples

@@ -12,17 +12,17 @@ from itertools import groupby
 from pathlib import Path
 
 from midikg import progress
+from midikg.analysis.motifs.families import MOTIF_VERSION
 from midikg.errors import ProjectError
 from midikg.io.atomic import discard, sync, writing
 from midikg.io.sources import SourceFile
 from midikg.io.workers import Cluster, map_ordered
-from midikg.kg.workspace import Draft, State
 from midikg.mappings.facts import digest
-from midikg.mappings.motifs.families import MOTIF_VERSION
 from midikg.mappings.statements import Run
 from midikg.steps import shards
 from midikg.steps.collection import Collection, Edit
 from midikg.steps.options import Reader
+from midikg.storage.workspace import Draft, State
 from midikg.version import __version__
 
 _DRAFTS = Path("cache", "lifted")

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from midikg.errors import InputError
-from midikg.linking import decisions as link_review
+from midikg.linking.formats import review_table as link_review
 from midikg.mappings.facts import LINK, TITLE, Decision, Verdict, supplied
 from midikg.reports import ReviewItem
 from midikg.steps.collection import Collection, Edit

@@ -7,11 +7,11 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from midikg.kg.workspace import Transaction
 from midikg.mappings.core import PieceRecord
+from midikg.storage.workspace import Transaction
 
 if TYPE_CHECKING:
-    from midikg.mappings.content import ContentGraph
+    from midikg.analysis.content import ContentGraph
 
 KEYS = ("records", "sources", "content")
 _PIECES_PER_SHARD = 1000
@@ -48,7 +48,7 @@ class ShardWriter:
             self.finish()
 
     def finish(self) -> None:
-        from midikg.mappings.content import ContentGraph
+        from midikg.analysis.content import ContentGraph
 
         if not self._records:
             return
@@ -65,7 +65,7 @@ def drop_pieces(
     transaction: Transaction, pieces: Members[str], among: Members[Path] | None = None
 ) -> None:
     """Rewrite the shards that hold these pieces, or those of them whose records are `among`."""
-    from midikg.mappings.content import ContentGraph
+    from midikg.analysis.content import ContentGraph
 
     writer = ShardWriter(transaction)
     for shard in list(zip(*map(transaction.files, KEYS), strict=True)):

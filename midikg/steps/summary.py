@@ -7,12 +7,12 @@ from typing import Any
 
 from midikg.io.tables import column_name
 from midikg.kg.layers import BIG_LAYERS
-from midikg.kg.workspace import FORMAT
 from midikg.mappings.facts import digest
 from midikg.reports import FieldInfo, Info, LinkReport, Prediction
 from midikg.steps.collection import Collection, Edit
 from midikg.steps.linking import link_inputs, link_report
 from midikg.steps.options import GROUPING_COLUMNS, Options
+from midikg.storage.workspace import FORMAT
 
 
 def keep_summary(edit: Edit) -> None:

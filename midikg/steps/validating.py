@@ -19,10 +19,10 @@ from midikg.io.workers import core_count
 from midikg.kg.layers import BIG_LAYERS, loaded_layers
 from midikg.kg.store import open_store
 from midikg.kg.syntax import read_rdf
-from midikg.kg.workspace import Workspace
 from midikg.ontology.checks import Check, checks
 from midikg.ontology.namespaces import MIDI, MK, PREFIXES
 from midikg.ontology.owl import defined_terms
+from midikg.storage.workspace import Workspace
 
 # A larger file goes into a temporary store on disk.
 _TRIPLES_IN_MEMORY = 2_000_000

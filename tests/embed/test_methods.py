@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from midikg.analysis.content import ContentGraph
 from midikg.embed.settings import LinkSettings
 from midikg.embed.vectors import Vectors
 from midikg.errors import InputError
-from midikg.mappings.content import ContentGraph
 from midikg.midi.score import read
 from midikg.predict.evaluate import evaluate
 from midikg.predict.link_method import LinkMethod

@@ -1,6 +1,6 @@
 import pytest
 
-from midikg.linking.facts import instrument_class
+from midikg.linking.match.facts import instrument_class
 from midikg.linking.pieces import PieceDescription, link_pieces
 
 CATALOGUE = """mbid\ttitle\tdisambiguation\tseries_number

@@ -10,9 +10,9 @@ import numpy as np
 import pytest
 from hypothesis import given
 
+from midikg.analysis.key import estimate_key, key_name, music21_key_name
 from midikg.errors import InputError, LimitError
 from midikg.midi import events, names
-from midikg.midi.key import estimate_key, key_name, music21_key_name
 from midikg.midi.score import read
 from tests.midi.smf import END, ODDITIES, ONE_NOTE, TWO_NOTES, chunk, header, meta, midi_files, smf
 from tests.songs import song

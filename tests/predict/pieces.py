@@ -4,7 +4,7 @@ import io
 
 import mido
 
-from midikg.mappings.content import ContentGraph
+from midikg.analysis.content import ContentGraph
 from midikg.midi.score import read
 from midikg.predict.roles.model import predict_roles
 

@@ -67,7 +67,7 @@ def test_stored_files_predict_without_numba_or_scikit_learn(space, model, new, t
         stored.save(tmp_path / name)
     script = """
 import json, sys
-from midikg.mappings.content import ContentGraph
+from midikg.analysis.content import ContentGraph
 from midikg.predict.classifier import TargetModel
 from midikg.predict.space import Space
 made = TargetModel.load("model").predict(Space.load("space").features(ContentGraph.load("graph")))

@@ -4,7 +4,7 @@ import pytest
 from sklearn.metrics import accuracy_score, f1_score
 
 from benchmarks.tasks import load_task
-from midikg.mappings.content import ContentGraph
+from midikg.analysis.content import ContentGraph
 from midikg.predict.classifier import Prediction, TooFewLabelsError
 from midikg.predict.evaluate import evaluate
 from midikg.predict.space import Space

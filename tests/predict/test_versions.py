@@ -1,4 +1,4 @@
-from midikg.mappings.content import ContentGraph
+from midikg.analysis.content import ContentGraph
 from midikg.predict.similar import similar
 from midikg.predict.versions import find_versions
 from tests.predict.pieces import lift, played, rearranged

@@ -4,7 +4,7 @@ import shutil
 
 import pytest
 
-from midikg.kg.workspace import Workspace
+from midikg.storage.workspace import Workspace
 from tests.server.serving import MARKUP, serving
 
 playwright = pytest.importorskip("playwright.sync_api")

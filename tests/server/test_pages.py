@@ -6,13 +6,13 @@ import numpy as np
 import pytest
 import rdflib
 
-from midikg.kg.workspace import Workspace
 from midikg.midi.notes import Notes
 from midikg.ontology.namespaces import BASE, MK, PIECE
 from midikg.project import Project
 from midikg.server.palette import MUTED, ROLE_COLOURS
 from midikg.server.workers.layout import lay_out
 from midikg.server.workers.roll import draw
+from midikg.storage.workspace import Workspace
 from tests.server.serving import serving
 from tests.songs import song
 

@@ -5,8 +5,8 @@ import re
 import pytest
 import rdflib
 
-from midikg.kg.workspace import Workspace
 from midikg.ontology.namespaces import BASE
+from midikg.storage.workspace import Workspace
 from tests.server.serving import MARKUP, serving
 
 PUBLIC = "https://music.example/data/"

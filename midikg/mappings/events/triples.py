@@ -6,6 +6,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
+from midikg.analysis.key import Key, estimate_key, music21_key_name
 from midikg.mappings.events.payloads import data_statement, label, payload_statements
 from midikg.mappings.events.printer import (
     ABSENT,
@@ -20,7 +21,6 @@ from midikg.mappings.events.printer import (
 from midikg.mappings.events.vocabulary import BEND_CENTRE, CHANNEL_CLASSES, CHANNEL_PROPERTIES
 from midikg.midi import events as kinds
 from midikg.midi.events import EventFile, Records
-from midikg.midi.key import Key, estimate_key, music21_key_name
 from midikg.midi.scanner import data_byte_count
 from midikg.midi.score import Score
 from midikg.ontology.namespaces import PIECE

@@ -5,12 +5,12 @@ from collections.abc import Collection
 import numpy as np
 from scipy import sparse
 
+from midikg.analysis.content import ContentGraph
 from midikg.embed.graph import Graph
 from midikg.embed.node2vec import node2vec
 from midikg.embed.settings import Settings
 from midikg.embed.vectors import Vectors
 from midikg.io.arrays import Array
-from midikg.mappings.content import ContentGraph
 from midikg.mappings.content_triples import PAPER_KINDS, paper_edges
 
 # The paper does not state its number of negatives; its code uses 25.

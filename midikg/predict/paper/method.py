@@ -4,10 +4,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
+from midikg.analysis.content import ContentGraph
 from midikg.embed.settings import Settings
 from midikg.embed.vectors import Vectors
 from midikg.errors import require
-from midikg.mappings.content import ContentGraph
 from midikg.predict.calibration import Prediction
 from midikg.predict.held_out import calibrated, piece_groups
 from midikg.predict.paper.embedding import PAPER_SETTINGS, embed_paper, neighbour_means

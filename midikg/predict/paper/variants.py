@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from midikg.analysis.content import ContentGraph
 from midikg.errors import InputError
-from midikg.mappings.content import ContentGraph
 from midikg.mappings.content_triples import PAPER_KINDS
 from midikg.midi.score import read
 

@@ -1,0 +1,1 @@
+"""What the notes mean: key, chords, metre, motifs and versions."""

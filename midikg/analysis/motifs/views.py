@@ -1,0 +1,115 @@
+"""A score seen as tables: of notes, top lines, sounding chords, bars and so on.
+
+Each view has integer columns named after `fields.FIELDS`. A motif is a window of one view's rows,
+and never crosses from one `run` (usually a part) into the next.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from midikg.analysis.motifs import harmony, pitched
+from midikg.analysis.motifs.fields import DRUM_KINDS
+from midikg.analysis.motifs.scans import simultaneous
+from midikg.analysis.motifs.timing import (
+    TOLERANCE_S,
+    Table,
+    View,
+    band,
+    change,
+    firsts,
+    note_table,
+    performance,
+    sixteenths,
+    where_known,
+)
+from midikg.midi import events
+from midikg.midi.score import Score
+
+_KIND_OF_KEY = {key: kind for kind, keys in enumerate(DRUM_KINDS.values()) for key in keys}
+_DRUM_KIND = np.array([_KIND_OF_KEY.get(key, len(DRUM_KINDS) - 1) for key in range(128)])
+# Messages that are treated as three more controllers, by their status.
+_PRESSURE, _BEND, _PROGRAM = 128, 129, 130
+
+
+def make_views(score: Score, roles: Sequence[str]) -> dict[str, View]:
+    """Return every view that has rows. `roles` has one for each part, or is empty."""
+    if not len(score.notes):
+        return {}
+    notes = note_table(score, roles)
+    views = _control_views(score) | {"piece": _piece(score, notes)}
+    is_drum = notes.channel == events.DRUM_CHANNEL
+    if is_drum.any():
+        views |= _drum_views(notes.take(np.flatnonzero(is_drum)))
+    if not is_drum.all():
+        views |= _pitched_views(notes.take(np.flatnonzero(~is_drum)))
+    return views
+
+
+def _pitched_views(notes: Table) -> dict[str, View]:
+    chroma = harmony.beat_chroma(notes.beat, notes.beat + notes.beats, notes.pitch)
+    tonics, chords = harmony.local_tonics(chroma), harmony.beat_chords(chroma)
+    # A note played a little early belongs to the coming beat.
+    beat = np.minimum(notes.beat + 0.1, len(chroma) - 1).astype(np.intp)
+    notes = Table(notes.columns | {"tonic": tonics[beat], "harmony": chords[beat]})
+    lines = pitched.lines(notes.take(np.argsort(notes.part, kind="stable")))
+    slices = pitched.slices(notes)
+    return {
+        "note": pitched.single_notes(notes),
+        "line": lines,
+        "outline": pitched.outlines(lines),
+        "bar": pitched.bars(lines),
+        "part": pitched.parts(lines),
+        "slice": slices,
+        "change": pitched.changes(slices),
+        "beat": harmony.beat_degrees(chroma, tonics),
+        "harmony": harmony.progression(chroma, chords, tonics),
+    }
+
+
+def _drum_views(notes: Table) -> dict[str, View]:
+    kind = _DRUM_KIND[notes.pitch]
+    starts = simultaneous(notes.onset_s, TOLERANCE_S)
+    pace = band(np.diff(notes.onset_s[starts], append=0), 3)
+    kit = {
+        "kit": np.bitwise_or.reduceat(1 << kind, starts),
+        "pace": where_known(change(starts), pace),
+        "position": notes.position[starts],
+    }
+    order = np.argsort(kind.astype(np.uint8), kind="stable")
+    kind, position = kind[order], notes.position[order]
+    starts = firsts((notes.step[order] - position) * 16 + kind)
+    bars = {"run": kind[starts], "drum_kind": kind[starts], "rhythm": sixteenths(position, starts)}
+    hits = performance(notes) | {"drum": notes.pitch, "position": notes.position}
+    return {"drum": hits, "kit": kit, "drum bar": bars}
+
+
+def _control_views(score: Score) -> dict[str, View]:
+    """Every channel message that is not a note, and the first of each kind on each channel."""
+    table = score.file.events
+    rows = np.flatnonzero((table["status"] >= events.CONTROL) & (table["status"] < events.SYSEX))
+    status, first, second = (table[name][rows] for name in ("status", "data1", "data2"))
+    kind, channel = status & 0xF0, (status & 15).astype(np.int32)
+    special = [kind == events.PRESSURE, kind == events.BEND, kind == events.PROGRAM]
+    controller = np.select(special, [_PRESSURE, _BEND, _PROGRAM], first.astype(np.int32) & 127)
+    setting = np.where(special[0] | special[2], first, second)
+    instruments = np.zeros(16, np.int32)
+    instruments[score.notes.channel] = score.notes.program >> 3
+    instruments[events.DRUM_CHANNEL] = 16
+    control = {"controller": controller, "setting": setting, "instrument": instruments[channel]}
+    keys = (channel << 8 | controller).astype(np.uint16)
+    opening = np.sort(np.unique(keys, return_index=True)[1])
+    opening = opening[np.argsort(channel[opening], kind="stable")]
+    setup = control | {"run": channel, "channel": channel}
+    return {
+        "control": Table(control).take(np.flatnonzero(~special[2])).columns,
+        "setup": Table(setup).take(opening).columns,
+    }
+
+
+def _piece(score: Score, notes: Table) -> View:
+    return {
+        "pace": band((notes.onset_s[-1:] + 0.5) / (notes.beat[-1:] + 1), 3),
+        "gap": np.minimum(notes.step[:1], 48) // 6 * 6,
+        "resolution": np.array([score.resolution]),
+    }

@@ -1,0 +1,179 @@
+"""Whole answers from a SPARQL endpoint that caps rows and hides its time-outs."""
+
+import json
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from http.client import HTTPException
+from typing import Any
+from urllib.error import HTTPError
+
+from SPARQLWrapper import JSON, POST, SPARQLWrapper
+from SPARQLWrapper.SPARQLExceptions import EndPointInternalError, SPARQLWrapperException
+
+from midikg.errors import ServiceError
+from midikg.io.services import BUSY_STATUSES, BusyError, UnreachableError, retrying, service_name
+from midikg.linking.catalogues.remote.cache import ResponseCache
+from midikg.version import __version__
+
+# By default Virtuoso refuses to sort past this row, so no query asks for more.
+MAX_ROWS = 10_000
+MAX_ANSWER_BYTES = 2**27
+TIMEOUT_S = 120
+BATCH_SIZE = 100
+
+Row = dict[str, dict[str, str]]
+
+
+class IncompleteError(ServiceError):
+    """The endpoint did not give all of an answer. A smaller question may succeed."""
+
+
+class Endpoint:
+    """Every answer is checked against its own count before it is used or cached."""
+
+    def __init__(self, address: str, cache: ResponseCache) -> None:
+        self.name = service_name(address)
+        self._address, self._cache = address, cache
+
+    def count(self, variables: str, pattern: str) -> int:
+        """Return the number of distinct solutions."""
+        query = f"SELECT DISTINCT {variables} WHERE {{ {pattern} }}"
+        return self._cache.get(f"count {query}", lambda: self._count(query))
+
+    def iris(self, variable: str, pattern: str) -> list[str]:
+        """Return every IRI that `variable` takes, each page starting after the last one."""
+        query = f"SELECT DISTINCT {variable} WHERE {{ {pattern} FILTER(isIRI({variable}))"
+
+        def fetch() -> list[str]:
+            total = self._count(query + " }")
+            found: dict[str, None] = {}
+            after, limit = "", MAX_ROWS
+            while len(found) < total:
+                last = f"FILTER(STR({variable}) > {json.dumps(after, ensure_ascii=False)})"
+                try:
+                    rows = self._ask(f"{query} {last} }} ORDER BY STR({variable}) LIMIT {limit}")
+                except IncompleteError:
+                    if limit <= 10:
+                        raise
+                    limit //= 10
+                    continue
+                page = [row[variable[1:]]["value"] for row in rows]
+                if not page or page[-1] in found:
+                    break
+                found.update(dict.fromkeys(page))
+                after = page[-1]
+            self._check_count(len(found), total)
+            return sorted(found)
+
+        return self._cache.get(query, fetch)
+
+    def batches(
+        self, variables: str, pattern: str, iris: Sequence[str]
+    ) -> Iterator[tuple[int, list[Row]]]:
+        """Yield the solutions with ?root among `iris`, batch by batch, after the batch's size.
+
+        A blank node's label holds only within its batch.
+        """
+        for start in range(0, len(iris), BATCH_SIZE):
+            yield from self._halving(variables, pattern, iris[start : start + BATCH_SIZE])
+
+    def _halving(
+        self, variables: str, pattern: str, iris: Sequence[str]
+    ) -> Iterator[tuple[int, list[Row]]]:
+        terms = " ".join(f"<{iri}>" for iri in iris)
+        query = f"SELECT DISTINCT {variables} WHERE {{ VALUES ?root {{ {terms} }} {pattern} }}"
+
+        def fetch() -> list[Row] | None:
+            try:
+                return self._all_rows(variables, query)
+            except IncompleteError:
+                if len(iris) == 1:
+                    raise
+                return None  # Kept too, so that a resumed job goes straight to the halves.
+
+        rows = self._cache.get(query, fetch)
+        if rows is not None:
+            yield len(iris), rows
+        else:
+            yield from self._halving(variables, pattern, iris[: len(iris) // 2])
+            yield from self._halving(variables, pattern, iris[len(iris) // 2 :])
+
+    def _all_rows(self, variables: str, query: str) -> list[Row]:
+        total = self._count(query)
+        if total > MAX_ROWS:
+            raise IncompleteError(f"{self.name} has over {MAX_ROWS} rows about one resource")
+        rows: list[Row] = []
+        while len(rows) < total:
+            window = f"LIMIT {total - len(rows)} OFFSET {len(rows)}"
+            page = self._ask(f"{query} ORDER BY {variables} {window}")
+            if not page:
+                break
+            if len(page) < total and any(map(_has_passing_label, page)):
+                raise IncompleteError(f"{self.name} cut short an answer that has blank nodes")
+            rows += page
+        self._check_count(len({json.dumps(row, sort_keys=True) for row in rows}), total)
+        return rows
+
+    def _check_count(self, received: int, total: int) -> None:
+        if received != total:
+            raise IncompleteError(
+                f"{self.name} counted {total} rows but sent {received}; try again, or use a dump"
+            )
+
+    def _count(self, query: str) -> int:
+        rows = self._ask(f"SELECT (COUNT(*) AS ?total) WHERE {{ {query} }}")
+        try:
+            return int(rows[0]["total"]["value"])
+        except (LookupError, ValueError) as error:
+            raise IncompleteError(f"{self.name} did not count its rows; try again") from error
+
+    def _ask(self, query: str) -> list[Row]:
+        return retrying(lambda: self._attempt(query))
+
+    def _attempt(self, query: str) -> list[Row]:
+        client = SPARQLWrapper(self._address, returnFormat=JSON, agent=f"midikg/{__version__}")
+        client.setMethod(POST)
+        client.setOnlyConneg(True)
+        client.setTimeout(TIMEOUT_S)
+        client.setQuery(query)
+        timed_out = IncompleteError(f"{self.name} ran out of time; try again later, or use a dump")
+        try:
+            with closing(client.query().response) as response:
+                body = response.read(MAX_ANSWER_BYTES)
+        except TimeoutError:
+            raise timed_out from None
+        except HTTPError as error:
+            message = f"{self.name} answered HTTP {error.code}"
+            if error.code in BUSY_STATUSES:
+                raise BusyError(message, error.headers.get("Retry-After")) from None
+            raise ServiceError(f"{message}; check the endpoint's address") from None
+        except SPARQLWrapperException as error:
+            kind = IncompleteError if isinstance(error, EndPointInternalError) else ServiceError
+            detail = " ".join(str(error).rpartition("Response:")[2].split())[:300]
+            raise kind(f"{self.name} refused a query: {detail}") from None
+        except (OSError, HTTPException) as error:
+            cause = getattr(error, "reason", error)
+            raise UnreachableError(f"{self.name} does not answer ({cause})") from None
+        # Virtuoso sends what it has found so far, and says so only here.
+        if response.status == 206 or response.headers.get("X-SQL-State"):
+            raise timed_out
+        return self._rows(body, response.url)
+
+    def _rows(self, body: bytes, answered_by: str) -> Any:
+        try:
+            return json.loads(body)["results"]["bindings"]
+        except (ValueError, LookupError, TypeError):
+            if body.lstrip().startswith(b"{"):
+                raise IncompleteError(f"{self.name} broke off its answer; try again") from None
+            moved = f", which moved to {answered_by}" if answered_by != self._address else ""
+            raise ServiceError(
+                f"{self.name} did not answer with SPARQL results; check the address{moved}"
+            ) from None
+
+
+def _has_passing_label(row: Row) -> bool:
+    """SPARQL lets a store relabel blank nodes on every page; Virtuoso's nodeID labels last."""
+    return any(
+        term["type"] == "bnode" and not term["value"].startswith("nodeID://")
+        for term in row.values()
+    )

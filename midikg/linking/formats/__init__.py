@@ -1,0 +1,1 @@
+"""Links as files: review tables, SSSOM, the Alignment format and references."""

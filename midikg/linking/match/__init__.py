@@ -1,0 +1,1 @@
+"""Deciding which record of a catalogue a title names."""

@@ -1,0 +1,1 @@
+"""The project folder: its manifest, shards and migrations."""

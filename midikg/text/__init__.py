@@ -1,0 +1,1 @@
+"""What names and embedded text say: titles, people, credits and lyrics."""

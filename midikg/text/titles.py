@@ -1,0 +1,269 @@
+"""Parsing a title into form, number, key, codes, movement, instruments and name."""
+
+import re
+from dataclasses import dataclass, field
+
+from midikg.text.codes import Code, take_codes
+from midikg.text.folding import ROMAN, fold, listed, numeral
+from midikg.text.keys import Key, take_key
+from midikg.text.lexicon import (
+    ENSEMBLE_FORMS,
+    MOVEMENT_FORMS,
+    MULTI_MOVEMENT,
+    TERMS,
+    Term,
+    is_section,
+    terms_of,
+    tokenize,
+)
+from midikg.text.movements import split_title
+
+_QUOTED = re.compile(r"''|(?<![^ (])'(?=\w)|'(?=$|[,)])")
+_SEVERAL = re.compile(r"\bnos[ .]*\d+(?: ?[-,] ?\d+)+|\bnos?[ .]*\d+ ?(?:&|and|et|to) ?\d+\b")
+_DIGIT = re.compile(r"\d")
+_LOWER_CASE_KEY = re.compile(r"[A-Z].* in [a-h]\b")
+_NUMBER_SIGNS = frozenset(["no", "nr", "n", "num", "numero", "number", "nos", "#"])
+_BOOKS = listed("book livre buch libro heft band volume vol cahier teil bk")
+_AFTER = frozenset(["after", "nach", "apres"])
+_ARRANGED = listed("arr arrange arranged arrangement transcription transcr transcribed")
+_SOLO = listed("solo seul seule sola unaccompanied")
+_VOICE_PARTS = frozenset(["part", "parts", "parties", "voice"])  # "two-part inventions"
+WELL_TEMPERED = "well-tempered"
+
+
+@dataclass(slots=True)
+class Title:
+    """The fields of one title. Words are folded, and put into English where the lexicon can."""
+
+    forms: list[str] = field(default_factory=list)
+    number: int = 0
+    book: int = 0
+    key: Key | None = None
+    codes: tuple[Code, ...] = ()
+    owner: str = ""  # the composer whom a code gives away
+    instruments: dict[str, int] = field(default_factory=dict)  # how many; 0 if just "several"
+    name: list[str] = field(default_factory=list)  # the words that no other field explains
+    nickname: list[str] = field(default_factory=list)  # those in quotes, brackets or at the end
+    collection: list[str] = field(default_factory=list)  # the name before a colon
+    movement: list[str] | None = None
+    movement_number: int = 0
+    count: int = 0  # the 12 of "12 Études"
+    plural: bool = False
+    arranged: bool = False
+    unaccompanied: bool = False
+
+
+def parse_title(text: str) -> Title:
+    """Parse a title in English, French, German, Italian or Spanish.
+
+    >>> title = parse_title("Klaviersonate Nr. 14 cis-Moll op. 27 Nr. 2 „Mondschein“: III. Presto")
+    >>> title.forms, title.number, str(title.key), str(title.codes[0])
+    (['sonata'], 14, 'C-sharp minor', 'Op. 27 no. 2')
+    >>> title.instruments, title.nickname, title.movement_number, title.movement
+    ({'piano': 1}, ['moonlight'], 3, ['presto'])
+    """
+    folded = fold(text).replace("_", " ")
+    if "'" in folded:
+        folded = _QUOTED.sub('"', folded)
+    work, movement, movement_number, collection = split_title(folded)
+    title = _parse(work, text)
+    if collection:
+        outer = _parse(collection, text)
+        title.collection, title.book = outer.name + outer.nickname, title.book or outer.book
+    if movement is not None:
+        _add_movement(title, _parse(movement, text), movement_number)
+    elif _ends_in_first_line(title, work):
+        title.movement, title.nickname = title.nickname, []
+    elif len(title.forms) > 1:
+        _find_unmarked_movement(title, work)
+    if title.key and not title.key.mode and _LOWER_CASE_KEY.search(text):
+        title.key = title.key._replace(mode="minor")
+    return title
+
+
+def _ends_in_first_line(title: Title, folded: str) -> bool:
+    """Say whether the title is an opera's name followed by an aria's words in quotes."""
+    is_plain = not (title.forms or title.codes or title.count)
+    return is_plain and bool(title.name and title.nickname) and folded.rstrip().endswith('"')
+
+
+def _add_movement(title: Title, movement: Title, number: int) -> None:
+    """The movement's own key is dropped, since it need not be the work's."""
+    title.movement = movement.forms + movement.name + movement.nickname
+    title.movement_number = number
+    title.codes, title.owner = title.codes + movement.codes, title.owner or movement.owner
+    title.arranged = title.arranged or movement.arranged
+    if not title.forms and not title.name and not title.codes:
+        title.key = title.key or movement.key
+    _find_unmarked_movement(title, "")
+
+
+def _find_unmarked_movement(title: Title, folded: str) -> None:
+    """In "Suite no. 1 Courante" the dance is a movement, but not in "Concerto and Fugue"."""
+    parts = [form for form in title.forms if is_section(form)]
+    if not parts or (MULTI_MOVEMENT.isdisjoint(title.forms) and title.forms[0] != "variations"):
+        return
+    if len(title.forms) == 2 and re.match(r"\W*\w+ (?:and|et|und|e|y) ", folded):
+        return
+    title.forms = [form for form in title.forms if form not in parts]
+    title.movement = parts + (title.movement or [])
+
+
+def _parse(folded: str, typed: str) -> Title:
+    title = Title()
+    if "no" in folded and _SEVERAL.search(folded):
+        title.count, folded = 2, _SEVERAL.sub(" , ", folded)
+    if _DIGIT.search(folded):
+        title.codes, title.owner, folded = take_codes(folded, typed)
+    title.key, folded = take_key(folded)
+    _Reader(title, tokenize(folded)).read()
+    if len(title.forms) > 1 and not ENSEMBLE_FORMS.isdisjoint(title.forms):
+        # In "Bagatelles for Wind Quintet" and "Trio Sonata" the ensemble is not the form.
+        others = [form for form in title.forms if form not in ENSEMBLE_FORMS]
+        title.forms = title.forms if all(map(is_section, others)) else others
+    if WELL_TEMPERED in title.nickname:
+        title.nickname.remove(WELL_TEMPERED)
+        title.name.append(WELL_TEMPERED)
+    return title
+
+
+class _Reader:
+    """Reads the words that remain of a title, from left to right, into its fields."""
+
+    def __init__(self, title: Title, tokens: list[str]) -> None:
+        self.title, self.tokens = title, [*tokens, "", ""]
+        self.position = 0
+        self.quoted = False
+        self.aside = False  # past the main phrase: in brackets, or behind a number, key or code
+        self.quantity = 0
+        self.voices = 0
+
+    def read(self) -> None:
+        title = self.title
+        while token := self.tokens[self.position]:
+            self.position += 1
+            if token == '"':
+                self.quoted = not self.quoted
+            elif token in "(),":
+                opens_aside = token == "(" or self._following().kind in ("form", "cardinal")
+                self.aside = self.aside or bool(title.forms or (title.name and opens_aside))
+            elif token in _BOOKS and self._next_numeral():
+                title.book = self._take_numeral()
+            elif token in _NUMBER_SIGNS and self._next_numeral():
+                self._set_number(self._take_numeral())
+            elif (token[0].isdigit() and token not in TERMS) or (
+                token in ROMAN and self._is_roman_number(token)
+            ):
+                self._read_numeral(token)
+            elif token in _AFTER and (title.forms and not self.quoted):
+                self.aside = True
+            elif token in _SOLO:
+                title.unaccompanied = True
+            elif token in _ARRANGED:
+                title.arranged = self.aside = True
+            else:
+                for term in terms_of(token):
+                    self._read_term(term)
+        if self.voices == 3 and title.forms == ["invention"]:
+            title.forms = ["symphony"]  # Bach called these Sinfonias
+        title.nickname = [word for word in title.nickname if word not in title.forms]
+
+    def _next_numeral(self) -> int:
+        if self.tokens[self.position] == "o":  # what is left of a degree sign
+            self.position += 1
+        return numeral(self.tokens[self.position].rstrip(".aeo"))
+
+    def _take_numeral(self) -> int:
+        value = self._next_numeral()
+        self.position += 1
+        return value
+
+    def _set_number(self, number: int) -> None:
+        if WELL_TEMPERED in self.title.name + self.title.nickname and not self.title.book:
+            self.title.book = number
+        else:
+            self.title.number = self.title.number or number
+        self.aside = self.aside or bool(self.title.forms or self.title.name)
+
+    def _is_roman_number(self, token: str) -> bool:
+        """ "I" is also a word, so it counts only at the end of a phrase."""
+        ends = self.tokens[self.position] in ("", ",", "(", ")", '"')
+        return self.position > 1 and (ends or token != "i") and not self.quoted
+
+    def _read_numeral(self, token: str) -> None:
+        digits = token.rstrip("adehmnorst.") if token[0].isdigit() else token
+        value = numeral(digits[:6])
+        previous = self.tokens[self.position - 2] if self.position > 1 else ""
+        following = self._following()
+        is_known = self.title.forms and (self.title.number or self.title.codes)
+        if digits != token and following.kind != "filler":
+            self._read_term(Term("ordinal", str(value)))
+        elif following.kind == "tempo" or (following.meaning in MOVEMENT_FORMS and is_known):
+            self.title.movement_number = value
+        elif following.meaning in _VOICE_PARTS:
+            self.voices = value
+            self.position += 1
+        elif previous == "a" and value < 13 and following.kind != "instrument":
+            return  # "a 4" counts the voices
+        elif value > 1400 and self.aside:
+            return  # a year
+        elif value > 1400 or self.quoted or (not previous and following.meaning in ("", ",")):
+            self._add_word(str(value))
+        elif following.kind == "instrument" and (following.plural or self.title.forms):
+            self.quantity = value
+        elif not previous or (following.plural and following.kind == "form"):
+            self._read_term(Term("cardinal", str(value)))
+        else:
+            self._set_number(value)
+
+    def _following(self) -> Term:
+        token = self.tokens[self.position]
+        return terms_of(token)[-1] if token else Term("filler", "")
+
+    def _read_term(self, term: Term) -> None:
+        title, kind = self.title, term.kind
+        if kind == "filler" or (
+            len(term.meaning) == 1 and kind == "word" and term.meaning.isascii()
+        ):
+            return
+        if kind == "word" or (
+            self.quoted and (title.forms or kind != "form") and kind != "cardinal"
+        ):
+            self._add_word(term.meaning)
+        elif kind in ("form", "tempo"):
+            if term.meaning not in title.forms:
+                title.forms.append(term.meaning)
+            title.plural = title.plural or term.plural
+        elif kind == "instrument":
+            if not (term.meaning == "keyboard" and WELL_TEMPERED in title.name + title.nickname):
+                title.instruments[term.meaning] = self.quantity or int(not term.plural)
+            self.quantity = 0
+        else:
+            self._read_number_word(term)
+
+    def _read_number_word(self, term: Term) -> None:
+        title, value, following = self.title, int(term.meaning), self._following()
+        if term.kind == "ordinal":
+            if following.meaning in _BOOKS:
+                title.book = value
+                self.position += 1
+            elif following.kind in ("form", "instrument") or title.forms or not title.name:
+                title.number = title.number or value
+            else:
+                self._add_word(term.meaning)
+        elif following.meaning in _VOICE_PARTS:
+            self.voices = value
+            self.position += 1
+        elif (
+            self.position > 1 and self.tokens[self.position - 2] == "a" and title.forms + title.name
+        ):
+            return  # "a quattro" counts the voices
+        elif following.kind == "instrument" and (following.plural or title.forms or title.name):
+            self.quantity = value
+        elif not title.forms and not title.name and not self.quoted and following.meaning:
+            title.count = value
+        else:
+            self._add_word(term.meaning)
+
+    def _add_word(self, word: str) -> None:
+        (self.title.nickname if self.quoted or self.aside else self.title.name).append(word)

@@ -1,0 +1,154 @@
+import gzip
+
+import pytest
+
+from midikg.errors import InputError
+from midikg.linking.catalogues.opening import open_catalogue
+from midikg.ontology.namespaces import BASE, ECRM, MUS
+
+COMMON = """
+    @prefix efrbroo: <http://erlangen-crm.org/efrbroo/> . @prefix : <http://example.org/> .
+    @prefix rdfs: <http://www.w3.org/2000/01/rdf-schema#> .
+"""
+PREFIXES = f"{COMMON} @prefix mus: <{MUS}> . @prefix ecrm: <{ECRM}> ."
+VARIANTS = {
+    "current": f"""{PREFIXES} @base <http://data.doremus.org/vocabulary/> .
+        :work a efrbroo:F22_Self-Contained_Expression ; mus:U71_has_uniform_title "Die Fee" ;
+            mus:U11_has_key <key/fxm> ; mus:U12_has_genre <iaml/genre/op> ;
+            mus:U16_has_catalogue_statement [ mus:U40_has_catalogue_name <catalog/1> ;
+                mus:U41_has_catalogue_number 12 ] ;
+            mus:U13_has_casting [ mus:U23_has_casting_detail [
+                mus:U2_foresees_use_of_medium_of_performance <iaml/mop/oun> ] ] .
+        <catalog/1> <http://www.loc.gov/standards/mods/rdf/v1/#identifier> "AWV" .
+        [] efrbroo:R17_created :work ; ecrm:P9_consists_of
+            [ mus:U31_had_function <function/composer> ;
+              ecrm:P14_carried_out_by [ rdfs:label "Author, Ann" ] ],
+            [ mus:U31_had_function <function/librettist> ;
+              ecrm:P14_carried_out_by [ rdfs:label "Pat Poet" ] ] .""",
+    "2017": f"""{PREFIXES} @base <http://data.doremus.org/vocabulary/> .
+        :work a efrbroo:F22_Self-Contained_Expression ; mus:U70_has_title "Die Fee" ;
+            mus:U11_has_key [ ecrm:P1_is_identified_by "F-sharp minor" ] ;
+            mus:U12_has_genre [ ecrm:P1_is_identified_by "opera" ] ;
+            mus:U16_has_catalogue_statement [ ecrm:P3_has_note "AWV 12" ] ;
+            mus:U13_has_casting [ mus:U23_has_casting_detail [
+                mus:U2_foresees_use_of_medium_of_performance_of_type <iaml/mop/oun> ] ] .
+        [] efrbroo:R17_created :work ; ecrm:P9_consists_of
+            [ mus:U31_had_function_of_type "compositeur"@fr ;
+              ecrm:P14_carried_out_by [ ecrm:P131_is_identified_by "Author, Ann" ] ] .""",
+    "2016": f"""{COMMON} @prefix mus: <http://data.doremus.org/ontology/> .
+        @prefix crm: <http://www.cidoc-crm.org/cidoc-crm/> .
+        :work a mus:Self_Contained_Expression ; crm:P102_has_title "Die Fee"@gergerger ;
+            mus:U11_has_key "F-sharp minor" ;
+            mus:U12_has_genre [ crm:P1_is_identified_by "opera" ] ;
+            mus:U16_has_catalogue_statement [ crm:P3_has_note "AWV 12" ] ;
+            mus:U13_has_casting "orchestra" .
+        [] efrbroo:R17_created :work ; crm:P9_consists_of
+            [ crm:U35_had_function_of_type "compositeur" ;
+              crm:P14_carried_out_by [ crm:P131_is_identified_by "Author, Ann" ] ] .""",
+}
+
+
+def write(folder, name, text):
+    (folder / name).write_text(text, encoding="utf-8")
+    return folder / name
+
+
+@pytest.mark.parametrize("variant", VARIANTS)
+def test_every_doremus_variant_gives_the_same_record(tmp_path, variant):
+    dump = tmp_path / "dump.ttl.gz"
+    dump.write_bytes(gzip.compress(VARIANTS[variant].encode()))
+
+    catalogue = open_catalogue(dump)
+
+    (work,) = catalogue.records
+    assert (catalogue.name, work.id) == ("dump.ttl.gz", "http://example.org/work")
+    assert (work.titles, work.composers) == (("Die Fee",), ("Author, Ann",))
+    assert (work.catalogue_numbers, work.keys) == (("AWV 12",), ("F-sharp minor",))
+    assert (work.genres, work.casting) == (("opera",), ("orchestra",))
+
+
+def test_a_folder_joins_a_dump_with_its_movements_and_vocabularies(tmp_path):
+    write(tmp_path, "works.ttl", VARIANTS["current"].replace("<iaml/genre/op>", "<itema3/genre/7>"))
+    write(
+        tmp_path,
+        "more.ttl",
+        f"""{PREFIXES} <http://data.doremus.org/vocabulary/itema3/genre/7>
+            <http://www.w3.org/2004/02/skos/core#prefLabel> "féerie"@fr, "fairy opera"@en .
+        :work ecrm:P148_has_component :act . :act a efrbroo:F22_Self-Contained_Expression .""",
+    )
+
+    act, work = open_catalogue(tmp_path).records
+
+    assert (act.parent, work.genres) == (work.id, ("fairy opera",))
+
+
+@pytest.mark.parametrize(
+    ("text", "iri"),
+    [
+        ("id,title\na b,Fee", f"{BASE}row/works/a%20b"),
+        ("iri,title\nhttp://example.org/1,Fee", "http://example.org/1"),
+        ("mbid,title\nabc,Fee", "https://musicbrainz.org/work/abc"),
+        ("mbid,title,artist\nabc,Fee,Band", "https://musicbrainz.org/recording/abc"),
+        ("title\nFee", f"{BASE}row/works/1"),
+        ("id,title\n,Fee", f"{BASE}row/works/row-1"),
+    ],
+)
+def test_a_row_is_identified_by_its_id_iri_or_mbid_else_by_its_number(tmp_path, text, iri):
+    assert open_catalogue(write(tmp_path, "works.csv", text)).records[0].id == iri
+
+
+def test_usual_column_names_need_no_mapping(tmp_path):
+    text = "Title,Composer,BWV,Opus,Key\nPartita,Bach,825,1,B-Dur"
+
+    (work,) = open_catalogue(write(tmp_path, "works.csv", text)).records
+
+    assert (work.composers, work.keys) == (("Bach",), ("B-Dur",))
+    assert set(work.catalogue_numbers) == {"bwv 825", "Op. 1"}
+
+
+def test_a_mapping_names_the_columns_of_any_table(tmp_path):
+    write(tmp_path, "werke.csv", "Nr,Werk,Untertitel,Komponist\n7,Fee,Fairy,Author")
+    mapping = """source = "werke.csv"\nname = "Archive"\nnamespace = "http://example.org/w/"
+        [fields]\nid = "Nr"\ntitle = ["Werk", "Untertitel"]\ncomposer = "Komponist" """
+
+    catalogue = open_catalogue(write(tmp_path, "archive.toml", mapping))
+
+    (work,) = catalogue.records
+    assert (catalogue.name, work.id) == ("Archive", "http://example.org/w/7")
+    assert (work.titles, work.composers) == (("Fee", "Fairy"), ("Author",))
+
+
+def test_a_mapping_follows_property_paths_in_any_rdf(tmp_path):
+    graph = ':w a :Work ; rdfs:label "Fee" . :ann :wrote :w ; rdfs:label "Ann Author" .'
+    write(tmp_path, "works.ttl", COMMON + graph)
+    mapping = """source = "works.ttl"\nclass = "ex:Work"\n[prefixes]\nex = "http://example.org/"
+        [fields]\ntitle = "rdfs:label"\ncomposer = "^<http://example.org/wrote>/rdfs:label" """
+
+    (work,) = open_catalogue(write(tmp_path, "works.toml", mapping)).records
+
+    assert (work.titles, work.composers) == (("Fee",), ("Ann Author",))
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "message"),
+    [
+        ("a.csv", "x,y\n1,2", "no title column"),
+        ("a.ttl", COMMON + ":a :b :c .", "field mapping"),
+        ("a.ttl", "this is not Turtle", "not valid"),
+        ("a.pdf", "", "what kind of catalogue"),
+        ("a.toml", "[[", "not a valid field mapping"),
+        ("a.toml", 'source = "a.toml"', "must name a table"),
+        ("a.toml", 'source = "gone.csv"', "does not exist"),
+        ("a.toml", 'source = "t.csv"\n[fields]\ntitel = "x"', "no field 'titel'"),
+        ("a.toml", 'source = "t.csv"\n[fields]\ntitle = 3', "must be text"),
+        ("a.toml", 'source = "t.csv"\n[fields]\ntitle = "x"', "no column 'x'"),
+        ("a.toml", 'source = "g.ttl"\n[fields]\ntitle = "zz:x"', "prefix 'zz'"),
+        ("a.toml", 'source = "g.ttl"\n[fields]\ntitle = "a b"', "not a property path"),
+    ],
+)
+def test_a_bad_catalogue_says_what_is_wrong(tmp_path, name, text, message):
+    write(tmp_path, "t.csv", "title\nFee")
+    write(tmp_path, "g.ttl", COMMON + ":a :b :c .")
+
+    with pytest.raises(InputError, match=message):
+        open_catalogue(write(tmp_path, name, text))

@@ -1,0 +1,58 @@
+import pytest
+
+from midikg.linking.match.linker import match_records
+from midikg.linking.records import Record
+
+RECORDING, WORK = (f"https://musicbrainz.org/{kind}/" for kind in ("recording", "work"))
+TARGETS = [
+    Record(RECORDING + "live", ("Yesterday (live)",), artists=("The Beatles",)),
+    Record(RECORDING + "studio", ("Yesterday",), artists=("The Beatles",)),
+    Record(RECORDING + "cover", ("Yesterday",), artists=("Ray Charles",)),
+    Record(RECORDING + "wall", ("Another Brick in the Wall, Part 2",), artists=("Pink Floyd",)),
+    Record(RECORDING + "stones", ("(I Can't Get No) Satisfaction",), artists=("Rolling Stones",)),
+    Record(RECORDING + "piano", ("Piano Man",), artists=("Billy Joel",)),
+]
+
+
+def accepted(source, targets=TARGETS):
+    links = match_records([source], targets)
+    return [link.target.rpartition("/")[2] for link in links if link.status == "accepted"]
+
+
+@pytest.mark.parametrize(
+    ("title", "artist", "expected"),
+    [
+        ("Yesterday", "Beatles", ["studio"]),
+        ("The Beatles/Yesterday.2.mid", "", ["studio"]),
+        ("pop/Ray Charles - Yesterday.mid", "", ["cover"]),
+        ("I cant get no satisfaction", "The Rolling Stones", ["stones"]),
+        ("Another Brick In The Wall (Pt. II)", "Pink Floyd", ["wall"]),
+        ("JOEL BILLY/Piano Man.mid", "", ["piano"]),
+        ("Piano Mann", "Joel, Billy", ["piano"]),
+        ("Another Brick in the Wall, Part 1", "Pink Floyd", []),
+        ("Yesterday", "Foreigner", []),
+        ("Yesterday", "", []),
+        ("Help", "The Beatles", []),
+    ],
+)
+def test_songs_link_by_artist_and_title(title, artist, expected):
+    assert accepted(Record("s", (title,), artists=(artist,) if artist else ())) == expected
+
+
+def test_a_song_links_to_its_recording_and_to_its_work():
+    work = Record(WORK + "song", ("Yesterday",), ("Paul McCartney",), artists=("The Beatles",))
+
+    links = match_records([Record("s", ("Yesterday",), artists=("Beatles",))], [*TARGETS, work])
+
+    assert [dict(link.facts) for link in links] == [
+        {"artist": ("The Beatles",)},
+        {"artist": ("The Beatles",), "composer": ("Paul McCartney",)},
+    ]
+
+
+def test_a_work_with_only_the_title_in_common_is_left_to_review():
+    work = Record(WORK + "song", ("Yesterday",), ("Paul McCartney",))
+
+    links = match_records([Record("s", ("Yesterday",), artists=("Beatles",))], [work])
+
+    assert [link.status for link in links] == ["review"]

@@ -1,0 +1,245 @@
+import json
+import random
+
+import pytest
+
+from midikg.errors import InputError
+from midikg.linking.match import works
+from midikg.linking.match.linker import match_records
+from midikg.linking.records import Link, Record
+
+
+def outcome(title, *targets, composer="Ann Author", method="default"):
+    """Return what became of a title, as "same 0", "part 1", "review" or "none"."""
+    people = (composer,) if composer else ()
+    records = [
+        target if isinstance(target, Record) else Record(str(n), (target,), people)
+        for n, target in enumerate(targets)
+    ]
+    links = match_records([Record("source", (title,), people)], records, method=method)
+    if links and links[0].status == "accepted":
+        return f"{links[0].relation} {links[0].target}"
+    return "review" if links else "none"
+
+
+@pytest.mark.parametrize(
+    ("title", "target"),
+    [
+        ("Messe h-Moll", "Mass in B minor"),
+        ("Symphonie n° 5 en ut mineur", "Symphony no. 5 in C minor, op. 67"),
+        ("5th Symphony", "Symphony no. 5 in C minor, op. 67"),
+        ("Impromptu in F-sharp major op. 90", "Impromptu Ges-Dur op. 90"),
+        ("Moonlight Sonata", "Klaviersonate Nr. 14 cis-Moll op. 27 Nr. 2 „Mondschein“"),
+        ("Sonata op. 27 no. 2", "Piano Sonata no. 14 in C-sharp minor, op. 27 no. 2"),
+        ("Prelude No. 15 Op. 28", "Prélude en ré bémol majeur, op. 28 n° 15"),
+        ("Hungarian Dance No. 5", "Ungarischer Tanz, WoO 1 Nr. 5"),
+        ("Concierto de Brandenburgo n.º 3", "Brandenburgisches Konzert Nr. 3 G-Dur, BWV 1048"),
+        ("Concerto pour violon", "Violin Concerto in D minor, op. 47"),
+        ("Requiem", "Requiem in D minor, K. 626"),
+        ("Sonata K. 331", "Sonate A-Dur KV 300i"),
+        ("Kreislerianna", "Kreisleriana, op. 16"),
+        ("Träumerei", "Kinderszenen, op. 15: No. 7. Träumerei"),
+        ("Iberia: Triana", "Triana"),
+        ("12 Études, Op. 10: No. 3 in E major", "Étude op. 10 no. 3"),
+        ("Three-Part Invention No. 8", "Sinfonia Nr. 8 F-Dur, BWV 794"),
+        ("Six Bagatelles op. 126", "6 Bagatellen, op. 126"),
+    ],
+)
+def test_one_work_in_other_words_is_accepted(title, target):
+    assert outcome(title, "Serenade no. 2 in A major, op. 160", target) == "same 1"
+
+
+@pytest.mark.parametrize(
+    ("title", "target"),
+    [
+        ("Symphony no. 5 in C minor", "Symphony no. 5 in C major"),
+        ("Symphony no. 5", "Symphony no. 6"),
+        ("Sonata in A major, D. 664", "Sonata in A major, D. 959"),
+        ("Sonata in G major, op. 14 no. 2", "Sonata in G major, op. 49 no. 2"),
+        ("Étude op. 10 no. 3", "Étude op. 10 no. 4"),
+        ("Sonata Hob. XVI:20", "Trio Hob. XV:20"),
+        ("Minuet BWV Anh. 114", "Cantata BWV 114"),
+        ("Prelude and Fugue in C major, WTC I", "Prelude and Fugue in C major, WTC II"),
+        ("Images, Book 1", "Images, Book 2"),
+        ("Sequenza IX", "Sequenza XI"),
+        ("Sonata no. 2", "Symphony no. 2"),
+    ],
+)
+def test_a_conflict_in_key_number_or_catalogue_vetoes(title, target):
+    assert outcome(title, target) == "none"
+
+
+@pytest.mark.parametrize(
+    ("title", "target"),
+    [
+        ("English Suite no. 3", "French Suite no. 3"),
+        ("Suite no. 3", "English Suite no. 3"),
+        ("Violin Sonata no. 5", "Piano Sonata no. 5"),
+        ("Sonata no. 5", "Cello Sonata no. 5"),
+        ("Piano Trio no. 1", "String Trio no. 1"),
+        ("Piano Quartet in E-flat major", "String Quartet in E-flat major"),
+        ("Concerto for 2 Violins in D minor", "Violin Concerto in D minor"),
+        ("Prelude in C minor, BWV 846", "Prelude in C major, BWV 846"),
+        ("Prelude and Fugue, BWV 532", "Prelude and Fugue, BWV 532a"),
+        ("Oboe Concerto op. 11 no. 6 3mov RV 461", "Oboe Concerto op. 11 no. 6, RV 460"),
+        ("Nocturne op. 9", "Nocturne op. 9 no. 2"),
+        ("Hungarian Rhapsody", "Hungarian Rhapsody no. 2"),
+        ("Moments musicaux", "Moments musicaux, op. 16 no. 4"),
+        ("Anthèmes", "Anthèmes II"),
+        ("Carmen", "Carmen Suite"),
+        ("Nutcracker Suite", "The Nutcracker"),
+        ('Sacred Song "Rest, my soul"', 'Sacred Song "Morning has come"'),
+        ("Variations on a Theme of Haydn", "Variations on a Theme of Handel"),
+        ("Sonata in C major", "Sonata no. 50 in C major"),
+        ("Sonata", "Sonata no. 2"),
+        ("Orchestral Suite no. 3", "Cello Suite no. 3"),
+        ("Sonata no. 1 for solo violin", "Sonata no. 1 for violin and harpsichord"),
+        ("String Symphony no. 4", "Symphony no. 4"),
+        ("Trout Quintet", "Die Forelle"),
+        ("Prelude and Fugue in C major, WTC", "Prelude and Fugue in C major, WTC I"),
+        ("Vocalise", "Vocalise (arr. for cello)"),
+    ],
+)
+def test_a_near_twin_is_not_accepted_in_the_works_absence(title, target):
+    assert outcome(title, target) in ("review", "none")
+
+
+@pytest.mark.parametrize(
+    ("work", "other"),
+    [
+        ("Mass in B minor, BWV 232", "Mass in B minor, BWV 232: XVII. Crucifixus"),
+        ("Mass in B minor, BWV 232", "Crucifixus, BWV 232"),
+        ("Suite no. 1, BWV 1007", "Sarabande, BWV 1007"),
+        ("Kinderszenen", "Kinderszenen: Träumerei"),
+        ("Enigma Variations op. 36", "Nimrod (from Enigma Variations op. 36)"),
+        ("Cantata BWV 29", "Sinfonia de la Cantate BWV 29"),
+        ("Les Huguenots", "Les Huguenots « Nobles seigneurs »"),
+        ("Otello, Act 1: Già nella notte densa", "Otello: Fuoco di gioia (Act 1)"),
+        ("12 Études, op. 10", "Étude op. 10 no. 3"),
+        ("Étude op. 10 no. 3", "12 Études, op. 10"),
+        ("Études, op. 10: Étude no. 5", "Douze études op. 10"),
+        ("Nocturne op. 9 no. 2", "Nocturnes, op. 9"),
+        ("Prelude and Fugue, BWV 872", "The Well-Tempered Clavier, Book 2, BWV 870-893"),
+        ("Prelude and Fugue in C-sharp major, WTC II", "Das wohltemperierte Klavier, Teil 2"),
+        ("Brandenburg Concerto no. 3", "Brandenburg Concertos"),
+        ("Impromptu D. 899 no. 3", "4 Impromptus, D. 899"),
+        ("Symphony no. 5: II. Andante", "Symphony no. 5: III. Allegro"),
+    ],
+)
+def test_a_work_is_neither_its_movement_nor_its_collection(work, other):
+    assert outcome(work, other) in ("review", "none")
+    assert outcome(work, other, work) == "same 1"
+
+
+@pytest.mark.parametrize(
+    ("title", "target"),
+    [
+        ("Symphony no. 5: II. Andante con moto", "Symphony no. 5 in C minor, op. 67"),
+        ("Crucifixus BWV 232", "h-Moll-Messe, BWV 232"),
+        ("Fugue BWV 846", "Prelude and Fugue in C major, BWV 846"),
+        ("Minuet in D minor BWV 1007", "Cello Suite no. 1 in G major, BWV 1007"),
+        ("Kinderszenen op. 15 no. 7", "Kinderszenen, op. 15"),
+        ("Egmont Overture", "Egmont, op. 84"),
+    ],
+)
+def test_a_movement_without_a_record_is_a_part_of_its_work(title, target):
+    assert outcome(title, target) == "part 0"
+
+
+def test_a_movement_goes_to_its_own_record_and_the_work_to_the_whole():
+    people = ("Ann Author",)
+    whole = Record("whole", ("Mass in B minor",), people, catalogue_numbers=("BWV 232",))
+    parts = [Record(name, (name,), parent="whole") for name in ("Crucifixus", "Sanctus")]
+
+    assert outcome("Messe BWV 232", *parts, whole) == "same whole"
+    assert outcome("Mass BWV 232: Crucifixus", *parts, whole) == "same Crucifixus"
+    assert outcome("Mass BWV 232: Agnus Dei", *parts, whole) == "part whole"
+
+
+def test_a_movements_record_brings_in_its_cleaned_label():
+    title = "Sonata in A major, BWV 1015: II. Allegro in E major"
+
+    (link,) = match_records([Record("s", ("bwv1015 2mov.mid",))], [Record("t", (title,))])
+
+    assert (link.facts["movement"], link.facts["key"]) == (("Allegro",), ("A major",))
+
+
+def test_two_works_that_fit_equally_are_left_to_review():
+    targets = ["Sonata in A major, D. 664", "Sonata in A major, D. 959"]
+    records = [Record(str(n), (title,), ("Schubert",)) for n, title in enumerate(targets)]
+
+    links = match_records([Record("s", ("Sonata in A major",), ("Schubert",))], records)
+
+    assert [(link.target, link.status) for link in links] == [("0", "review"), ("1", "review")]
+    assert all(link.reason for link in links)
+
+
+def test_one_work_listed_twice_is_no_rival_to_itself():
+    assert outcome("Arabeske op. 18", "Arabesque, op. 18", "Arabeske op. 18").startswith("same")
+
+
+def test_a_key_does_not_single_out_one_of_scarlattis_sonatas():
+    assert (
+        outcome("Sonata in E major", "Sonata in E major, K. 380", composer="Scarlatti") == "review"
+    )
+
+
+@pytest.mark.parametrize(
+    ("composer", "title", "target"),
+    [
+        ("Handel", "Suite no. 1 in G major", "Suite no. 1 in G major, BWV 1007"),
+        ("C.P.E. Bach", "Magnificat in D major", "Magnificat in D major, BWV 243"),
+        ("Scarlatti", "Sonata K. 331", "Sonata in A major, K. 331"),
+        ("Handel", "Concerto grosso op. 6 no. 6", "Concerto grosso in F major, op. 6 no. 6"),
+        ("Brahms", "Symphony no. 1 in C minor", "Symphony no. 1 in C minor"),
+    ],
+)
+def test_a_catalogue_without_composers_is_not_taken_on_trust(composer, title, target):
+    assert outcome(title, Record("0", (target,)), composer=composer) in ("review", "none")
+
+
+def test_many_sources_share_a_target_and_each_link_shows_its_evidence():
+    target = Record("t", ("Englische Suite Nr. 1 A-Dur, BWV 806",))
+    sources = [Record(f"s{n}", (f"Bach/Bwv0806 English Suite n1 0{n}mov .mid",)) for n in (1, 2)]
+
+    links = match_records(sources, [target], catalogue="bwv")
+
+    assert [(link.source, link.target, link.catalogue) for link in links] == [
+        ("s1", "t", "bwv"),
+        ("s2", "t", "bwv"),
+    ]
+    agreed = {(item.field, item.target) for item in links[0].evidence if item.verdict == "agree"}
+    assert agreed >= {("catalogue", "BWV 806"), ("number", "1"), ("title", "english")}
+    assert Link.from_dict(json.loads(json.dumps(links[0].to_dict()))) == links[0]
+
+
+def test_the_papers_method_makes_the_papers_mistake():
+    crucifixus = "Crucifixus, BWV 232"
+
+    assert outcome("Mass in B minor, BWV 232", crucifixus, method="paper") == "same 0"
+    assert (
+        outcome("Italian Concerto", crucifixus, "Italian Concerto in F", method="paper") == "same 1"
+    )
+    assert (
+        outcome("Mass BWV 232", Record("0", (crucifixus,), ("A. Author",)), method="paper")
+        == "none"
+    )
+
+
+def test_an_unknown_method_is_refused():
+    with pytest.raises(InputError, match="default or paper"):
+        match_records([], [], method="best")
+
+
+def test_comparisons_grow_with_the_sources_and_not_with_the_targets(monkeypatch):
+    chance = random.Random(0)
+    names = ["".join(chance.choices("bdfgklmnprstaeiou", k=9)) for _ in range(3000)]
+    targets = [Record(name, (name,), ("Ann Author",)) for name in names]
+    compared = []
+    compare = works.compare_works
+    monkeypatch.setattr(works, "compare_works", lambda *a: compared.append(1) or compare(*a))
+
+    links = match_records(targets[:100], targets)
+
+    assert [link.target for link in links] == names[:100]
+    assert len(compared) < 500
