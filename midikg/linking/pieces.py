@@ -24,12 +24,17 @@ MAX_SPELLINGS = 2000  # the commonest labels of a field that a fact may be respe
 
 @dataclass(frozen=True, slots=True)
 class PieceDescription:
-    """What is known of a piece in words. `labels` are keyed by their columns' cleaned names."""
+    """What is known of a piece. `labels` are keyed by their columns' cleaned names.
+
+    `readings` holds what was read from its text or path: for `title`, `composer`, `artist` and
+    `creator`, pairs of a value and the probability that it is right. Labels take precedence.
+    """
 
     id: str
     paths: Sequence[str] = ()
     labels: Mapping[str, Sequence[str]] = field(default_factory=dict)
     texts: Sequence[str] = ()
+    readings: Mapping[str, Sequence[tuple[str, float]]] = field(default_factory=dict)
 
 
 @collector_paused()
