@@ -12,7 +12,7 @@ import numpy as np
 from benchmarks.build import build_command
 from benchmarks.harness import corpora, markdown, run
 from midikg.io.tables import read_table, write_table
-from midikg.midi.events import DRUM_CHANNEL, NOTE_OFF, NOTE_ON
+from midikg.midi.events import NOTE_OFF, NOTE_ON
 from midikg.midi.score import read
 from midikg.midi.writer import encode
 
@@ -32,10 +32,11 @@ CHANGES = [
 
 
 def altered(data: bytes, semitones: int, stretch: float) -> bytes:
-    file = read(data).file
+    score = read(data)
+    file = score.file
     events = file.events.copy()
     status = events["status"]
-    pitched = np.isin(status & 0xF0, (NOTE_OFF, NOTE_ON)) & (status & 0x0F != DRUM_CHANNEL)
+    pitched = np.isin(status & 0xF0, (NOTE_OFF, NOTE_ON)) & ~score.drum_events()
     events["data1"][pitched] = np.clip(events["data1"][pitched].astype(int) + semitones, 0, 127)
     # Rounding the running total, not each step, keeps the tracks together.
     for track in file.tracks:

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from midikg.midi.events import DRUM_CHANNEL
 from midikg.midi.names import PITCH_CLASS_NAMES
 from midikg.midi.score import Score
 
@@ -22,7 +21,7 @@ _WEIGHT_RANGE_S = (0.01, 4.0)
 def estimate_key(score: Score) -> Key | None:
     """Return the tonic (0 is C) and whether the mode is minor, or None without pitched notes."""
     notes = score.notes
-    pitched = notes.channel != DRUM_CHANNEL
+    pitched = ~notes.is_drum
     if not pitched.any():
         return None
     weights = np.clip(notes.end_s - notes.onset_s, *_WEIGHT_RANGE_S) * pitched

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from midikg.io.arrays import Array
-from midikg.midi.events import DRUM_CHANNEL
 
 if TYPE_CHECKING:
     from midikg.midi.notes import Notes
@@ -21,7 +20,7 @@ def find_groups(notes: "Notes", *, drums: bool = True) -> Array:
     """Return the groups in order of time, repeats included."""
     from midikg.analysis.motifs.scans import simultaneous
 
-    kept = slice(None) if drums else notes.channel != DRUM_CHANNEL
+    kept = slice(None) if drums else ~notes.is_drum
     onset_s, pitch = notes.onset_s[kept], notes.pitch[kept].astype(np.uint64)
     starts = simultaneous(onset_s, TOLERANCE_S)
     bits = np.uint64(1) << (pitch & 63)

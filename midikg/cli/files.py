@@ -189,7 +189,6 @@ def _listed(values: tuple[object, ...]) -> str:
 
 
 def _print_report(path: str, found: "Inspection", *, is_first: bool) -> None:
-    from midikg.midi.events import DRUM_CHANNEL
     from midikg.midi.names import PROGRAM_NAMES
 
     minutes, tenths = divmod(round(found.duration_s * 10), 600)
@@ -214,7 +213,7 @@ def _print_report(path: str, found: "Inspection", *, is_first: bool) -> None:
     rows = []
     for part in found.parts:
         programs = _listed(tuple(PROGRAM_NAMES[program] for program in part.programs))
-        sound = "Drums" if part.channel == DRUM_CHANNEL else programs
+        sound = "Drums" if part.is_drum else programs
         rows.append((part.track, part.channel, part.note_count, sound, part.name))
     if rows:
         say()

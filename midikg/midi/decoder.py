@@ -48,6 +48,7 @@ class Pairing(NamedTuple):
     parts: NDArray[np.int32]
     last_tick: int
     unclosed_notes: int
+    hints: int
 
 
 def decode(data: bytes) -> tuple[EventFile, Pairing]:
@@ -79,7 +80,7 @@ def decode(data: bytes) -> tuple[EventFile, Pairing]:
     if not track_count:
         raise InputError("it has a MIDI header but no track; it may be an incomplete download")
 
-    event_count, note_count, change_count, unclosed = states.item(1)[:4]
+    event_count, note_count, change_count, *counts = states.item(1)[:5]
     file = EventFile(
         data,
         file_format,
@@ -91,7 +92,7 @@ def decode(data: bytes) -> tuple[EventFile, Pairing]:
         data[:start],
         data[fields_end:first_track],
     )
-    pairing = Pairing(notes[1 : note_count + 1], changes[:change_count], parts, last_tick, unclosed)
+    pairing = Pairing(notes[1 : note_count + 1], changes[:change_count], parts, last_tick, *counts)
     return file, pairing
 
 

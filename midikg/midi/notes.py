@@ -8,8 +8,9 @@ from numpy import uint64
 from numpy.typing import NDArray
 
 from midikg.midi.decoder import Pairing
-from midikg.midi.events import DEFAULT_TEMPO, Records
-from midikg.midi.scanner import TEMPO_CHANGE, kernel
+from midikg.midi.devices import LANES, may_reroute, route
+from midikg.midi.events import DEFAULT_TEMPO, DRUM_CHANNEL, EventFile, Records
+from midikg.midi.scanner import SWITCHED, TEMPO_CHANGE, kernel
 
 Integers = NDArray[np.int64]
 Floats = NDArray[np.float64]
@@ -23,7 +24,8 @@ _NEVER = 2**63 - 1
 class Notes:
     """Equal-length arrays, sorted by onset, then track, then order in the file.
 
-    `part` indexes the score's parts, and `event` the file's events (the note-on).
+    `part` indexes the score's parts, and `event` the file's events (the note-on). Where
+    `is_drum` is set, `pitch` selects a drum sound and `program` a kit.
     """
 
     onset_tick: Integers
@@ -34,6 +36,7 @@ class Notes:
     velocity: NDArray[np.uint8]
     channel: NDArray[np.uint8]
     program: NDArray[np.uint8]
+    is_drum: NDArray[np.bool_]
     track: NDArray[np.int32]
     part: NDArray[np.int32]
     event: NDArray[np.int32]
@@ -62,23 +65,27 @@ def frame_ticks_per_second(division: int) -> float:
     return (30_000 / 1001 if frames == 29 else float(frames)) * (division & 0xFF)
 
 
-def perform(pairing: Pairing, division: int) -> Performance:
-    """Merge the tracks' notes, and give each its program and its time."""
-    paired, changes, parts, last_tick, _ = pairing
-    changes = changes.take(changes["tick"].argsort(kind="stable"))
+def perform(file: EventFile, pairing: Pairing) -> Performance:
+    """Merge the tracks' notes, and give each its sound and its time."""
+    paired, changes, parts, last_tick, _, hints = pairing
+    division = file.division
+    sound_changes = changes = changes.take(changes["tick"].argsort(kind="stable"))
     clock = np.empty(len(changes) + 2, _STRETCH)
     stretches, duration_s = _set_clock(
         changes, division, frame_ticks_per_second(division), last_tick, clock
     )
     count = len(paired)
     ticks, seconds = np.empty((2, count), np.int64), np.empty((2, count))
-    values, places = np.empty((4, count), np.uint8), np.empty((3, count), np.int32)
-    order, programs = _by_onset(paired, last_tick), np.zeros(TEMPO_CHANGE + 1, np.uint8)
-    _fill(paired, order, changes, parts, programs, ticks, values, places)
+    values, places = np.empty((5, count), np.uint8), np.empty((3, count), np.int32)
+    if may_reroute(hints):
+        paired, sound_changes = route(file, paired)
+    order, sounds = _by_onset(paired, last_tick), np.zeros(LANES, np.uint8)
+    _fill(paired, order, sound_changes, parts, sounds, ticks, values, places)
     _time(ticks, clock, stretches, seconds)
     columns: tuple[Any, ...] = (
         *(ticks[0], ticks[1], seconds[0], seconds[1]),
-        *(values[0], values[1], values[2], values[3], places[0], places[1], places[2]),
+        *(values[0], values[1], values[2], values[3], values[4].view(np.bool_)),
+        *(places[0], places[1], places[2]),
     )
     return Performance(Notes(*columns), changes, duration_s)
 
@@ -108,12 +115,12 @@ def _fill(
     order: NDArray[np.uint32],
     changes: Records,
     parts: NDArray[np.int32],
-    programs: NDArray[np.uint8],
+    sounds: NDArray[np.uint8],
     ticks: Integers,
     values: NDArray[np.uint8],
     places: NDArray[np.int32],
 ) -> None:
-    """Fill the note columns in order of onset, following each channel's program.
+    """Fill the note columns in order of onset, following the sound of each port and channel.
 
     Tracks have no order in time, so a program change reaches the other tracks' notes at its own
     tick. In its own track it reaches only the notes after it.
@@ -130,11 +137,13 @@ def _fill(
             due = change["tick"]
             if due > onset or (change["track"] == track and change["event"] > note["event"]):
                 break
-            programs[change["channel"]] = change["value"]
+            sounds[change["channel"]] = change["value"]
             done += 1
         ticks[0, position], ticks[1, position] = onset, note["end_tick"]
         values[0, position], values[1, position] = note["pitch"], note["velocity"]
-        values[2, position], values[3, position] = channel, programs[channel]
+        sound = sounds[note["port"] << 4 | channel]
+        values[2, position], values[3, position] = channel, sound & (SWITCHED - 1)
+        values[4, position] = (sound >= SWITCHED) != (channel == DRUM_CHANNEL)
         places[0, position], places[1, position] = track, parts[track, channel]
         places[2, position] = note["event"]
 

@@ -12,6 +12,9 @@ from numpy import uint64
 from numpy.typing import NDArray
 
 from midikg.midi.events import (
+    CONTROL,
+    DEVICE_NAME,
+    DRUM_CHANNEL,
     END_OF_TRACK,
     ESCAPE,
     KEY_PRESSURE,
@@ -21,6 +24,7 @@ from midikg.midi.events import (
     META,
     NO_DELTA,
     NOTE_ON,
+    PORT,
     PRESSURE,
     PROGRAM,
     STANDARD_QUANTITY,
@@ -50,6 +54,7 @@ NOTE = np.dtype(
         ("channel", "u1"),
         ("pitch", "u1"),
         ("velocity", "u1"),
+        ("port", "u1"),
     ],
     align=True,
 )
@@ -61,10 +66,14 @@ CHANGE = np.dtype(
     [("tick", "i8"), ("value", "i4"), ("event", "i4"), ("track", "i4"), ("channel", "i4")]
 )
 TEMPO_CHANGE = 16
-_COUNTS = ("events", "notes", "changes", "open_notes")
+# Added to a program: the channel has drums though General MIDI has none there, or the reverse.
+SWITCHED = 128
+# Signs that a file may choose ports or move the drums. The last two matter only together.
+REROUTED, XG_RESET, DRUM_CHANNEL_BANK = 1, 2, 4
+_COUNTS = ("events", "notes", "changes", "open_notes", "hints")
 # `at` is the end of the last whole event, `status` the running status, `channels` a mask of those
 # with notes, and `closed` whether an end-of-track event was met. For `doubt`, see `scan_track`.
-# `search_hit` is where the last search for a track header ended.
+# `search_hit` is where the last search for a track header ended. `hints` is a mask of those below.
 _POSITION = ("search_hit", "track", "at", "tick", "status", "channels", "closed", "doubt")
 STATE = np.dtype([(name, "i8") for name in _COUNTS + _POSITION])
 
@@ -100,6 +109,23 @@ def add_change(
     change["tick"], change["value"], change["event"] = tick, value, event
     change["track"], change["channel"] = state["track"], channel
     state["changes"] += 1
+
+
+@kernel
+def _bank_hint(channel: int, bank: int) -> int:
+    if channel == DRUM_CHANNEL:
+        return REROUTED if bank == 121 else DRUM_CHANNEL_BANK * (bank < 120)
+    return REROUTED * (bank >= 120 and bank != 121)
+
+
+@kernel
+def _exclusive_hint(data: Bytes, at: int, length: int) -> int:
+    """Look at a message's address alone; `devices` says what the addresses mean."""
+    if data[at] == 0x41 and data[at + 5] >> 4 == 1:
+        return REROUTED * (0 <= 0x15 - int64(data[at + 6]) < length - 9)
+    if data[at] == 0x43 and data[at + 3] == 8:
+        return REROUTED * (data[at + 5] <= 7)
+    return XG_RESET * (data[at] == 0x43)
 
 
 @kernel
@@ -181,7 +207,7 @@ def _scan_channel_events(
                     note["onset_tick"], note["end_tick"], note["next"] = tick, -1, 0
                     note["event"], note["track"] = count, state["track"]
                     note["channel"], note["pitch"] = status & 15, pitch
-                    note["velocity"] = min(int64(data2), 127)
+                    note["velocity"], note["port"] = min(int64(data2), 127), 0
                     if queue["oldest"]:
                         notes[queue["newest"]]["next"] = newest
                     else:
@@ -192,6 +218,8 @@ def _scan_channel_events(
                     note = notes[queue["oldest"]]
                     note["end_tick"], queue["oldest"] = tick, note["next"]
                     state["open_notes"] -= 1
+            elif data1 == 0 and status & 0xF0 == CONTROL:
+                state["hints"] |= _bank_hint(status & 15, data2)
         count += 1
 
         if done + 3 > limit:
@@ -228,6 +256,10 @@ def _scan_payload_event(
         tempo = int64(data[at]) << 16 | int64(data[at + 1]) << 8 | int64(data[at + 2])
         if tempo:
             add_change(changes, state, tick, tempo, state["events"], TEMPO_CHANGE)
+    elif status == SYSEX and length > 7:
+        state["hints"] |= _exclusive_hint(data, at, length)
+    elif meta_type == DEVICE_NAME or (meta_type == PORT and length == 1 and data[at]):
+        state["hints"] |= REROUTED
     state["at"], state["tick"], state["closed"] = at + length, tick, meta_type == END_OF_TRACK
     state["events"] += 1
     return True

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
+from numpy.typing import NDArray
 
 from midikg.errors import InputError
 from midikg.midi import events
@@ -24,13 +25,17 @@ _DESCRIPTIVE_TYPES = (events.TRACK_NAME, events.COPYRIGHT, events.TEXT, events.M
 
 @dataclass(frozen=True, slots=True)
 class Part:
-    """The notes of one channel in one track. `programs` are in order of first use."""
+    """The notes of one channel in one track. `programs` are in order of first use.
+
+    A channel can switch between drums and pitched sounds; `is_drum` tells what most notes are.
+    """
 
     track: int
     channel: int
     note_count: int
     programs: tuple[int, ...]
     name: str | None
+    is_drum: bool
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -77,7 +82,7 @@ class Score:
 
     @cached_property
     def performance(self) -> Performance:
-        return perform(self.pairing, self.file.division)
+        return perform(self.file, self.pairing)
 
     @property
     def duration_s(self) -> float:
@@ -126,9 +131,11 @@ class Score:
     @cached_property
     def parts(self) -> list[Part]:
         notes = self.notes
-        counts = np.bincount(notes.part).tolist()
-        pairs = notes.part.astype(np.int64) << 7 | notes.program
+        counts = np.bincount(notes.part)
+        is_drum = 2 * np.bincount(notes.part[notes.is_drum], minlength=len(counts)) > counts
+        pairs = (notes.part.astype(np.int64) << 7 | notes.program) << 1 | notes.is_drum
         firsts = np.sort(np.unique(pairs, return_index=True)[1])
+        firsts = firsts[notes.is_drum[firsts] == is_drum[notes.part[firsts]]]
         places: dict[int, tuple[int, int]] = {}
         programs: dict[int, list[int]] = {}
         columns = (notes.part, notes.track, notes.channel, notes.program)
@@ -137,9 +144,31 @@ class Score:
             places[part] = track, channel
             programs.setdefault(part, []).append(program)
         return [
-            Part(track, channel, counts[part], tuple(programs[part]), self.track_names.get(track))
+            Part(
+                track,
+                channel,
+                int(counts[part]),
+                tuple(programs[part]),
+                self.track_names.get(track),
+                bool(is_drum[part]),
+            )
             for part, (track, channel) in sorted(places.items())
         ]
+
+    def drum_events(self) -> NDArray[np.bool_]:
+        """Tell for each of the file's events whether it is on a channel that then plays drums."""
+        notes, status = self.notes, self.file.events["status"]
+        channels = np.where(status < events.SYSEX, status & 15, 16)
+        flags = channels == events.DRUM_CHANNEL
+        for channel in np.unique(notes.channel[notes.is_drum != flags[notes.event]]):
+            own, rows = (
+                np.flatnonzero(notes.channel == channel),
+                np.flatnonzero(channels == channel),
+            )
+            own = own[notes.event[own].argsort()]
+            latest = np.searchsorted(notes.event[own], rows, side="right") - 1
+            flags[rows] = notes.is_drum[own[np.maximum(latest, 0)]]
+        return flags
 
     @cached_property
     def track_names(self) -> dict[int, str]:

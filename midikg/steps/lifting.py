@@ -8,7 +8,6 @@ from midikg.analysis.key import estimate_key, music21_key_name
 from midikg.errors import MidikgError
 from midikg.io.sources import Skipped, SourceFile
 from midikg.mappings.core import PartRecord, PieceRecord
-from midikg.midi.events import DRUM_CHANNEL
 from midikg.midi.notation import is_notation, notation_to_midi
 from midikg.midi.score import Score, read
 from midikg.predict.roles.model import PartRole, predict_roles
@@ -88,7 +87,7 @@ def _record(score: Score, roles: list[PartRole], reader: Reader) -> PieceRecord:
                 part.track,
                 part.channel,
                 part.note_count,
-                [] if part.channel == DRUM_CHANNEL else list(part.programs),
+                [] if part.is_drum else list(part.programs),
                 part.name,
                 role.role,
                 round(role.confidence, 4),

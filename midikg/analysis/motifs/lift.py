@@ -11,7 +11,7 @@ from midikg.analysis.motifs.scans import count_motifs
 from midikg.analysis.motifs.views import View, make_views
 from midikg.analysis.note_groups import scramble
 from midikg.io.arrays import Array
-from midikg.midi.events import DEFAULT_TEMPO, DRUM_CHANNEL
+from midikg.midi.events import DEFAULT_TEMPO
 from midikg.midi.score import Score
 
 # A piece keeps the commonest motifs of each family, so a symphony costs little more than a song.
@@ -23,7 +23,7 @@ def core_nodes(score: Score) -> Iterator[Counted]:
     """Yield tempo classes, programs and time signatures; MIDI's default where none is set."""
     microseconds = np.array([tempo for _, tempo in score.tempos] or [DEFAULT_TEMPO])
     yield np.unique_counts(families.TEMPO.pack((6_000_000 + microseconds // 2) // microseconds))
-    programs = score.notes.program[score.notes.channel != DRUM_CHANNEL]
+    programs = score.notes.program[~score.notes.is_drum]
     counts = np.bincount(programs)
     yield families.PROGRAM.pack(np.flatnonzero(counts)), counts[counts > 0]
     metres = [(top, bottom.bit_length() - 1) for _, top, bottom in score.time_signatures]

@@ -38,7 +38,7 @@ def make_views(score: Score, roles: Sequence[str]) -> dict[str, View]:
         return {}
     notes = note_table(score, roles)
     views = _control_views(score) | {"piece": _piece(score, notes)}
-    is_drum = notes.channel == events.DRUM_CHANNEL
+    is_drum = score.notes.is_drum
     if is_drum.any():
         views |= _drum_views(notes.take(np.flatnonzero(is_drum)))
     if not is_drum.all():
@@ -94,8 +94,8 @@ def _control_views(score: Score) -> dict[str, View]:
     controller = np.select(special, [_PRESSURE, _BEND, _PROGRAM], first.astype(np.int32) & 127)
     setting = np.where(special[0] | special[2], first, second)
     instruments = np.zeros(16, np.int32)
-    instruments[score.notes.channel] = score.notes.program >> 3
     instruments[events.DRUM_CHANNEL] = 16
+    instruments[score.notes.channel] = np.where(score.notes.is_drum, 16, score.notes.program >> 3)
     control = {"controller": controller, "setting": setting, "instrument": instruments[channel]}
     keys = (channel << 8 | controller).astype(np.uint16)
     opening = np.sort(np.unique(keys, return_index=True)[1])

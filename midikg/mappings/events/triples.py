@@ -58,6 +58,7 @@ def event_triples(score: Score, *, header: bool = True, turtle: bool = False) ->
 
     note_of = np.full(len(file.events), -1, np.int32)
     note_of[score.notes.event] = np.arange(len(score.notes))
+    is_drum = score.drum_events()
     printer = EventPrinter(syntax, piece, _PROPERTIES)
     for start in range(0, len(file.events), _BLOCK_EVENTS):
         block = slice(start, start + _BLOCK_EVENTS)
@@ -66,7 +67,8 @@ def event_triples(score: Score, *, header: bool = True, turtle: bool = False) ->
         track_of = file.track_of(positions)
         index = positions - file.tracks["first"][track_of]
         first, stop, texts = _ready_statements(score, syntax, events, exceptions[block])
-        values = {"mk:index": index} | _numbers(events, key) | _note_times(score, note_of[block])
+        values = {"mk:index": index} | _numbers(events, key, is_drum[block])
+        values |= _note_times(score, note_of[block])
         table = np.stack([track_of, index, first, stop, *map(values.__getitem__, _PROPERTIES)])
         yield from printer.print(table, texts)
 
@@ -198,7 +200,7 @@ def _data_byte_table(name: str) -> NDArray[np.uint8]:
     return table
 
 
-def _numbers(events: Records, key: Key | None) -> dict[str, Integers]:
+def _numbers(events: Records, key: Key | None, is_drum: Flags) -> dict[str, Integers]:
     status = np.ascontiguousarray(events["status"])
     data1, data2 = (np.minimum(events[name], 127).astype(np.int64) for name in ("data1", "data2"))
     values = {"midi:tick": events["delta"], "mk:absoluteTick": events["tick"]}
@@ -211,7 +213,7 @@ def _numbers(events: Records, key: Key | None) -> dict[str, Integers]:
     degrees = np.full(12, ABSENT)
     if key:
         degrees[(key[0] + np.array(_SCALES[key[1]])) % 12] = range(1, 8)
-    is_pitched = (status < kinds.KEY_PRESSURE) & (status & 15 != kinds.DRUM_CHANNEL)
+    is_pitched = (status < kinds.KEY_PRESSURE) & ~is_drum
     values["midi:scaleDegree"] = np.where(is_pitched, np.tile(degrees, 11)[data1], ABSENT)
 
     for name, column in (("mk:deltaWidth", "delta_width"), ("mk:lengthWidth", "length_width")):

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from midikg.midi.events import DRUM_CHANNEL
 from midikg.midi.score import Score
 from midikg.predict.roles import BASS, DRUMS, HARMONY, MELODY, MELODY_SOLO, ROLES, SOLO
 from midikg.predict.roles.chords import Arrangement, group_chords
@@ -79,7 +78,7 @@ def instrument_families(score: Score) -> np.ndarray:
     """Return the family that plays most of each part's notes, or `DRUM_KIT`."""
     notes, width = score.notes, DRUM_KIT + 1
     family = _FAMILY.take(notes.program)
-    family[notes.channel == DRUM_CHANNEL] = DRUM_KIT
+    family[notes.is_drum] = DRUM_KIT
     counts = np.bincount(notes.part * width + family, minlength=(notes.part.max() + 1) * width)
     return counts.reshape(-1, width).argmax(axis=1)
 

@@ -16,7 +16,6 @@ from midikg.server.workers.child import Reply, answer_requests
 
 COLUMNS = 3600
 _SHORTEST = 4
-_DRUM_CHANNEL = 9
 _FEWEST_ROWS = 36
 # A row for each drum sound would crowd out the pitches.
 _DRUM_ROWS = 8
@@ -64,7 +63,7 @@ def draw(notes: Notes, roles: Sequence[str]) -> str:
 
 def _rows(notes: Notes) -> tuple[Array, int, int]:
     """Return each note's row from the top, the top pitch, and the rows above the drums."""
-    drums, pitch = notes.channel == _DRUM_CHANNEL, notes.pitch.astype(np.int64)
+    drums, pitch = notes.is_drum, notes.pitch.astype(np.int64)
     low, high = (60, 60) if drums.all() else (int(pitch[~drums].min()), int(pitch[~drums].max()))
     margin = max(2, (_FEWEST_ROWS - high + low) // 2)
     top, pitch_rows = high + margin, high - low + 1 + 2 * margin
