@@ -31,7 +31,7 @@ class Batch:
     """Reads the files named on a command line. One that is refused is reported and passed over."""
 
     def __init__(self, inputs: list[str], *, strict: bool = False, encoding: str | None = None):
-        from midikg.midi.meta import check_encoding
+        from midikg.io.encodings import check_encoding
 
         if encoding is not None:
             check_encoding(encoding)

@@ -1,12 +1,12 @@
 """Meta events: which ones can be interpreted, and their text."""
 
-import codecs
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
 
-from midikg.errors import InputError
+from midikg.io.encodings import guess_encoding, is_utf8
 from midikg.midi.events import (
     END_OF_TRACK,
     KEY_SIGNATURE,
@@ -20,8 +20,7 @@ from midikg.midi.events import (
 )
 
 TEXT_TYPES = range(TEXT, LAST_TEXT_TYPE + 1)
-# Texts are a few words long, so any further candidate wins more files wrongly than rightly.
-_LIKELY_ENCODINGS = ("utf-8", "cp1252", "cp932")
+_CONTROLS = re.compile(rb"[\0-\x1f]")
 
 
 def _is_smpte_time(payload: bytes) -> bool:
@@ -72,29 +71,11 @@ def list_meta(file: EventFile) -> list[Meta]:
     return list(map(Meta, *(column.tolist() for column in columns), file.payloads(indices)))
 
 
-def check_encoding(encoding: str) -> None:
-    """Refuse a name that is not a text encoding."""
-    try:
-        b"a".decode(encoding, "replace")
-    except (LookupError, ValueError):
-        raise InputError(
-            f"unknown text encoding {encoding!r}; try utf-8, cp1252 or shift_jis"
-        ) from None
-
-
-def text_encoding(text: bytes, encoding: str | None = None) -> str:
-    """Return the given encoding or a guess. A file can mix them, so each text is judged alone."""
-    if encoding is None and text.isascii():
-        return "utf-8"
-    if encoding is None:
-        import chardet
-
-        # The space keeps a final accented letter from passing for cut-off UTF-8.
-        sample = text.strip(b"\0") + b" "
-        encoding = chardet.detect(sample, include_encodings=_LIKELY_ENCODINGS)["encoding"]
-    return codecs.lookup(encoding or "cp1252").name
-
-
-def decode_text(text: bytes, encoding: str | None = None) -> str:
-    """Return the readable form of a text."""
-    return text.decode(text_encoding(text, encoding), "replace")
+def detect_encoding(metas: list[Meta]) -> str:
+    """Return the encoding of a file's text that is not UTF-8, judged from all of it together."""
+    texts = (
+        _CONTROLS.sub(b" ", meta.payload)
+        for meta in metas
+        if meta.type in TEXT_TYPES and not meta.payload.isascii() and not is_utf8(meta.payload)
+    )
+    return guess_encoding(texts).encoding

@@ -11,6 +11,7 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from midikg.errors import InputError, LimitError, MidikgError, require
+from midikg.io.encodings import guess_encoding
 
 MIDI_SUFFIXES = (".mid", ".midi", ".kar", ".rmi", ".smf")
 _SYNTAXES = {
@@ -46,9 +47,9 @@ def notation_to_midi(path: str, data: bytes) -> list[tuple[str, bytes]]:
     if syntax == "musicxml":
         return [(path, _play(_musicxml(data), syntax))]
 
-    from midikg.midi.meta import decode_text
-
-    text = decode_text(b"\n".join(data.splitlines())).lstrip("\ufeff")
+    lines = data.splitlines()
+    encoding = guess_encoding(line for line in lines if not line.isascii()).encoding
+    text = b"\n".join(lines).decode(encoding, "replace").lstrip("\ufeff")
     if syntax == "humdrum":
         return [(path, _play(text, syntax))]
     shared, *tunes = _TUNE_START.split(text)

@@ -10,10 +10,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from midikg.errors import InputError
+from midikg.io.encodings import EAST_ASIAN, check_encoding, is_utf8
 from midikg.midi import events
 from midikg.midi.damage import Damage, find_damage
 from midikg.midi.decoder import Pairing, decode
-from midikg.midi.meta import Meta, check_encoding, decode_text, is_valid, list_meta
+from midikg.midi.meta import Meta, detect_encoding, is_valid, list_meta
 from midikg.midi.notes import Notes, Performance, frame_ticks_per_second, perform
 from midikg.midi.scanner import TEMPO_CHANGE
 
@@ -191,8 +192,25 @@ class Score:
         lines = (self._one_line(meta) for meta in self.metas if meta.type in _DESCRIPTIVE_TYPES)
         return tuple(dict.fromkeys(filter(None, lines)))
 
+    def text(self, payload: bytes) -> str:
+        """Return the readable form of one or more of the file's text events."""
+        return payload.decode(self.text_encoding(payload), "replace")
+
+    def text_encoding(self, payload: bytes) -> str:
+        """Return the encoding given, or else the file's own, unless an editor has added UTF-8."""
+        if self.encoding:
+            return self.encoding
+        # An East Asian syllable passes for UTF-8 too often to be taken for it.
+        if payload.isascii() or (self._detected not in EAST_ASIAN and is_utf8(payload)):
+            return "utf-8"
+        return self._detected
+
+    @cached_property
+    def _detected(self) -> str:
+        return detect_encoding(self.metas)
+
     def _one_line(self, meta: Meta) -> str:
-        text = decode_text(meta.payload, self.encoding)
+        text = self.text(meta.payload)
         return " ".join("".join(c if c.isprintable() else " " for c in text).split())
 
     def _valid_by_tick(self, meta_type: int) -> list[Meta]:

@@ -25,7 +25,7 @@ class Reader:
 
     def __post_init__(self) -> None:
         if self.encoding:
-            from midikg.midi.meta import check_encoding
+            from midikg.io.encodings import check_encoding
 
             check_encoding(self.encoding)
 

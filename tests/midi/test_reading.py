@@ -113,13 +113,31 @@ def test_only_valid_signatures_are_interpreted():
     assert score.key_signatures == [(0, -2, True)]
 
 
-def test_each_text_is_decoded_in_its_own_encoding_unless_one_is_given():
-    texts = {"千本桜": "shift_jis", "© Fauré": "cp1252", "né ♪": "utf-8", "più": "cp1252"}
-    mixed = smf("".join(meta(1, text.encode(encoding)) for text, encoding in texts.items()))
-    russian = smf(meta(3, "Калинка".encode("cp1251")))
+@pytest.mark.parametrize(
+    ("encoding", "texts"),
+    [
+        ("cp1251", ["Вальс цветов из балета Щелкунчик", "Piano", "и"]),
+        ("koi8-r", ["Подмосковные вечера"]),
+        ("cp1250", ["Antonín Dvořák", "Příliš žluťoučký kůň"]),
+        ("cp1253", ["Τα παιδιά του Πειραιά"]),
+        ("cp932", ["ほんとはこんなにきこえるのに", "千本桜", "Ｐｉａｎｏ"]),
+        ("gbk", ["月亮代表我的心", "茉莉花"]),
+        ("cp949", ["아리랑 고개로 넘어간다"]),
+        ("cp1252", ["La vita è bella", "più", "rò"]),
+        ("cp1252", ["Copyright © 1997 by Jim"]),
+        ("cp1252", ["Prélude à l’après-midi", "Sørensen"]),
+    ],
+)
+def test_a_files_texts_together_show_their_encoding(encoding, texts):
+    data = smf("".join(meta(1, text.encode(encoding)) for text in texts))
+    assert list(read(data).texts) == texts
 
-    assert read(mixed).texts == tuple(texts)
-    assert read(russian, encoding="cp1251").title == "Калинка"
+
+def test_utf8_added_to_older_text_is_read_and_a_given_encoding_wins():
+    mixed = smf(meta(1, "© Fauré".encode("cp1252")) + meta(1, "né ♪".encode()))
+    russian = smf(meta(3, "Да".encode("cp1251")))
+    assert read(mixed).texts == ("© Fauré", "né ♪")
+    assert read(russian, encoding="cp1251").title == "Да"
     for wrong in ("klingon", "hex"):
         with pytest.raises(InputError, match="encoding"):
             read(russian, encoding=wrong)

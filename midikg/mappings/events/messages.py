@@ -4,12 +4,13 @@ import logging
 import math
 
 from midikg.errors import InputError
+from midikg.io.encodings import check_encoding
 from midikg.mappings.events import vocabulary
 from midikg.mappings.events.descriptions import TYPE, Description
 from midikg.mappings.events.payloads import label
 from midikg.mappings.events.vocabulary import BEND_CENTRE, DEFAULT_ENCODING, MICROSECONDS_PER_MINUTE
 from midikg.midi import events
-from midikg.midi.meta import TEXT_TYPES, check_encoding
+from midikg.midi.meta import TEXT_TYPES
 from midikg.midi.scanner import data_byte_count
 
 # Status, two data bytes (the first is the type of a meta event), and payload.

@@ -1,5 +1,6 @@
 """What is stated about an event with a payload: meta, system-exclusive and system events."""
 
+import codecs
 import re
 
 from midikg.mappings.events.printer import Name, Statement, Typed
@@ -13,7 +14,8 @@ from midikg.mappings.events.vocabulary import (
     UNKNOWN_META_CLASS,
 )
 from midikg.midi import events
-from midikg.midi.meta import TEXT_TYPES, decode_text, is_valid, text_encoding
+from midikg.midi.meta import TEXT_TYPES, is_valid
+from midikg.midi.score import Score
 
 # XML, and so RDF/XML and SPARQL's XML results, cannot hold these.
 _CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
@@ -21,8 +23,8 @@ _CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 _PLAIN = re.compile(r"[!-~]([ -~]*[!-~])?")
 
 
-def label(text: bytes, encoding: str | None) -> str:
-    readable = _CONTROLS.sub("", decode_text(text, encoding))
+def label(text: bytes, encoding: str) -> str:
+    readable = _CONTROLS.sub("", text.decode(encoding, "replace"))
     return readable.replace("\r\n", "\n").replace("\r", "\n")
 
 
@@ -31,7 +33,7 @@ def data_statement(data: bytes) -> Statement:
 
 
 def payload_statements(
-    status: int, meta_type: int, payload: bytes, encoding: str | None
+    status: int, meta_type: int, payload: bytes, score: Score
 ) -> list[Statement]:
     """Return the class of an event and its content, interpreted where that loses nothing."""
     if status in EXCLUSIVE_CLASSES:
@@ -47,7 +49,7 @@ def payload_statements(
     if meta_type not in META_CLASSES:
         found.append(("mk:metaType", meta_type))
     if meta_type in TEXT_TYPES:
-        encoding = text_encoding(payload, encoding)
+        encoding = codecs.lookup(score.text_encoding(payload)).name
         text = label(payload, encoding)
         found.append(("rdfs:label", text))
         is_plain = meta_type in LABELLED_TYPES and _PLAIN.fullmatch(text)

@@ -106,7 +106,7 @@ def _container(score: Score) -> list[Statement]:
         found.append(("mk:trackCountError", error))
     syllables = (meta.payload for meta in score.metas if meta.type == kinds.LYRIC)
     if (lyrics := b"".join(syllables)).strip():
-        found.append(("midi:lyrics", label(lyrics, score.encoding)))
+        found.append(("midi:lyrics", label(lyrics, score.text_encoding(lyrics))))
     return found
 
 
@@ -182,7 +182,7 @@ def _statements(
     score: Score, status: int, meta_type: int, data: bytes, running: bool | None
 ) -> list[Statement]:
     if status >= kinds.SYSEX:
-        return payload_statements(status, meta_type, data, score.encoding)
+        return payload_statements(status, meta_type, data, score)
     return [
         *_channel_statements(status),
         *([data_statement(data)] if data else []),
