@@ -9,8 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from midikg.errors import InputError, LimitError
-from midikg.io import cells
-from midikg.io.tables import read_table, write_table
+from midikg.io.tables import cells, read_table, table_encoding, write_table
 
 HEADER = ["path", "composer", "title"]
 BODY = [
@@ -131,16 +130,91 @@ def test_written_cells_are_no_formulas_and_read_back_unchanged(tmp_path, name):
     rows = [{"id": str(number), "=text": text} for number, text in enumerate(HAZARDS)]
     write_table(tmp_path / name, ["id", "=text"], rows)
     assert read_table(tmp_path / name).rows == rows
-    (lines,) = cells.read_sheets(tmp_path / name).values()
-    assert [text for _, (_, text) in lines if text[0] in "=+-@\t"] == ["-0.5"]
+    if name == "t.xlsx":
+        sheet = openpyxl.load_workbook(tmp_path / name).active
+        assert {cell.data_type for row in sheet for cell in row} == {"s"}
+    else:
+        data = (gzip.decompress if name.endswith("gz") else bytes)((tmp_path / name).read_bytes())
+        lines = csv.reader(data.decode().splitlines(), delimiter="," if "csv" in name else "\t")
+        assert [text for _, text in lines if text[0] in "=+-@\t"] == ["-0.5"]
 
 
 _TEXT = st.text("aé日 \t\n\r,;|\"'=-?#\\").map(str.strip)
 
 
-@given(st.lists(st.tuples(_TEXT, _TEXT), max_size=5), st.sampled_from(["t.csv", "t.tsv"]))
+@given(st.lists(st.tuples(_TEXT, _TEXT), max_size=5), st.sampled_from(["t.csv", "t.tsv", "t.xlsx"]))
 def test_any_text_reads_back_unchanged(tmp_path_factory, pairs, name):
     path = tmp_path_factory.getbasetemp() / name
     rows = [{"id": str(n), "a": a, "b": b} for n, (a, b) in enumerate(pairs)]
     write_table(path, ["id", "a", "b"], rows)
+    if name == "t.xlsx":
+        rows = [{key: text.replace("\r\n", "\n") for key, text in row.items()} for row in rows]
     assert read_table(path, expect=["id"]).rows == rows
+
+
+def composers(tmp_path, names, encoding):
+    text = "path,composer\r\n" + "".join(f"{n}.mid,{name}\r\n" for n, name in enumerate(names))
+    return [row["composer"] for row in read_table(saved(tmp_path, text.encode(encoding))).rows]
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names"),
+    [
+        ("cp1250", ["Mieczysław Karłowicz", "Witold Lutosławski"]),
+        ("cp1251", ["Чайковский", "Бах"]),
+        ("cp1253", ["Θεοδωράκης"]),
+        ("cp1254", ["Barış Manço", "Fazıl Say"]),
+        ("cp932", ["坂本龍一", "すぎやまこういち"]),
+        ("cp1252", ["Béla Bartók", "Saint-Saëns", "Nørgård", "Händel", "Frère Albéniz"]),
+        ("cp1252", ["La vita è bella"]),
+        ("cp1252", ["Prélude à l’après-midi", "€5 – œuvre"]),
+    ],
+)
+def test_a_legacy_table_reads_as_it_was_typed(tmp_path, encoding, names):
+    assert composers(tmp_path, names, encoding) == names
+
+
+def test_an_unclear_encoding_stops_until_it_is_named(tmp_path):
+    names = ["Dvořák", "Bartók", "Kodály"]
+    with pytest.raises(InputError, match=r"'Dvořák' in cp1250 .* --table-encoding cp1250"):
+        composers(tmp_path, names, "cp1250")
+    with table_encoding("cp1250"):
+        for encoding in ("cp1250", "utf-8", "utf-8-sig", "utf-16"):
+            assert composers(tmp_path, names, encoding) == names
+
+
+@pytest.mark.parametrize(("usual", "stray"), [("utf-8", "cp1252"), ("cp1252", "utf-8")])
+def test_a_row_in_another_encoding_is_named(tmp_path, usual, stray):
+    rows = "".join(f"{n}.mid,Béla {n} Bartók\n" for n in range(80)).encode(usual)
+    with pytest.raises(InputError, match="line 82: the encoding"):
+        read_table(saved(tmp_path, b"path,composer\n" + rows + "z.mid,Fauré\n".encode(stray)))
+
+
+@pytest.mark.parametrize(
+    ("delimiter", "titles"),
+    [
+        ("\t", ['"Moonlight" Sonata', '"Heroes"', '"Weird Al', 'Mix 12"']),
+        ("\t", ['"Weird Al', 'Mix 12"']),
+        ("\t", ['"Heroes"', "Low"]),
+        ("\t", ['"Hello, Dolly"', 'Mix 12"']),
+        (",", ['"Moonlight" Sonata', 'Mix 12"', 'The "Eroica"']),
+    ],
+)
+def test_quotation_marks_that_are_no_syntax_are_kept(tmp_path, delimiter, titles):
+    lines = [
+        ("path", "title", "composer"),
+        *((f"{n}.mid", t, str(n)) for n, t in enumerate(titles)),
+    ]
+    path = saved(tmp_path, "".join(delimiter.join(line) + "\n" for line in lines))
+    assert [tuple(row.values()) for row in read_table(path, expect=["path"]).rows] == lines[1:]
+
+
+@pytest.mark.parametrize("row", ['a.mid\t"Air, slow"', '"a.mid"\t"Air, slow"'])
+def test_a_spreadsheets_quoting_of_tsv_is_undone(tmp_path, row):
+    rows = read_table(saved(tmp_path, f"path\ttitle\n{row}\n", "t.tsv")).rows
+    assert rows == [{"path": "a.mid", "title": "Air, slow"}]
+
+
+def test_failed_formulas_are_unknown_and_control_characters_harmless(tmp_path):
+    path = saved(tmp_path, "a,b,c\n#REF!,#DIV/0!,\x1b[2Jx\n")
+    assert read_table(path).rows == [{"a": "", "b": "", "c": "x"}]

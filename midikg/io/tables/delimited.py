@@ -1,0 +1,177 @@
+"""CSV and TSV files: their encoding, delimiter and quotation marks."""
+
+import codecs
+import csv
+import gzip
+import io
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from pathlib import Path
+from typing import TextIO
+
+from midikg.errors import InputError
+from midikg.io.encodings import TABLE_ENCODINGS, check_encoding, guess_encoding, is_utf8
+from midikg.io.tables.cells import Line, Sheet, check_size, column_name
+
+# In order of preference: a tab is the least likely to be mere punctuation.
+_DELIMITERS = "\t;,"
+_SNIFFED_CHARACTERS = 16_000
+_ACCENTED_CELL = re.compile(rb"(?<![^\r\n,;\t])[^\r\n,;\t\x80-\xff]*+[\x80-\xff][^\r\n,;\t]*")
+_QUOTED = r'"(?:[^"]|"")*+"'
+_QUOTED_TSV_CELL = re.compile(rf"(?<![^\t\r\n]){_QUOTED}(?![^\t\r\n])")
+_QUOTED_TSV_ROW = re.compile(rf'(?<![^\r\n]){_QUOTED}\t"')
+
+given_encoding: ContextVar[str | None] = ContextVar("given_encoding", default=None)
+
+
+@contextmanager
+def table_encoding(encoding: str) -> Iterator[None]:
+    """Within a `with` block, read in `encoding` every CSV or TSV file that is not Unicode.
+
+    Parameters
+    ----------
+    encoding
+        A name that Python knows, such as "cp1250" or "shift_jis".
+
+    Raises
+    ------
+    InputError
+        If that is not a text encoding.
+    """
+    token = given_encoding.set(check_encoding(encoding))
+    try:
+        yield
+    finally:
+        given_encoding.reset(token)
+
+
+def read_delimited(path: Path, expected: Collection[str]) -> Sheet:
+    """`expected` names columns, whose row no title or list in a cell can blur."""
+    text, encoding = _decode(path, _read(path))
+    opening = text[:_SNIFFED_CHARACTERS].splitlines()
+    delimiter = max(_DELIMITERS, key=lambda each: _likeness(opening, each, expected))
+    lines = io.StringIO(text, newline="").readlines()
+    if delimiter == "\t" and not _quotes_cells(text):
+        rows: Iterator[Line] = enumerate((line.rstrip("\r\n").split("\t") for line in lines), 1)
+    else:
+        rows = _records(path, lines, delimiter)
+    return Sheet("", rows, delimiter=delimiter, encoding=encoding)
+
+
+def _read(path: Path) -> bytes:
+    check_size(path, path.stat().st_size)
+    data = io.BytesIO()
+    with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as stream:
+        while block := stream.read(2**22):
+            data.write(block)
+            check_size(path, data.tell())
+    return data.getvalue()
+
+
+def _decode(path: Path, data: bytes) -> tuple[str, str]:
+    cells = () if data.isascii() else (found[0] for found in _ACCENTED_CELL.finditer(data))
+    # UTF-16 cannot be cut into cells before it is decoded.
+    is_wide = b"\0" in data[:4096]
+    encoding, rival = guess_encoding([data[:4096]] if is_wide else cells, TABLE_ENCODINGS)
+    if given := given_encoding.get():
+        is_unicode = encoding.startswith("utf-16") or (not is_wide and is_utf8(data))
+        encoding = encoding if is_unicode else given
+    elif is_wide and not encoding.startswith("utf"):
+        raise InputError(f"{path} is not text; save it as CSV UTF-8 or xlsx")
+    elif rival:
+        cell = next(
+            found[0]
+            for found in _ACCENTED_CELL.finditer(data)
+            if found[0].decode(encoding, "replace") != found[0].decode(rival, "replace")
+        )
+        raise InputError(
+            f"the encoding of {path} is unclear: a cell reads "
+            f"{cell.decode(rival, 'replace')[:60]!r} in {rival} and "
+            f"{cell.decode(encoding, 'replace')[:60]!r} in {encoding}; add --table-encoding "
+            f"{rival} or --table-encoding {encoding}, or save it as CSV UTF-8 or xlsx"
+        )
+    elif encoding == TABLE_ENCODINGS[0]:
+        for found in _ACCENTED_CELL.finditer(data):
+            if is_utf8(found[0]):
+                raise _mixed(path, data, found.start(), "is UTF-8, while others are not")
+    try:
+        text = data.decode(encoding)
+    except UnicodeDecodeError as error:
+        at = len(data) - len(error.object) + error.start
+        raise _mixed(path, data, at, f"is not {encoding}, as others are") from error
+    return text.removeprefix("\ufeff"), "utf-8-sig" if data.startswith(
+        codecs.BOM_UTF8
+    ) else encoding
+
+
+def _mixed(path: Path, data: bytes, at: int, fault: str) -> InputError:
+    line = len(data[: at + 1].splitlines())
+    return InputError(
+        f"{path}, line {line}: the encoding of this line {fault}; type the line again and save "
+        "the table as CSV UTF-8, or name one encoding with --table-encoding"
+    )
+
+
+def _likeness(lines: list[str], delimiter: str, expected: Collection[str]) -> tuple[float, ...]:
+    """How well a delimiter finds the expected header, or else many rows of one width."""
+    rows = [[cell.strip(' "') for cell in _split(line, delimiter)] for line in lines]
+    hits, is_split = max(
+        ((sum(column_name(cell) in expected for cell in row), len(row) > 1) for row in rows),
+        default=(0, False),
+    )
+    if hits:
+        return hits, is_split
+    widths = Counter(len(row) for row in rows if len(row) > 1)
+    return 0, max((count * (width - 1) / width for width, count in widths.items()), default=0)
+
+
+def _quotes_cells(text: str) -> bool:
+    """Tell whether a TSV file's quotation marks are syntax, as a spreadsheet's are, or content."""
+    if '"' not in text or _QUOTED_TSV_ROW.search(text):
+        return True
+    cells = [cell[1:-1] for cell in _QUOTED_TSV_CELL.findall(text)]
+    # Both a tab and a line end come of two stray marks, in different rows.
+    if any('""' in cell or ("\t" in cell) != ("\n" in cell or "\r" in cell) for cell in cells):
+        return True
+    is_needed = all(("," in cell or ";" in cell or not cell) and "\t" not in cell for cell in cells)
+    return is_needed and 2 * len(cells) == text.count('"')
+
+
+def _split(line: str, delimiter: str) -> list[str]:
+    """Split one line. Quotation marks that do not enclose a whole cell are part of it."""
+    cell = rf"{delimiter}(?: *({_QUOTED})\s*?(?={delimiter}|$)|([^{delimiter}]*))"
+    found = re.findall(cell, delimiter + line.rstrip("\r\n"))
+    return [quoted[1:-1].replace('""', '"') if quoted else bare for quoted, bare in found]
+
+
+def _records(path: Path, lines: list[str], delimiter: str) -> Iterator[Line]:
+    start = 0
+    while start < len(lines):
+        first = start
+        rest = (lines[number] for number in range(first, len(lines)))
+        reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=True, strict=True)
+        try:
+            for cells in reader:
+                yield start + 1, cells
+                start = first + reader.line_num
+        except csv.Error as error:
+            # A stray quotation mark within a line is harmless; one that swallows later rows is not.
+            if first + reader.line_num > start + 1 or "expected after" not in str(error):
+                raise InputError(
+                    f"{path}, line {start + 1}: a quotation mark is not closed, or a cell is too "
+                    f"long ({error}); correct that line"
+                ) from error
+            yield start + 1, _split(lines[start], delimiter)
+            start += 1
+
+
+def write_delimited(stream: TextIO, lines: Iterable[list[str]], delimiter: str) -> None:
+    plain = csv.writer(stream, delimiter=delimiter, lineterminator="\n")
+    quoted = csv.writer(stream, plain.dialect, quoting=csv.QUOTE_ALL)
+    for cells in lines:
+        text = "".join(cells)
+        # Before Python 3.13, csv leaves a lone carriage return unquoted. For tabs, see above.
+        (quoted if "\r" in text or ("\t" in text and "\n" in text) else plain).writerow(cells)
