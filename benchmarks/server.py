@@ -63,7 +63,7 @@ def _serving(project: Path) -> Iterator[httpx.Client]:
 
 def _pages(project: Project, requests: int) -> dict[str, list[str]]:
     """Return addresses by kind of page, about pieces drawn at random."""
-    collection, chance = project.collection(), random.Random(0)
+    collection, chance = project.collection(analysed=True), random.Random(0)
     pieces = chance.sample([p for p, record in collection.pieces.items() if record.parts], requests)
     genres = chance.choices([v[0] for v in collection.facts.known["genre"].values()], k=requests)
     parts = [(piece, collection.pieces[piece].parts[0]) for piece in pieces]
@@ -81,7 +81,7 @@ def _pages(project: Project, requests: int) -> dict[str, list[str]]:
         "Piece as Turtle": [f"/piece/{piece}?format=ttl" for piece in pieces],
         "Piano roll": [f"/piece/{piece}/roll.svg" for piece in pieces],
         "Reasons for a prediction": [f"/piece/{piece}/why?field=genre" for piece in pieces],
-        "Part": [local(part_iri(piece, part.track, part.channel)) for piece, part in parts],
+        "Part": [local(part_iri(piece, f"{part.track}-{part.channel}")) for piece, part in parts],
         "Genre": [local(value_iri("genre", genre)) for genre in genres],
         "Points of the map": ["/map/points?field=genre"] * requests,
         "Review desk": ["/review"] * requests,

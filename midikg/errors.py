@@ -20,6 +20,10 @@ class ProjectError(MidikgError):
     """The project folder cannot do what was asked in its present state."""
 
 
+class BusyProjectError(ProjectError):
+    """Another command is writing to the project, so the same call may succeed later."""
+
+
 class ServiceError(MidikgError):
     """A remote service failed, or its answer was incomplete."""
 

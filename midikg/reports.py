@@ -1,8 +1,32 @@
-"""What the commands of a project return."""
+"""What the methods of a project return. A `piece` is always named by its IRI."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, Literal
+from dataclasses import dataclass, field, fields
+from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
+
+from midikg.errors import require
+
+if TYPE_CHECKING:
+    import pandas
+
+Row = TypeVar("Row")
+
+
+class Rows(list[Row], Generic[Row]):
+    """A list of results of one `kind`, which can become a table."""
+
+    def __init__(self, kind: type[Row], rows: Sequence[Row] = ()) -> None:
+        super().__init__(rows)
+        self.kind = kind
+
+    def to_frame(self) -> "pandas.DataFrame":
+        """Return a pandas DataFrame with a row for each result and a column for each attribute.
+
+        Raises `MissingExtraError` without the `pandas` extra.
+        """
+        kind: Any = self.kind
+        columns = {it.name: [getattr(row, it.name) for row in self] for it in fields(kind)}
+        return require("pandas", extra="pandas").DataFrame(columns)
 
 
 @dataclass(frozen=True)
@@ -79,22 +103,6 @@ class BuildReport:
     completed: CompleteReport | None = None
     unchanged: bool = False
 
-    @classmethod
-    def from_row(cls, row: Mapping[str, Any]) -> "BuildReport":
-        completed = row["completed"]
-        return cls(
-            row["pieces"],
-            AddReport(**row["added"]),
-            [LabelReport(**report) for report in row["labels"]],
-            row["links"] and LinkReport(**row["links"]),
-            completed
-            and CompleteReport(
-                [TargetReport(**target) for target in completed["targets"]],
-                completed["passed_over"],
-            ),
-            unchanged=True,
-        )
-
 
 @dataclass(frozen=True)
 class FieldInfo:
@@ -137,6 +145,7 @@ class Prediction:
     confidence: float
     asserted: bool
     piece: str
+    source: str
 
 
 @dataclass(frozen=True)

@@ -53,6 +53,17 @@ def song(style="waltz", seed=0, *, title=None, bars=16):
     return stream.getvalue()
 
 
+def blend(one, other, seed=70):
+    """Return a song with the parts of two styles at once."""
+    first, second = (mido.MidiFile(file=io.BytesIO(song(style, seed))) for style in (one, other))
+    first.tracks += [
+        mido.MidiTrack(it if it.is_meta else it.copy(channel=it.channel + 3) for it in part)
+        for part in second.tracks[1:]
+    ]
+    first.save(file=(stream := io.BytesIO()))
+    return stream.getvalue()
+
+
 def write_collection(folder, per_style=16, withheld=3):
     """Write `midi/<style>/<n>.mid` and `labels.csv`, with no genre for the first of each style."""
     lines = ["path,genre,title"]

@@ -15,6 +15,7 @@ from midikg.io.arrays import Array, load_arrays, save_arrays
 
 if TYPE_CHECKING:
     from midikg.midi.score import Score
+    from midikg.model.pieces import Roles
 
 _KIND = f"content graph with motif version {MOTIF_VERSION}"
 
@@ -130,3 +131,7 @@ class ContentGraph:
             for (first, first_group), (stop, stop_group) in pairwise(arrays["offsets"].tolist())
         )
         return cls(dict(zip(facts["pieces"], edges, strict=True)))
+
+
+def edges_of(score: "Score", roles: "Roles") -> Edges:
+    return ContentGraph.lift([score], [roles.parts]).edges[score.md5]

@@ -1,10 +1,14 @@
 """Arguments and options that several commands share."""
 
+import inspect
+from collections.abc import Callable
 from enum import StrEnum
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
 from typer import Argument, Option
+
+from midikg.model.options import PRECISION
 
 if TYPE_CHECKING:
     from midikg.project import Project
@@ -40,8 +44,13 @@ Group = Annotated[
     str | None, Option(help="The column whose pieces stay in one fold. Default: work and artist.")
 ]
 MethodName = Annotated[str, Option(help="default, paper, or a PyKEEN model such as TransE.")]
-Precision = Annotated[float, Option(help="The share of asserted predictions that must be right.")]
-Closed = Annotated[bool, Option("--closed", help="The labels name every class that occurs.")]
+Precision = Annotated[
+    float | None,
+    Option(
+        help=f"The share of asserted values that must be right: {PRECISION}, or as last given.",
+    ),
+]
+Closed = Annotated[bool | None, Option(help="The labels name every class that occurs.")]
 Seed = Annotated[int, Option(help="Seeds every random choice.")]
 Strict = Annotated[bool, Option("--strict", help="Refuse damaged files.")]
 Encoding = Annotated[str | None, Option(help="The encoding of the text in the MIDI files.")]
@@ -54,6 +63,26 @@ Layers = Annotated[
 ]
 Base = Annotated[str | None, Option(metavar="IRI", help="Where the IRIs that we mint begin.")]
 Output = Annotated[Path, Option("--output", "-o", help="The file to write.")]
+
+
+_LEARNING = {
+    "group": Group,
+    "method": MethodName,
+    "precision": Precision,
+    "closed": Closed,
+    "seed": Seed,
+}
+Command = TypeVar("Command", bound=Callable[..., Any])
+
+
+def with_learning_options(command: Command) -> Command:
+    """Offer every learning option on a command that takes them as `**learning`."""
+    signature, kind = inspect.signature(command), inspect.Parameter.KEYWORD_ONLY
+    *own, _ = signature.parameters.values()
+    more = [inspect.Parameter(k, kind, default=None, annotation=v) for k, v in _LEARNING.items()]
+    command.__signature__ = signature.replace(parameters=[*own, *more])  # type: ignore[attr-defined]
+    command.__annotations__ |= _LEARNING
+    return command
 
 
 def open_project(

@@ -2,7 +2,7 @@
 
 import shlex
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Unpack
 
 import typer
 
@@ -10,6 +10,7 @@ from midikg.cli import arguments as a
 from midikg.cli.output import say
 from midikg.cli.summaries import count, print_build, print_completion, warn_if_stale
 from midikg.errors import InputError
+from midikg.model.options import LearningKeywords
 
 app = typer.Typer()
 _SUREST = (
@@ -25,20 +26,18 @@ BigLayers = Annotated[
 
 
 @app.command()
+@a.with_learning_options
 def build(
     folder: a.Folder,
     midi: Annotated[list[Path], _MIDI],
     labels: a.Labels = None,
     catalogues: a.Catalogues = None,
     targets: a.Targets = None,
-    group: a.Group = None,
-    precision: a.Precision = 0.95,
-    closed: a.Closed = False,
-    seed: a.Seed = 0,
     strict: a.Strict = False,
     encoding: a.Encoding = None,
     workers: a.Workers = None,
     scheduler: a.Scheduler = None,
+    **learning: Unpack[LearningKeywords],
 ) -> None:
     """Make or update a project: add, link, embed and complete."""
     project = a.open_project(folder, workers, scheduler)
@@ -47,12 +46,9 @@ def build(
         labels=labels or (),
         catalogues=catalogues or (),
         targets=targets or (),
-        group=group,
-        precision=precision,
-        closed=closed,
-        seed=seed,
         strict=strict,
         encoding=encoding,
+        **learning,
     )
     print_build(report, replaced=True)
     warn_if_stale(project)
@@ -83,37 +79,24 @@ def add(
 
 
 @app.command()
+@a.with_learning_options
 def complete(
     folder: a.Folder,
     targets: a.Targets = None,
-    group: a.Group = None,
-    method: a.MethodName = "default",
-    precision: a.Precision = 0.95,
-    closed: a.Closed = False,
-    seed: a.Seed = 0,
     model: Annotated[
         Path | None, typer.Option(help="Apply a file from `save-model`, and train nothing.")
     ] = None,
     workers: a.Workers = None,
     scheduler: a.Scheduler = None,
+    **learning: Unpack[LearningKeywords],
 ) -> None:
     """Learn from the known values and predict the missing ones."""
     project = a.open_project(folder, workers, scheduler)
-    if model and (targets or group or closed or seed or (method, precision) != ("default", 0.95)):
+    if model and (targets or any(learning.values())):
         raise InputError("--model applies the saved targets and thresholds; drop the other options")
-    if scheduler and method != "default":
+    if scheduler and (method := learning.get("method") or "default") != "default":
         raise InputError(f"--scheduler is for the default method; {method} runs on this machine")
-    if model:
-        report = project.apply_model(model)
-    else:
-        report = project.complete(
-            *targets or (),
-            group=group,
-            method=method,
-            precision=precision,
-            closed=closed,
-            seed=seed,
-        )
+    report = project.apply_model(model) if model else project.complete(*targets or (), **learning)
     print_completion(report)
     if not report.targets and not report.passed_over:
         say("There is nothing to learn from; add labels with `midikg add PROJECT --labels TABLE`.")
@@ -139,7 +122,7 @@ def remove(
     project = a.open_project(folder)
     paths = project.remove(*files)
     listed = ", ".join(paths[:_PATHS_LISTED]) + ", …" * (len(paths) > _PATHS_LISTED)
-    left = count(len(project.collection().paths), "piece")
+    left = count(project.info().pieces, "piece")
     say(f"Removed {count(len(paths), 'file')}: {listed}. The project has {left}.")
     warn_if_stale(project)
 

@@ -3,13 +3,14 @@
 from dataclasses import asdict
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, Unpack
 
 import typer
 
 from midikg.cli import arguments as a
 from midikg.cli.output import Format, FormatOption, print_json, print_rows, say
 from midikg.cli.summaries import warn_if_stale
+from midikg.model.options import LearningKeywords
 
 app = typer.Typer()
 
@@ -26,14 +27,13 @@ class ExplanationFormat(StrEnum):
 
 
 @app.command()
+@a.with_learning_options
 def evaluate(
     folder: a.Folder,
     target: Annotated[str, typer.Option(help="The column to predict.")],
-    group: a.Group = None,
     folds: Annotated[
         str, typer.Option(metavar="COLUMN", help="The column of folds, or how many to make.")
     ] = "5",
-    method: a.MethodName = "default",
     variant: Annotated[
         str | None, typer.Option(help="An ablation of the paper's method, such as notes.")
     ] = None,
@@ -41,30 +41,24 @@ def evaluate(
     unseen: Annotated[
         bool, typer.Option("--unseen", help="Keep test pieces out of the embedding too.")
     ] = False,
-    precision: a.Precision = 0.95,
-    closed: a.Closed = False,
-    seed: a.Seed = 0,
     report: Annotated[Path | None, typer.Option(help="Also write this HTML page.")] = None,
     workers: a.Workers = None,
     form: FormatOption = Format.table,
+    **learning: Unpack[LearningKeywords],
 ) -> None:
     """Measure how well a target is predicted, by cross-validation."""
     result = a.open_project(folder, workers).evaluate(
         target,
-        group=group,
         folds=int(folds) if folds.isdecimal() else folds,
-        method=method,
         variant=variant,
         inputs=inputs.value,
         unseen=unseen,
-        precision=precision,
-        closed=closed,
-        seed=seed,
         report=report,
+        **learning,
     )
     figures = result.to_dict()
     if form is Format.json:
-        print_json({"target": target, "method": method} | figures)
+        print_json({"target": target, "method": learning.get("method") or "default"} | figures)
     elif form is Format.csv:
         single = {
             name: value for name, value in figures.items() if not isinstance(value, list | dict)

@@ -1,31 +1,94 @@
-"""The layers, and the N-Triples sections that the small ones are kept in."""
+"""The layers. Small ones are kept as N-Triples sections, and big ones are made when wanted."""
 
 import gzip
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from midikg.errors import InputError
-from midikg.storage.workspace import State
+from midikg.storage.manifest import FileName, Shard
+from midikg.storage.state import State
+
+if TYPE_CHECKING:
+    from midikg.storage.shards import MidiSource
+
+
+@dataclass(frozen=True)
+class BigLayer:
+    """`render` takes the results of the `analyser` by piece, or with none, the pieces' sources."""
+
+    render: Callable[[Any], Iterator[bytes]]
+    analyser: str | None = None
+
+    def stamp(self, shard: Shard) -> str:
+        """Return a name that changes whenever the shard's triples in this layer do."""
+        version = shard.analyses[self.analyser].version if self.analyser else ""
+        return f"{version}@{shard.sources}"
+
+    def material(self, state: State, shards: Sequence[Shard]) -> Any:
+        from midikg.analysis.analysers import ANALYSERS
+        from midikg.storage.shards import read_results, read_sources
+
+        if self.analyser is None:
+            return (source for shard in shards for source in read_sources(state, shard))
+        [analyser] = (it for it in ANALYSERS if it.name == self.analyser)
+        found = (pair for shard in shards for pair in read_results(state, shard, analyser).items())
+        return dict(sorted(found, key=lambda pair: pair[0]))
+
+
+def _edge_triples(layer: str, edges: Mapping[str, Any]) -> Iterator[bytes]:
+    from midikg.analysis.content import ContentGraph
+    from midikg.mappings.content_triples import layer_triples
+
+    return layer_triples(ContentGraph(edges), layer)
+
+
+def _event_triples(sources: Iterable["MidiSource"]) -> Iterator[bytes]:
+    from midikg.mappings.events import event_triples
+    from midikg.midi.score import read
+
+    for source in sources:
+        yield from event_triples(read(source.data, encoding=source.encoding), header=False)
+
 
 SMALL_LAYERS = ("core", "stated", "linked", "predicted")
-BIG_LAYERS = ("notes", "motifs", "events")
-LAYERS = SMALL_LAYERS + BIG_LAYERS
+BIG_LAYERS = {
+    "notes": BigLayer(partial(_edge_triples, "notes"), "edges"),
+    "motifs": BigLayer(partial(_edge_triples, "motifs"), "edges"),
+    "events": BigLayer(_event_triples),
+}
+LAYERS = (*SMALL_LAYERS, *BIG_LAYERS)
 
 
-def layer_named(name: str, among: tuple[str, ...] = LAYERS) -> str:
+def layer_named(name: str, among: Iterable[str] = LAYERS) -> str:
     if name.lower() not in among:
         raise InputError(f"{name!r} is not one of the layers {', '.join(among)}")
     return name.lower()
 
 
 def loaded_layers(state: State) -> list[str]:
-    return [name for name in LAYERS if name in SMALL_LAYERS or name in state.value("loaded", [])]
+    return [name for name in LAYERS if name in SMALL_LAYERS or name in state.manifest.loaded]
 
 
-def read_layer(state: State, layer: str) -> Iterator[bytes]:
-    """Yield a small layer in chunks of whole lines."""
-    prefix = f"triples/{layer}/"
-    return read_sections(path for name in state.keys(prefix) for path in state.files(prefix + name))
+def chosen_layers(state: State, names: Sequence[str]) -> list[str]:
+    """Return the layers with these names; with none, the loaded ones."""
+    if "all" in map(str.lower, names):
+        return list(LAYERS)
+    return list(dict.fromkeys(map(layer_named, names))) or loaded_layers(state)
+
+
+def read_layer(state: State, layer: str, shards: Sequence[Shard] | None = None) -> Iterator[bytes]:
+    """Yield a layer in chunks of whole lines. A big one can be had for some `shards` only."""
+    if layer in SMALL_LAYERS:
+        yield from read_sections(state, section_files(state, layer))
+    elif chosen := state.manifest.shards if shards is None else shards:
+        yield from BIG_LAYERS[layer].render(BIG_LAYERS[layer].material(state, chosen))
+
+
+def section_files(state: State, layer: str) -> list[FileName]:
+    return [it.file for it in state.manifest.index.sections.values() if it.layer == layer]
 
 
 def write_section(path: Path, chunks: Iterable[bytes]) -> None:
@@ -33,13 +96,13 @@ def write_section(path: Path, chunks: Iterable[bytes]) -> None:
         stream.writelines(chunks)
 
 
-def read_sections(paths: Iterable[Path]) -> Iterator[bytes]:
+def read_sections(state: State, files: Iterable[FileName]) -> Iterator[bytes]:
     """Yield chunks of whole lines."""
-    for path in paths:
-        with gzip.open(path, "rb") as stream:
+    for name in files:
+        with state.reading(name) as path, gzip.open(path, "rb") as stream:
             while chunk := stream.read(1 << 20):
                 yield chunk + stream.readline()
 
 
-def lines_in(paths: Iterable[Path]) -> set[bytes]:
-    return {line for chunk in read_sections(paths) for line in chunk.splitlines(True)}
+def lines_in(state: State, files: Iterable[FileName]) -> set[bytes]:
+    return {line for chunk in read_sections(state, files) for line in chunk.splitlines(True)}

@@ -11,8 +11,8 @@ from dataclasses import dataclass
 import pyoxigraph as ox
 
 from midikg.kg.syntax import Chunks, parse_lines
-from midikg.ontology.namespaces import BASE, LAYER
-from midikg.storage.workspace import State, Transaction
+from midikg.ontology.namespaces import BASE, LAYER, MK, XSD
+from midikg.storage.state import State
 
 # A bulk load adds files that every later query must consult, so small changes go in singly.
 _SMALL_CHANGE_BYTES = 1 << 20
@@ -31,22 +31,25 @@ class Change:
 
 
 def open_store(state: State) -> ox.Store:
-    path = state.file("store")
-    return ox.Store.read_only(str(path)) if path else ox.Store()
+    if not (name := state.manifest.index.store):
+        return ox.Store()
+    with state.reading(name) as path:
+        return ox.Store.read_only(str(path))
 
 
 def update_store(
-    transaction: Transaction, changes: Mapping[str, Change], *, afresh: bool, base: str = BASE
+    state: State, changes: Mapping[str, Change], *, afresh: bool, base: str = BASE
 ) -> dict[str, int]:
-    """Give the transaction a store with these changes to each layer, or with nothing else.
+    """Give the state a store with these changes to each layer, or with nothing else.
 
     Return the number of triples that were pruned from each layer.
     """
-    path, earlier = transaction.new_path(".store"), None if afresh else transaction.file("store")
-    if earlier:
-        ox.Store.read_only(str(earlier)).backup(str(path))
-    bulk_loads = transaction.value("bulk_loads", 0) if earlier else 0
-    store, pruned = ox.Store(str(path)), {}
+    index, path = state.manifest.index, state.new_path(".store")
+    if afresh:
+        index.bulk_loads, index.residue = 0, False
+    else:
+        open_store(state).backup(str(path))
+    store, pruned, texts = ox.Store(str(path)), {}, set()
     for layer, change in changes.items():
         graph = ox.NamedNode(LAYER.replace(BASE, base) + layer)
         store.add_graph(graph)
@@ -54,24 +57,32 @@ def update_store(
         for chunk in change.removed:
             for old in parse_lines(chunk):
                 store.remove(ox.Quad(old.subject, old.predicate, old.object, graph))
+                texts |= {old.object} if _is_text(old) else set()
         for batch in _batches(change.added):
             if len(batch) < _SMALL_CHANGE_BYTES:
                 store.load(batch, ox.RdfFormat.N_TRIPLES, to_graph=graph)
             else:
                 store.bulk_load(batch, ox.RdfFormat.N_TRIPLES, to_graph=graph, lenient=True)
-                bulk_loads += 1
+                index.bulk_loads += 1
     store.flush()
+    # Oxigraph keeps the text of deleted triples in its files.
+    index.residue |= any(next(store.quads_for_pattern(None, None, t), None) is None for t in texts)
     # Compacting a new store costs a fraction of loading it, and makes joins much faster.
-    if bulk_loads > (1 if afresh else _BULK_LOADS_BEFORE_COMPACTION):
+    if index.bulk_loads > (1 if afresh else _BULK_LOADS_BEFORE_COMPACTION):
         store.optimize()
-        bulk_loads = 0
+        index.bulk_loads = 0
     del store
     # RocksDB's diary names the folders of this machine.
     for log in path.glob("LOG*"):
         log.unlink()
-    transaction.put_files("store", [path])
-    transaction.put_value("bulk_loads", bulk_loads)
+    index.store = path.name
     return pruned
+
+
+def _is_text(quad: ox.Quad) -> bool:
+    """Whether the object may be the user's words."""
+    is_string = isinstance(quad.object, ox.Literal) and quad.object.datatype.value == XSD + "string"
+    return is_string and quad.predicate.value != MK + "parameters"
 
 
 def _prune(store: ox.Store, graph: ox.NamedNode, subjects: Iterable[str]) -> int:

@@ -11,24 +11,23 @@ from typing import Any, get_args
 from midikg.errors import InputError
 from midikg.io.tables import TABLE_SUFFIXES
 from midikg.linking.catalogues.field_mapping import FieldMapping
-from midikg.linking.catalogues.opening import open_catalogue, row_finder
+from midikg.linking.catalogues.opening import open_catalogue
 from midikg.linking.catalogues.remote import forget_answers, service_address
+from midikg.linking.catalogues.row_names import follow_rows, kept_apart, row_numbers
 from midikg.linking.formats.outputs import output_format, write_links
 from midikg.linking.formats.reference import Scores, read_reference, resolve_reference, score_links
-from midikg.linking.formats.review_table import (
-    Decision,
-    apply_decisions,
-    merge_decisions,
-    read_decisions,
-    warn_of_outdated,
-    write_review,
-)
+from midikg.linking.formats.review_table import read_decisions, warn_of_outdated, write_review
 from midikg.linking.match.linker import match_records
-from midikg.linking.records import Catalogue, Link, Method, Record
+from midikg.linking.records import Catalogue, Method, Record
+from midikg.model.decisions import Decision, merge_decisions, settle_links
+from midikg.model.links import Link
+from midikg.ontology.namespaces import BASE
 
 PathLike = str | os.PathLike[str]
 # A file, a service, or a field mapping whose "source" is one of those.
 Source = PathLike | Mapping[str, Any]
+
+_ROWS = f"{BASE}row/"
 
 log = logging.getLogger("midikg")
 
@@ -95,6 +94,7 @@ class Job:
         reference = read_reference(self.reference) if self.reference else None
         self._decisions(review)  # A mistake in them should show before the long part.
         source, target = self._open(refresh)
+        target = kept_apart(target, source)
         expected = resolve_reference(reference, source, target) if reference else None
         found = match_records(
             source.records, target.records, method=self.method, catalogue=target.name
@@ -108,16 +108,21 @@ class Job:
             warn_of_outdated(self.decisions, copied, current)
         if review:
             write_review(review, found, [*stale, *current])
-        links = apply_decisions(found, current)
+        links = settle_links(found, current)
+        scores = score_links(links, expected) if expected else None
+        # Decisions know a source row by its content; results by its number, to join them to it.
+        numbers = row_numbers(source)
+        links = [replace(link, source=numbers.get(link.source, link.source)) for link in links]
+        sources = numbers.values() or [record.id for record in source.records]
         for path in self.output:
             write_links(path, links)
         linked = {link.source for link in links}
         return MatchResult(
             links=tuple(link for link in links if link.status == "accepted"),
             candidates=tuple(link for link in links if link.status == "review"),
-            unmatched=tuple(record.id for record in source.records if record.id not in linked),
+            unmatched=tuple(iri for iri in sources if iri not in linked),
             review=review,
-            scores=score_links(links, expected) if expected else None,
+            scores=scores,
         )
 
     def _review_table(self) -> Path | None:
@@ -198,15 +203,17 @@ def _still_valid(
     """Split decisions into those that apply, and those whose records are gone."""
     if not decisions:
         return [], []
-    find_source, find_target = row_finder(source), row_finder(target)
-    sources = {record.id for record in source.records}
+    find_source, find_target = follow_rows(source), follow_rows(target)
+    sources, targets = ({record.id for record in side.records} for side in (source, target))
     current, stale = [], []
     for decision in decisions:
-        now_source = find_source(decision.source, decision.source_label)
-        now_target = find_target(decision.target, decision.target_label)
-        if now_source in sources and now_target:
-            moved = replace(decision, source=now_source, target=now_target, catalogue=target.name)
-            current.append(moved)
+        assert decision.link
+        link = replace(decision.link, catalogue=target.name)
+        piece = find_source(link.source, link.source_label)
+        work = find_target(link.target, link.target_label)
+        # A service is asked for some records only, and a user may name any IRI.
+        if piece in sources and (work in targets or not work.startswith(_ROWS)):
+            current.append(replace(decision, link=link).about(piece, work))
         else:
             stale.append(decision)
     if stale:

@@ -13,7 +13,8 @@ from midikg.linking.catalogues.opening import open_catalogue
 from midikg.linking.match.compare import conflicts
 from midikg.linking.match.describe import composer_of, describe, may_single_out
 from midikg.linking.match.linker import by_composer, make_linker
-from midikg.linking.records import Link, Record
+from midikg.linking.records import Record
+from midikg.model.links import Link
 from midikg.text.folding import fold
 from midikg.text.keys import parse_key
 from midikg.text.people import compare_names, parse_people

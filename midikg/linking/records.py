@@ -1,14 +1,10 @@
-"""What link discovery reads (records) and what it returns (links with their evidence)."""
+"""What link discovery reads: the records of a catalogue."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict, dataclass, field
-from typing import Any, Literal
-
-from midikg.text.people import Agreement
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal
 
 Method = Literal["default", "paper"]
-Status = Literal["accepted", "review"]
-Relation = Literal["same", "part"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,55 +46,3 @@ class Catalogue:
     name: str
     records: Sequence[Record]
     namespace: str = ""  # for a table: what was put before a row's identifier to make its IRI
-
-
-@dataclass(frozen=True, slots=True)
-class Evidence:
-    """How one field compares. `weight` is what it added to the score, or took from it."""
-
-    field: str
-    source: str
-    target: str
-    verdict: Agreement
-    weight: float = 0.0
-
-    def __str__(self) -> str:
-        sign = {"agree": "=", "partial": "~", "differ": "≠", "missing": "|"}[self.verdict]
-        return f"{self.field}: {self.source or '?'} {sign} {self.target or '?'}"
-
-
-@dataclass(frozen=True, slots=True)
-class Link:
-    """A source that is the target (`same`) or one of its movements (`part`).
-
-    `score` lies in [0, 1] and ranks candidates; it is not a probability. `reason` says why a link
-    is left to review. `facts` maps a field to the labels that the link brings in once accepted.
-    """
-
-    source: str
-    target: str
-    target_label: str = ""
-    catalogue: str = ""
-    status: Status = "accepted"
-    relation: Relation = "same"
-    score: float = 1.0
-    evidence: tuple[Evidence, ...] = ()
-    facts: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
-    source_label: str = ""
-    reason: str = ""
-
-    @property
-    def explanation(self) -> str:
-        """The evidence on one line."""
-        return "; ".join([*map(str, self.evidence), *filter(None, [self.reason])])
-
-    def to_dict(self) -> dict[str, Any]:
-        """Return plain values that JSON can hold."""
-        return asdict(self)
-
-    @classmethod
-    def from_dict(cls, values: Mapping[str, Any]) -> "Link":
-        """Undo `to_dict`."""
-        evidence = tuple(Evidence(**item) for item in values["evidence"])
-        facts = {name: tuple(labels) for name, labels in values["facts"].items()}
-        return cls(**{**values, "evidence": evidence, "facts": facts})

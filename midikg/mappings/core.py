@@ -1,67 +1,30 @@
 """The `core` layer: what a file says about itself."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import PurePosixPath
-from typing import Any
 
 from midikg.mappings.iris import ROLE_IRIS, part_iri
+from midikg.model.claims import PieceId
+from midikg.model.pieces import PieceSummary, marked_facts, part_key
 from midikg.ontology.namespaces import FILE, PROGRAM
 from midikg.ontology.terms import describe, iri, literal, piece_term, term
 
 
-@dataclass(frozen=True)
-class PartRecord:
-    """One channel of one track, with its best role. Drums have no programs."""
-
-    track: int
-    channel: int
-    note_count: int
-    programs: Sequence[int]
-    name: str | None
-    role: str
-    confidence: float
-    asserted: bool
+def fact_lines(piece: PieceId, result: object) -> list[str]:
+    """State the attributes of an analyser's result that are marked with a term."""
+    facts = marked_facts(result)
+    return describe(piece_term(piece), *((t, literal(v)) for _, t, values in facts for v in values))
 
 
-@dataclass(frozen=True)
-class PieceRecord:
-    """What is kept of a file besides its bytes and edges. `encoding` is one that the user named."""
-
-    md5: str
-    encoding: str | None
-    title: str | None
-    texts: Sequence[str]
-    format: int
-    resolution: int
-    key: str | None
-    duration_s: float
-    note_count: int
-    warnings: Sequence[str]
-    parts: Sequence[PartRecord]
-
-    @classmethod
-    def from_row(cls, row: dict[str, Any]) -> "PieceRecord":
-        parts: dict[str, Any] = {"parts": [PartRecord(**part) for part in row["parts"]]}
-        return cls(**row | parts)
-
-
-def piece_lines(piece: PieceRecord) -> Iterator[str]:
-    parts = [iri(part_iri(piece.md5, part.track, part.channel)) for part in piece.parts]
+def piece_lines(piece: PieceId, summary: PieceSummary) -> Iterator[str]:
+    parts = [iri(part_iri(piece, part_key(part.track, part.channel))) for part in summary.parts]
     yield from describe(
-        piece_term(piece.md5),
+        piece_term(piece),
         ("rdf:type", term("midi:Piece")),
         ("rdf:type", term("midi:Pattern")),
-        ("mk:embeddedTitle", literal(piece.title) if piece.title else None),
-        ("midi:format", literal(piece.format)),
-        ("midi:resolution", literal(piece.resolution)),
-        ("midi:key", literal(piece.key) if piece.key else None),
-        ("mk:durationSeconds", literal(piece.duration_s)),
-        ("mk:noteCount", literal(piece.note_count)),
-        *(("mk:warning", literal(name)) for name in piece.warnings),
         *(("mk:hasPart", part) for part in parts),
     )
-    for subject, part in zip(parts, piece.parts, strict=True):
+    for subject, part in zip(parts, summary.parts, strict=True):
         yield from describe(
             subject,
             ("rdf:type", term("mk:Part")),

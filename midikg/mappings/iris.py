@@ -2,8 +2,8 @@
 
 from functools import cache, lru_cache
 
-from midikg.mappings.facts import TITLE, value_key
 from midikg.midi.names import ROLES
+from midikg.model.fields import TITLE, value_key
 from midikg.ontology.namespaces import BASE, DCTERMS, MK
 from midikg.ontology.terms import minted
 
@@ -21,12 +21,12 @@ KNOWN_FIELDS = {
 ROLE_IRIS = {role: MK + role.title().replace("+", "") for role in ROLES}
 
 
-def part_iri(piece: str, track: int, channel: int) -> str:
-    return f"{BASE}part/{piece}/{track}-{channel}"
+def part_iri(piece: str, part: str) -> str:
+    return f"{BASE}part/{piece}/{part}"
 
 
-def role_prediction_iri(piece: str, track: int, channel: int) -> str:
-    return f"{BASE}prediction/{piece}/{track}-{channel}"
+def role_prediction_iri(piece: str, part: str) -> str:
+    return f"{BASE}prediction/{piece}/{part}"
 
 
 @cache
@@ -36,4 +36,4 @@ def field_iri(field: str) -> str:
 
 @lru_cache(maxsize=1 << 16)
 def value_iri(field: str, value: str) -> str:
-    return minted("value", field, value_key(value))
+    return minted("value", field, value_key(field, value))

@@ -1,23 +1,7 @@
 """The `stated`, `linked` and `predicted` layers."""
 
-import json
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
-from typing import Any
+from collections.abc import Collection, Iterable, Iterator, Mapping
 
-from midikg.mappings.core import PieceRecord
-from midikg.mappings.facts import (
-    LINK,
-    TITLE,
-    Facts,
-    LinkRow,
-    Predicted,
-    StatedRole,
-    Values,
-    digest,
-    supplied,
-    value_key,
-)
 from midikg.mappings.iris import (
     KNOWN_FIELDS,
     ROLE_IRIS,
@@ -26,39 +10,30 @@ from midikg.mappings.iris import (
     role_prediction_iri,
     value_iri,
 )
+from midikg.model.claims import Claim, PieceId, Run
+from midikg.model.decisions import ACCEPTED_IN_REVIEW
+from midikg.model.digests import digest
+from midikg.model.fields import LINK, TEXT_FIELDS, value_key
+from midikg.model.links import Link
+from midikg.model.pieces import Roles, part_key
+from midikg.model.resolver import Cells, Facts
 from midikg.ontology.terms import describe, iri, line, literal, minted, piece_term, term
 
 FieldValue = tuple[str, str]
 
 
-@dataclass(frozen=True)
-class Run:
-    """How a set of predictions was made."""
-
-    model: str
-    parameters: Mapping[str, Any]
-    seed: int | None
-    version: str
-
-    @property
-    def term(self) -> str:
-        return iri(minted("run", digest(self.model, self.parameters_json, self.seed, self.version)))
-
-    @property
-    def parameters_json(self) -> str:
-        return json.dumps(self.parameters, sort_keys=True, ensure_ascii=False)
-
-
-def stated_lines(facts: Facts, roles: Iterable[StatedRole]) -> Iterator[str]:
+def stated_lines(facts: Facts) -> Iterator[str]:
     yield from _plain_lines(facts.stated)
-    for role in roles:
-        part = iri(part_iri(role.piece, role.track, role.channel))
-        yield from describe(part, ("mk:role", iri(ROLE_IRIS[role.role])))
+    for role in facts.roles:
+        part = iri(part_iri(role.piece, role.part))
+        yield from describe(part, ("mk:role", iri(ROLE_IRIS[role.value])))
     for decision in facts.decisions:
+        if decision.verdict is None:
+            continue
         if decision.field == LINK:
             question = [("mk:work", iri(decision.value))]
         else:
-            value = _value_term(decision.field, decision.value)
+            value = _value_term(decision.field, facts.spelling(decision.field, decision.value))
             question = [("mk:field", iri(field_iri(decision.field))), _value_statement(value)]
         yield from describe(
             iri(minted("decision", decision.id)),
@@ -67,78 +42,68 @@ def stated_lines(facts: Facts, roles: Iterable[StatedRole]) -> Iterator[str]:
             ("mk:verdict", literal(decision.verdict)),
             *question,
         )
-    yield from (_encodes_line(link) for link in facts.links if link["decided"])
-    yield from _value_lines(facts, _stated_values(facts), described=())
+    yield from (_encodes_line(x) for x in facts.links if x.reason == ACCEPTED_IN_REVIEW)
+    yield from _value_lines(_stated_values(facts), described=())
 
 
 def linked_lines(facts: Facts) -> Iterator[str]:
     yield from _plain_lines(facts.linked)
     for link in facts.links:
-        node = iri(minted("link", link["source"], digest(link["target"], link["catalogue"])))
-        if link["status"] == "accepted" and not link["decided"]:
+        node = iri(minted("link", link.source, digest(link.target, link.catalogue)))
+        if link.status == "accepted" and link.reason != ACCEPTED_IN_REVIEW:
             yield _encodes_line(link)
-        yield from describe(piece_term(link["source"]), ("mk:link", node))
+        yield from describe(piece_term(link.source), ("mk:link", node))
         yield from describe(
             node,
             ("rdf:type", term("mk:Link")),
-            ("mk:work", iri(link["target"])),
-            ("mk:status", literal(link["status"])),
-            ("mk:score", literal(float(link["score"]))),
-            ("mk:evidence", literal(link["explanation"])),
-            ("mk:catalogueName", literal(link["catalogue"])),
-            *(("mk:supplies", _value_term(*pair)) for pair in _brought_in(link)),
+            ("mk:work", iri(link.target)),
+            ("mk:status", literal(link.status)),
+            ("mk:score", literal(float(link.score))),
+            ("mk:evidence", literal(link.explanation)),
+            ("mk:catalogueName", literal(link.catalogue)),
+            *(("mk:supplies", _value_term(*pair)) for pair in _brought_in(facts, link)),
         )
-        yield from describe(iri(link["target"]), ("rdfs:label", literal(link["target_label"])))
-    yield from _value_lines(facts, _linked_values(facts), described=_stated_values(facts))
+        yield from describe(iri(link.target), ("rdfs:label", literal(link.target_label)))
+    yield from _value_lines(_linked_values(facts), described=_stated_values(facts))
 
 
-def predicted_lines(
-    facts: Facts, predictions: Sequence[Predicted], runs: Mapping[str, Run]
-) -> Iterator[str]:
-    run_terms = {field: run.term for field, run in runs.items()}
-    for p in predictions:
-        yield from _prediction_lines(
-            minted("prediction", p.piece, p.field, value_key(p.value)),
-            (piece_term(p.piece), iri(field_iri(p.field)), _value_term(p.field, p.value)),
-            p.confidence,
-            p.asserted,
-            run_terms[p.field],
+def predicted_lines(facts: Facts, runs: Mapping[str, Run]) -> Iterator[str]:
+    """State what midikg has inferred. `runs` are by the claims' origin."""
+    run_terms = {origin: run_term(run) for origin, run in runs.items()}
+    claims = [*(c for c in _claims_in(facts.standing) if c.asserted), *facts.suggested]
+    for c in claims:
+        address = minted("prediction", c.piece, c.field, value_key(c.field, c.value))
+        triple = piece_term(c.piece), iri(field_iri(c.field)), _value_term(c.field, c.value)
+        yield from prediction_lines(address, triple, c.confidence, c.asserted, run_terms[c.origin])
+        yield from describe(
+            iri(address),
+            ("mk:source", literal(c.source)),
+            *(("mk:reason", literal(reason)) for reason in c.reasons),
         )
-    values = [(p.field, p.value) for p in predictions]
-    yield from _value_lines(facts, values, _stated_values(facts) + _linked_values(facts))
+    values = [(claim.field, claim.value) for claim in claims]
+    yield from _value_lines(values, _stated_values(facts) + _linked_values(facts))
 
 
-def role_lines(
-    pieces: Iterable[PieceRecord], stated: Iterable[StatedRole], run: Run
-) -> Iterator[str]:
-    overruled, run_term = {(role.piece, role.track, role.channel) for role in stated}, run.term
-    for piece in pieces:
-        for part in piece.parts:
-            if (piece.md5, part.track, part.channel) not in overruled:
-                subject = iri(part_iri(piece.md5, part.track, part.channel))
-                yield from _prediction_lines(
-                    role_prediction_iri(piece.md5, part.track, part.channel),
-                    (subject, term("mk:role"), iri(ROLE_IRIS[part.role])),
-                    part.confidence,
-                    part.asserted,
-                    run_term,
+def role_lines(roles: Mapping[PieceId, Roles], stated: Iterable[Claim], run: Run) -> Iterator[str]:
+    overruled, made_by = {(role.piece, role.part) for role in stated}, run_term(run)
+    for piece, found in roles.items():
+        for role in found.parts:
+            if (piece, part := part_key(role.track, role.channel)) not in overruled:
+                triple = iri(part_iri(piece, part)), term("mk:role"), iri(ROLE_IRIS[role.role])
+                address = role_prediction_iri(piece, part)
+                yield from prediction_lines(
+                    address, triple, role.confidence, role.asserted, made_by
                 )
 
 
-def version_lines(pairs: Iterable[tuple[str, str, float]], run: Run) -> Iterator[str]:
-    run_term = run.term
-    for first, second, score in pairs:
-        for one, other in ((first, second), (second, first)):
-            triple = (piece_term(one), term("mk:versionOf"), piece_term(other))
-            yield from _prediction_lines(
-                minted("version", one, other), triple, score, True, run_term
-            )
+def run_term(run: Run) -> str:
+    return iri(minted("run", digest(run.model, run.parameters_json, run.seed, run.version)))
 
 
 def run_lines(run: Run) -> Iterator[str]:
     software = iri(minted("software", run.version))
     yield from describe(
-        run.term,
+        run_term(run),
         ("rdf:type", term("prov:Activity")),
         ("mk:model", literal(run.model)),
         ("mk:parameters", literal(run.parameters_json)),
@@ -153,7 +118,7 @@ def run_lines(run: Run) -> Iterator[str]:
     )
 
 
-def _prediction_lines(
+def prediction_lines(
     address: str, triple: tuple[str, str, str], confidence: float, asserted: bool, run: str
 ) -> Iterator[str]:
     subject, predicate, value = triple
@@ -172,7 +137,7 @@ def _prediction_lines(
 
 
 def _value_term(field: str, value: str) -> str:
-    return literal(value) if field == TITLE else iri(value_iri(field, value))
+    return literal(value) if field in TEXT_FIELDS else iri(value_iri(field, value))
 
 
 def _value_statement(value: str) -> tuple[str, str]:
@@ -180,43 +145,45 @@ def _value_statement(value: str) -> tuple[str, str]:
     return "mk:literalValue" if value.startswith('"') else "mk:value", value
 
 
-def _plain_lines(values: Values) -> Iterator[str]:
-    for field, pieces in values.items():
-        predicate = iri(field_iri(field))
-        for piece, held in pieces.items():
-            for value in held:
-                yield line(piece_term(piece), predicate, _value_term(field, value))
+def _claims_in(cells: Cells) -> Iterator[Claim]:
+    return (claim for pieces in cells.values() for claims in pieces.values() for claim in claims)
 
 
-def _encodes_line(link: LinkRow) -> str:
-    predicate = term("mk:encodes" if link["relation"] == "same" else "mk:encodesPartOf")
-    return line(piece_term(link["source"]), predicate, iri(link["target"]))
+def _plain_lines(cells: Cells) -> Iterator[str]:
+    for c in _claims_in(cells):
+        yield line(piece_term(c.piece), iri(field_iri(c.field)), _value_term(c.field, c.value))
 
 
-def _brought_in(link: LinkRow) -> list[FieldValue]:
-    return supplied(link) if link["status"] == "accepted" else []
+def _encodes_line(link: Link) -> str:
+    predicate = term("mk:encodes" if link.relation == "same" else "mk:encodesPartOf")
+    return line(piece_term(link.source), predicate, iri(link.target))
+
+
+def _brought_in(facts: Facts, link: Link) -> list[FieldValue]:
+    return [(c.field, facts.spelling(c.field, c.value)) for c in link.claims() if c.asserted]
 
 
 def _stated_values(facts: Facts) -> list[FieldValue]:
-    held = {(f, v) for f, pieces in facts.stated.items() for vs in pieces.values() for v in vs}
-    return sorted(held | {(d.field, d.value) for d in facts.decisions if d.field != LINK})
+    decided = (it for it in facts.decisions if it.field != LINK and it.verdict)
+    held = {(claim.field, claim.value) for claim in _claims_in(facts.stated)}
+    return sorted(held | {(it.field, facts.spelling(it.field, it.value)) for it in decided})
 
 
 def _linked_values(facts: Facts) -> list[FieldValue]:
-    return [pair for link in facts.links for pair in _brought_in(link)]
+    return [pair for link in facts.links for pair in _brought_in(facts, link)]
 
 
 def _value_lines(
-    facts: Facts, values: Collection[FieldValue], described: Collection[FieldValue]
+    values: Collection[FieldValue], described: Collection[FieldValue]
 ) -> Iterator[str]:
     """Describe values and their fields, except those that a stronger layer describes."""
-    taken = {value_iri(*pair) for pair in described}
+    taken = set(described)
     for field, value in dict.fromkeys(values):
-        if field != TITLE and value_iri(field, value) not in taken:
+        if field not in TEXT_FIELDS and (field, value) not in taken:
             yield from describe(
                 iri(value_iri(field, value)),
                 ("rdf:type", term("mk:Value")),
-                ("rdfs:label", literal(facts.spelling(field, value))),
+                ("rdfs:label", literal(value)),
                 ("mk:field", iri(field_iri(field))),
             )
     for field in sorted({f for f, _ in values} - {f for f, _ in described} - set(KNOWN_FIELDS)):

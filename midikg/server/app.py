@@ -14,6 +14,7 @@ from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from midikg.errors import MidikgError, ProjectError
+from midikg.project.base import Where
 from midikg.server import descriptions, endpoint
 from midikg.server.guards import Guard
 from midikg.server.media import HTML
@@ -21,7 +22,6 @@ from midikg.server.pages import editor, embedding, home, piece, resources, revie
 from midikg.server.pages.rendering import render
 from midikg.server.settings import Settings
 from midikg.server.site import Site, site_of
-from midikg.steps.options import Where
 
 
 def create_app(folder: Where, settings: Settings) -> Starlette:

@@ -8,7 +8,6 @@ import tempfile
 import threading
 from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
 
 import pyoxigraph as ox
 
@@ -17,8 +16,8 @@ from midikg.kg import layers
 from midikg.kg.export import rebased
 from midikg.kg.store import Change, open_store, update_store
 from midikg.ontology.namespaces import BASE
-from midikg.steps.exporting import layer_chunks
-from midikg.storage.workspace import State, Workspace
+from midikg.storage.state import State
+from midikg.storage.workspace import Workspace
 
 
 @dataclass(frozen=True)
@@ -30,7 +29,8 @@ class Served:
 
     @property
     def path(self) -> str | None:
-        return str(path) if (path := self.holder.file("store")) else None
+        store = self.holder.manifest.index.store
+        return str(self.holder.path(store)) if store else None
 
     @cached_property
     def store(self) -> ox.Store:
@@ -62,7 +62,9 @@ class PublicStore:
         changes = {}
         for layer in layers.SMALL_LAYERS if earlier else layers.loaded_layers(state):
             change = (
-                _change(earlier, state, layer) if earlier else Change(layer_chunks(state, layer))
+                _change(earlier, state, layer)
+                if earlier
+                else Change(layers.read_layer(state, layer))
             )
             changes[layer] = Change(
                 rebased(change.added, self._base), rebased(change.removed, self._base)
@@ -76,15 +78,10 @@ class PublicStore:
 
 def _bulk(state: State) -> object:
     """Name what a difference of sections cannot follow."""
-    return state.file_names("records"), state.value("loaded", [])
+    return state.manifest.shards, state.manifest.loaded
 
 
 def _change(earlier: State, state: State, layer: str) -> Change:
-    before, now = _sections(earlier, layer), _sections(state, layer)
-    old, new = layers.lines_in(before - now), layers.lines_in(now - before)
+    before, now = (set(layers.section_files(it, layer)) for it in (earlier, state))
+    old, new = layers.lines_in(earlier, before - now), layers.lines_in(state, now - before)
     return Change([b"".join(new - old)], [b"".join(old - new)])
-
-
-def _sections(state: State, layer: str) -> set[Path]:
-    prefix = f"triples/{layer}/"
-    return {path for name in state.keys(prefix) for path in state.files(prefix + name)}

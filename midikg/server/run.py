@@ -9,12 +9,12 @@ import uvicorn
 
 from midikg.errors import InputError, ProjectError
 from midikg.ontology.namespaces import PIECE
+from midikg.project.base import Where
 from midikg.server.app import create_app
 from midikg.server.guards import MOST_BODY_BYTES, is_loopback
 from midikg.server.pages.listing import listing_of
 from midikg.server.settings import Settings
 from midikg.server.site import Site
-from midikg.steps.options import Where
 
 
 def serve(folder: Where, settings: Settings, announce: Callable[[str], object]) -> None:
@@ -54,7 +54,7 @@ def serve(folder: Where, settings: Settings, announce: Callable[[str], object]) 
 def _read_ahead(site: Site) -> None:
     """Read what the first requests need, so that no visitor waits for it."""
     site.served()
-    for piece in listing_of(site.project.collection()).pieces[:1]:
+    for piece in listing_of(site.collection()).pieces[:1]:
         with suppress(ProjectError):
             site.project.similar(PIECE + piece, 1)
 

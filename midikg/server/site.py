@@ -11,10 +11,11 @@ from midikg.io.workers import core_count
 from midikg.kg.export import checked_base
 from midikg.ontology.namespaces import BASE, PIECE
 from midikg.project import Project
+from midikg.project.base import Where
 from midikg.server.public_store import PublicStore, Served
 from midikg.server.settings import Settings
 from midikg.server.workers.pool import Pool
-from midikg.steps.options import Where
+from midikg.storage.collection import Collection
 
 
 class Site:
@@ -23,7 +24,7 @@ class Site:
         self.folder = Path(folder).absolute()
         self.title = Path(folder).resolve().name.removesuffix(".kg")
         self.project = Project(folder)
-        self.project.collection()
+        self.collection()
         # A project of its own, so that pages keep their tables while a decision is written.
         self.writer, self.writing = Project(folder), asyncio.Lock()
         self.token = secrets.token_urlsafe()
@@ -42,12 +43,11 @@ class Site:
         resolves = settings.base and public.scheme in ("http", "https") and self.base[-1] == "/"
         self.resources_path = public.path if resolves else "/id/"
 
+    def collection(self) -> Collection:
+        return self.project.collection(analysed=True)
+
     def served(self) -> Served:
-        state = self.project.collection().state
-        if self.base != BASE and state.value("loaded"):
-            # The rebased copy of a big layer is made from the edges.
-            state = self.project.collection(edges=True).state
-        return self.store.of(state)
+        return self.store.of(self.collection().state)
 
     def public(self, address: str) -> str:
         """Return one of our IRIs as this server publishes it."""

@@ -1,9 +1,8 @@
 """Learning targets from known values, and predicting them for the other pieces."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -11,32 +10,41 @@ from midikg import progress
 from midikg.analysis.content import ContentGraph
 from midikg.errors import InputError
 from midikg.io.workers import Cluster, map_ordered
-from midikg.mappings.facts import Predicted
-from midikg.mappings.statements import Run
+from midikg.model.claims import Claim, Run
+from midikg.model.options import LearningKeywords, LearningOptions
 from midikg.predict.classifier import Prediction, TargetModel, TooFewLabelsError, train, unlearnable
+from midikg.predict.groups import groups_for
 from midikg.predict.space import Space
 from midikg.reports import CompleteReport, TargetReport
-from midikg.steps.collection import Collection, Edit
-from midikg.steps.groups import groups_for
-from midikg.steps.models import drop_model
-from midikg.steps.options import Options
-from midikg.steps.summary import training_inputs
+from midikg.steps.embedding import space_of
+from midikg.storage.collection import Collection, Edit, model_origin
+from midikg.storage.manifest import ModelEntry
 from midikg.version import __version__
 
 _PIECES_PER_TASK = 2000
 
 
 def complete(
-    edit: Edit, targets: Sequence[str], options: Options, cluster: Cluster
+    edit: Edit,
+    targets: Sequence[str],
+    keywords: LearningKeywords,
+    cluster: Cluster,
+    *,
+    keep_up: bool = False,
 ) -> CompleteReport:
-    """Predict the targets, or with none named, every column that has gaps and can be learned."""
-    fields = list(dict.fromkeys(map(edit.field_named, targets)))
-    group = options.group and edit.field_named(options.group)
+    """Predict these fields, or with none, every one that has gaps and can be learned.
+
+    With `keep_up`, every other field that has a model is renewed too, with its own options.
+    """
+    models = edit.manifest.models
+    group = (name := keywords.get("group")) and edit.field_named(name)
+    others = [name for name in models if keep_up and name not in targets and models[name].options]
     reports, passed_over = [], {}
-    for field in fields or edit.fields:
-        made = edit.state.value("models", {}).get(field, {})
+    for field in [*targets, *others] if targets else edit.fields:
+        made, is_named = models.get(field), field in targets
+        options = _options_for(edit, field, keywords if is_named or not targets else {}, is_named)
         # A target that was once named is kept up, however unpromising it looks.
-        asked = bool(fields or made.get("asked"))
+        asked = is_named or bool(made and made.asked)
         reason = None if asked else _reason_to_pass_over(edit, field, group)
         if reason is None:
             try:
@@ -45,19 +53,36 @@ def complete(
                 continue
             except TooFewLabelsError as error:
                 reason = str(error)
-        passed_over[field] = reason
+        if is_named or made or field in edit.facts.known or field not in edit.facts.standing:
+            passed_over[field] = reason
         # A model from another project does not depend on the labels here.
-        if made.get("inputs"):
-            drop_model(edit, field)
+        if made and made.options:
+            edit.drop_model(field)
     return CompleteReport(reports, passed_over)
 
 
+def _options_for(
+    collection: Collection, field: str, keywords: LearningKeywords, is_named: bool
+) -> LearningOptions:
+    """A target keeps its precision, group and closedness until the user names others."""
+    made = collection.manifest.models.get(field)
+    options = (made and made.options) or LearningOptions(precision=collection.manifest.precision)
+    if is_named:
+        options = replace(options, method="default", seed=0)
+    return options.given(**keywords)
+
+
 def learn_again(edit: Edit, fields: Sequence[str], cluster: Cluster) -> None:
-    """Make these fields' models anew as they were made before, if the labels still allow it."""
+    """Make these fields' models anew as they were made before. Their predictions stay."""
+    manifest = edit.manifest
     for field in fields:
-        made = edit.state.value("models")[field]
-        with suppress(InputError), progress.step(f"Learning {field}"):
-            _complete_field(edit, field, Options(**made["options"]), cluster, asked=made["asked"])
+        made, claims = manifest.models[field], manifest.claims[model_origin(field)]
+        manifest.models[field] = replace(made, file=None)
+        if made.options and made.options.method == "default":
+            with suppress(InputError), progress.step(f"Learning {field}"):
+                _complete_field(edit, field, made.options, cluster, asked=made.asked)
+                manifest.models[field] = replace(manifest.models[field], inputs=made.inputs)
+                manifest.claims[model_origin(field)] = claims
 
 
 def _reason_to_pass_over(collection: Collection, field: str, group: str | None) -> str | None:
@@ -87,16 +112,18 @@ def missing(collection: Collection, field: str) -> list[str]:
 
 
 def _complete_field(
-    edit: Edit, field: str, options: Options, cluster: Cluster, *, asked: bool
+    edit: Edit, field: str, options: LearningOptions, cluster: Cluster, *, asked: bool
 ) -> TargetReport:
     labels, wanted = edit.facts.training(field), missing(edit, field)
     groups = groups_for(edit, field, options.group)
     if options.method == "default":
         if cluster.scheduler:
-            features = edit.space.features(edit.content_of(list(labels)))
+            features = space_of(edit).features(edit.content_of(list(labels)))
         else:
             features = edit.remember(
-                "features", ("content", "space"), lambda: edit.space.features(edit.content)
+                "features",
+                (edit.manifest.files, edit.manifest.embedding),
+                lambda: space_of(edit).features(edit.content),
             )
         model = train(
             features,
@@ -113,12 +140,11 @@ def _complete_field(
                 f"{summary['majority_baseline']:.0%} for its commonest value)"
             )
         if cluster.scheduler:
-            predictions = apply_models(edit, edit.space, {field: model}, wanted, cluster)[field]
+            predictions = apply_models(edit, space_of(edit), {field: model}, wanted, cluster)[field]
         else:
-            predictions = model.predict(features.take(wanted), exclude=rejections(edit, field))
+            predictions = model.predict(features.take(wanted), exclude=edit.facts.rejected(field))
         model.save(path := edit.state.new_path(".model"))
-        edit.state.put_files(f"model/{field}", [path])
-        run = run_of(model, edit.space)
+        file, run = path.name, run_of(model, space_of(edit))
     else:
         from midikg.steps.methods import other_method
 
@@ -127,10 +153,9 @@ def _complete_field(
             edit.content, labels, wanted, groups=groups, unseen=False, seed=options.seed
         )
         summary = {"labelled": len(labels), "note": str(getattr(method, "ranks", "") or "")}
-        edit.state.put_files(f"model/{field}", [])
-        run = Run(method.name, method.parameters, options.seed, __version__)
-    inputs = training_inputs(edit, field, options.group)
-    store(edit, field, predictions, run, inputs=inputs, options=asdict(options), asked=asked)
+        file, run = None, Run(method.name, method.parameters, options.seed, __version__)
+    made = ModelEntry(file, options, edit.training_stamp(field, options.group), asked)
+    store(edit, field, predictions, run, made)
     return report_on(field, predictions, summary)
 
 
@@ -143,14 +168,6 @@ def run_of(model: TargetModel, space: Space) -> Run:
     return Run(summary["model"], parameters, summary["seed"], __version__)
 
 
-def rejections(collection: Collection, field: str) -> dict[str, set[str]]:
-    rejected = defaultdict(set)
-    for decision in collection.decisions:
-        if decision.field == field and decision.verdict == "rejected":
-            rejected[decision.piece].add(collection.facts.spelling(field, decision.value))
-    return dict(rejected)
-
-
 def report_on(field: str, made: Sequence[Prediction], summary: Mapping[str, Any]) -> TargetReport:
     predicted, asserted = {p.piece for p in made}, {p.piece for p in made if p.asserted}
     counts = summary["labelled"], len(predicted), len(asserted)
@@ -158,19 +175,17 @@ def report_on(field: str, made: Sequence[Prediction], summary: Mapping[str, Any]
 
 
 def store(
-    edit: Edit, field: str, predictions: Sequence[Prediction], run: Run, **training: object
+    edit: Edit, field: str, predictions: Sequence[Prediction], run: Run, made: ModelEntry
 ) -> None:
-    """Replace a field's predictions. A model that was learned elsewhere has no `training`."""
-    others = [p for p in edit.stored_predictions if p.field != field]
-    edit.state.put_rows("predictions", others + _rows(edit, field, predictions))
-    made = {field: {"run": asdict(run), **training}}
-    edit.state.put_value("models", edit.state.value("models", {}) | made)
+    """Replace a field's model and predictions."""
+    edit.manifest.models[field] = made
+    edit.set_claims(model_origin(field), _claims(field, predictions), run)
 
 
-def _rows(edit: Edit, field: str, predictions: Sequence[Prediction]) -> list[Predicted]:
-    spelling = edit.facts.spelling
+def _claims(field: str, predictions: Sequence[Prediction]) -> list[Claim]:
+    origin = model_origin(field)
     return [
-        Predicted(p.piece, field, spelling(field, p.value), round(p.confidence, 4), p.asserted)
+        Claim(p.piece, field, p.value, "predicted", round(p.confidence, 4), p.asserted, origin)
         for p in predictions
     ]
 
@@ -188,7 +203,7 @@ def apply_models(
         collection.content_of(pieces[start : start + _PIECES_PER_TASK])
         for start in range(0, len(pieces), _PIECES_PER_TASK)
     )
-    excluded = {field: rejections(collection, field) for field in models}
+    excluded = {field: collection.facts.rejected(field) for field in models}
     found: dict[str, list[Prediction]] = {field: [] for field in models}
     for batch in map_ordered(partial(_predict, space, models, excluded), tasks, cluster):
         for field, predictions in batch.items():
@@ -209,21 +224,25 @@ def _predict(
 
 
 def stored_models(collection: Collection) -> dict[str, TargetModel]:
-    state = collection.state
-    return {
-        field: TargetModel.load(state.files(f"model/{field}")[0]) for field in state.keys("model/")
-    }
+    files = {name: made.file for name, made in collection.manifest.models.items() if made.file}
+    return collection.remember(
+        "models",
+        files,
+        lambda: {name: TargetModel.load(collection.state.path(files[name])) for name in files},
+    )
 
 
 def predict_new(edit: Edit, pieces: Sequence[str], cluster: Cluster) -> CompleteReport:
     """Give new pieces their predictions from the stored models."""
     models = stored_models(edit)
-    found = apply_models(edit, edit.space, models, pieces, cluster)
-    rows = [row for field, made in found.items() for row in _rows(edit, field, made)]
-    edit.state.put_rows("predictions", edit.stored_predictions + rows)
+    found = apply_models(edit, space_of(edit), models, pieces, cluster)
+    for field, made in found.items():
+        origin = model_origin(field)
+        claims = edit.claims_of(origin) + _claims(field, made)
+        edit.set_claims(origin, claims, edit.manifest.claims[origin].run)
     reports = [report_on(field, made, models[field].summary) for field, made in found.items()]
     # Columns that were never asked for are worth a word only when nothing at all is predicted.
-    expected = edit.runs or [
+    expected = edit.manifest.models or [
         field
         for field in edit.fields
         if missing(edit, field) and not unlearnable(edit.facts.training(field))

@@ -6,15 +6,15 @@ from dataclasses import asdict, dataclass, replace
 
 from midikg.errors import InputError, ProjectError
 from midikg.io.workers import Cluster
+from midikg.model.options import LearningOptions
 from midikg.predict import evaluate as cross_validation
 from midikg.predict import explain as explanation
 from midikg.predict.classifier import Inputs
-from midikg.steps.collection import Collection
-from midikg.steps.completion import rejections, stored_models
-from midikg.steps.embedding import graph_of, is_embedded, last_settings
-from midikg.steps.groups import first_values, groups_for
-from midikg.steps.options import Options
+from midikg.predict.groups import first_values, groups_for
+from midikg.steps.completion import stored_models
+from midikg.steps.embedding import graph_of, is_embedded, last_settings, space_of
 from midikg.steps.report import check_report, write_report
+from midikg.storage.collection import Collection
 
 log = logging.getLogger("midikg")
 
@@ -22,7 +22,7 @@ log = logging.getLogger("midikg")
 def evaluate(
     collection: Collection,
     target: str,
-    options: Options,
+    options: LearningOptions,
     *,
     folds: int | str,
     unseen: bool,
@@ -54,7 +54,7 @@ def evaluate(
         )
     else:
         settings = last_settings(collection)
-        space = collection.space if is_embedded(collection, settings, options.seed) else None
+        space = space_of(collection) if is_embedded(collection, settings, options.seed) else None
         method = cross_validation.DefaultMethod(
             inputs, options.precision, options.closed, cluster.workers, settings, space
         )
@@ -99,18 +99,17 @@ def explain(
     collection: Collection, file: str | os.PathLike[str], target: str | None
 ) -> list[Explanation]:
     """Explain a piece's value for the target, or for every field that has a stored model."""
-    keys = tuple(f"model/{field}" for field in collection.state.keys("model/"))
-    models = collection.remember("models", keys, lambda: stored_models(collection))
+    models = stored_models(collection)
     if target:
         field = collection.field_named(target)
         models = {field: models[field]} if field in models else {}
     if not models:
         command = f"midikg complete --target {target or 'NAME'}"
         raise ProjectError(f"there is no stored model to explain; run `{command}`")
-    features = collection.space.features(graph_of(collection, file))
+    features = space_of(collection).features(graph_of(collection, file))
     [piece], explanations = features.pieces, []
     for field, model in models.items():
-        best = model.predict(features, exclude=rejections(collection, field))[0]
+        best = model.predict(features, exclude=collection.facts.rejected(field))[0]
         why = explanation.explain(model, features, piece, value=best.value)
         known = collection.facts.known.get(field, {})
         neighbours = [

@@ -3,49 +3,28 @@
 import io
 import os
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from midikg import progress
 from midikg.errors import InputError
 from midikg.io.atomic import compressed, discard, discard_partials, partial_path
 from midikg.io.workers import Cluster, map_ordered
-from midikg.kg import layers
 from midikg.kg.export import checked_base, dataset, rebased, rebased_prefixes
+from midikg.kg.layers import BIG_LAYERS, chosen_layers, read_layer
 from midikg.kg.syntax import Chunks, stream_rdf, syntax_of, write_rdf
 from midikg.ontology.namespaces import BASE, LAYER
-from midikg.steps.big_layers import (
-    MidiSource,
-    big_layer,
-    content_chunks,
-    event_chunks,
-    midi_sources,
-)
-from midikg.steps.collection import Collection
-from midikg.storage.workspace import State
+from midikg.storage.collection import Collection
+from midikg.storage.shards import shard_pieces
+from midikg.storage.state import State
 
 if TYPE_CHECKING:
-    from midikg.analysis.content import ContentGraph
     from midikg.kg.publish import Published
 
 # About 150 MB of events before compression.
 _PIECES_PER_FILE = 16
-
-
-def chosen_layers(state: State, names: Sequence[str]) -> list[str]:
-    """Return the layers with these names; with none, the loaded ones."""
-    if "all" in map(str.lower, names):
-        return list(layers.LAYERS)
-    return list(dict.fromkeys(map(layers.layer_named, names))) or layers.loaded_layers(state)
-
-
-def layer_chunks(state: State, layer: str) -> Iterator[bytes]:
-    return (
-        big_layer(state, layer) if layer in layers.BIG_LAYERS else layers.read_layer(state, layer)
-    )
 
 
 def export(
@@ -55,7 +34,7 @@ def export(
     state, base, counts = collection.state, checked_base(base), dict[str, int]()
     if Path(path).resolve().is_relative_to(state.folder.resolve() / "data"):
         raise InputError(f"{path} lies among the project's own data; export to another place")
-    chunks = {layer: layer_chunks(state, layer) for layer in chosen_layers(state, names)}
+    chunks = {layer: read_layer(state, layer) for layer in chosen_layers(state, names)}
     graphs = dataset(
         chunks, title=state.folder.name, pieces=len(collection.paths), base=base, counts=counts
     )
@@ -63,14 +42,6 @@ def export(
     with progress.step("Exporting"):
         write_rdf(path, graphs, rebased_prefixes(base))
     return counts
-
-
-@dataclass(frozen=True)
-class _Shard:
-    """The input for one file of a sharded export."""
-
-    sources: list[MidiSource]
-    content: "ContentGraph"
 
 
 def shard_folder(path: str | os.PathLike[str]) -> Path:
@@ -90,7 +61,7 @@ def export_shards(
     if folder.exists():
         raise InputError(f"{folder} exists; remove it, or export under another name")
     chosen = chosen_layers(state, names)
-    big = [layer for layer in chosen if layer in layers.BIG_LAYERS]
+    big = [layer for layer in chosen if layer in BIG_LAYERS]
     small = [layer for layer in chosen if layer not in big]
     if not folder.parent.is_dir():
         raise InputError(f"cannot write {folder}: its folder does not exist")
@@ -99,9 +70,9 @@ def export_shards(
     try:
         work.mkdir()
         counts = export(collection, work / f"000000-{name}", small, base) if small else {}
-        render = partial(_render, name, big, checked_base(base))
+        render = partial(_render, name, checked_base(base))
         with progress.step("Exporting shards") as advance:
-            made = map_ordered(render, _shards(state, big) if big else (), cluster)
+            made = map_ordered(render, _portions(state, big) if big else (), cluster)
             for number, (data, sizes) in enumerate(made, 1):
                 (work / f"{number:06}-{name}").write_bytes(data)
                 counts |= {layer: counts.get(layer, 0) + size for layer, size in sizes.items()}
@@ -112,27 +83,30 @@ def export_shards(
     return counts
 
 
-def _shards(state: State, big: list[str]) -> Iterator[_Shard]:
-    from midikg.analysis.content import ContentGraph
-    from midikg.steps.shards import read_records
+def _portions(state: State, big: list[str]) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Yield the number of pieces for one file, and the material of each layer for them."""
+    for shard in state.manifest.shards:
+        material = {layer: BIG_LAYERS[layer].material(state, [shard]) for layer in big}
+        pieces = shard_pieces(state, shard)
+        for start in range(0, len(pieces), _PIECES_PER_FILE):
+            some = pieces[start : start + _PIECES_PER_FILE]
+            yield (
+                len(some),
+                {
+                    layer: {piece: it[piece] for piece in some}
+                    if isinstance(it, dict)
+                    else list(islice(it, len(some)))
+                    for layer, it in material.items()
+                },
+            )
 
-    for place, records in enumerate(state.files("records")):
-        content = None if big == ["events"] else ContentGraph.load(state.files("content")[place])
-        pieces = zip(read_records(records), midi_sources(state, [place]), strict=True)
-        while batch := list(islice(pieces, _PIECES_PER_FILE)):
-            edges = content.take([r.md5 for r, _ in batch]) if content else ContentGraph.concat([])
-            yield _Shard([source for _, source in batch], edges)
 
-
-def _render(name: str, big: list[str], base: str, shard: _Shard) -> tuple[bytes, dict[str, int]]:
-    counts, buffer = dict[str, int](), io.BytesIO()
-    chunks = {
-        layer: event_chunks(shard.sources)
-        if layer == "events"
-        else content_chunks(shard.content, layer)
-        for layer in big
-    }
-    graphs = dataset(chunks, title=name, pieces=len(shard.sources), base=base, counts=counts)
+def _render(
+    name: str, base: str, portion: tuple[int, dict[str, Any]]
+) -> tuple[bytes, dict[str, int]]:
+    counts, buffer, (pieces, material) = dict[str, int](), io.BytesIO(), portion
+    chunks = {layer: BIG_LAYERS[layer].render(it) for layer, it in material.items()}
+    graphs = dataset(chunks, title=name, pieces=pieces, base=base, counts=counts)
     del graphs[None]
     with compressed(buffer, name) as stream:
         stream_rdf(stream, syntax_of(name), graphs, rebased_prefixes(base))
@@ -148,7 +122,7 @@ def publish(
     prefix = checked_base(base)
 
     def chunks(layer: str) -> Chunks:
-        return rebased(layer_chunks(state, layer), prefix)
+        return rebased(read_layer(state, layer), prefix)
 
     graphs = {
         (LAYER + layer).replace(BASE, prefix): partial(chunks, layer)

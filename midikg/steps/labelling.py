@@ -1,96 +1,144 @@
 """Importing a table of known values, or of the roles of parts."""
 
 import logging
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence, Set
 from dataclasses import replace
 from pathlib import Path
 
 from midikg.io.tables import Table
-from midikg.mappings.facts import Label, StatedRole, value_key
-from midikg.mappings.iris import ROLE_IRIS
-from midikg.mappings.labels import PATH, Occasion, labels_from, match_rows
+from midikg.midi.names import ROLES
+from midikg.model.claims import Claim, PieceId
+from midikg.model.digests import digest
+from midikg.model.fields import ROLE, value_key
+from midikg.model.files import File
+from midikg.model.pieces import part_key
 from midikg.reports import LabelReport
-from midikg.steps.collection import Edit
+from midikg.steps.removing import withdraw_evidence
+from midikg.storage.collection import Edit
+from midikg.storage.label_rows import PATH, Cells, Row, match_rows, read_cells
+from midikg.storage.manifest import TableEntry
+from midikg.storage.places import place_of
 
-_ROLE_COLUMNS = {"track", "channel", "role"}
-Rows = list[tuple[str, int, dict[str, str]]]
-Cells = dict[tuple[str, str], Label]
+_ROLE_COLUMNS = {"track", "channel", ROLE}
+# A piece, a field, and a part if the field is a part's.
+Cell = tuple[PieceId, str, str]
 log = logging.getLogger("midikg")
 
 
 def import_tables(
-    edit: Edit, tables: Sequence[tuple[Path, Table]], occasion: Occasion
+    edit: Edit, tables: Sequence[tuple[Path, Table]], inputs: Set[str], unread: Sequence[File]
 ) -> list[LabelReport]:
     """Replace the values that the tables give; of two that disagree, the later one wins.
 
-    An empty cell means unknown, so it clears only what a table of the same name said before.
+    An empty cell means unknown, so it clears only what the same table said before. The tables come
+    with these `inputs`, which hold the `unread` files.
     """
-    names, reports, blanks = {path.name for path, _ in tables}, [], {}
-    earlier: Cells = {(label.piece, label.field): label for label in edit.labels}
-    fresh: Cells = {}
-    for path, table in tables:
-        said: list[Label | StatedRole] = [*edit.labels, *edit.stated_roles]
-        labelled = {statement.piece for statement in said if statement.table == path.name}
-        rows, unmatched = match_rows(table, edit.index, path.parent, occasion, labelled)
-        if set(table.columns) >= _ROLE_COLUMNS:
-            if unused := set(table.columns) - _ROLE_COLUMNS - {PATH, "confidence"}:
-                log.warning("%s is a table of roles; %s left out", path, ", ".join(sorted(unused)))
-            reports.append(_import_roles(edit, rows, unmatched, path.name))
-            continue
-        reading = labels_from(rows, path.name)
-        given = {(label.piece, label.field): label for label in reading.labels}
-        rivals = {cell: x for cell, x in earlier.items() if x.table not in names} | fresh
+    if not tables:
+        return []
+    entries, before = edit.manifest.tables, _by_cell(edit.labels)
+    read = [_read(edit, path, table, inputs, unread) for path, table in tables]
+    keys, earlier, fresh, reports = {key for key, *_ in read}, before, dict[Cell, list[Claim]](), []
+    for key, cells, blanks, report in read:
+        given = _by_cell(cells.claims)
+        rivals = {cell: old for cell, old in earlier.items() if old[0].origin not in keys} | fresh
         overruled = [
-            f"{new.field} of {edit.paths[new.piece][0]}: {'|'.join(new.values)!r} replaces "
-            f"{'|'.join(old.values)!r} from {old.table}"
+            f"{cell[1]} of {edit.paths[cell[0]][0]}: {_joined(new)!r} replaces "
+            f"{_joined(old)!r} from {entries[old[0].origin].name}"
             for cell, new in given.items()
             if (old := rivals.get(cell)) and _keys(old) != _keys(new)
         ]
-        cleared = {c for c in reading.blanks if c in earlier and earlier[c].table == path.name}
-        earlier = {c: x for c, x in earlier.items() if c not in given and c not in cleared}
+        cleared = {cell for cell in blanks & earlier.keys() if earlier[cell][0].origin == key}
+        earlier = {c: old for c, old in earlier.items() if c not in given and c not in cleared}
         # The newest spelling of a value is the one that is used.
-        fresh = dict(sorted(given.items())) | {c: x for c, x in fresh.items() if c not in given}
-        columns = {*edit.state.value("columns", []), *table.columns} - {PATH}
-        edit.state.put_value("columns", sorted(columns))
-        blanks[len(reports)] = path.name, reading.blanks
-        counts = len(rows), len(given), len(cleared)
-        reports.append(LabelReport(*counts, unmatched, reading.conflicts, overruled))
-    for place, (name, empty) in blanks.items():
-        kept = Counter(x.table for cell, x in earlier.items() if x.table == name or cell in empty)
-        reports[place] = replace(reports[place], kept=dict(kept))
-    if blanks:
-        edit.state.put_rows("labels", [*fresh.values(), *earlier.values()])
+        fresh = given | {cell: old for cell, old in fresh.items() if cell not in given}
+        reports.append(
+            replace(report, values=len(given), cleared=len(cleared), overruled=overruled)
+        )
+    for place, (key, _, blanks, _) in enumerate(read):
+        kept = (old[0].origin for c, old in earlier.items() if old[0].origin == key or c in blanks)
+        reports[place] = replace(reports[place], kept=dict(Counter(entries[k].name for k in kept)))
+
+    now = fresh | earlier
+    edit.set_labels(claim for claims in now.values() for claim in claims)
+    withdraw_evidence(
+        edit, {c[0] for c, old in before.items() if _keys(old) - _keys(now.get(c, []))}
+    )
+    in_use = keys | {claims[0].origin for claims in now.values()}
+    edit.manifest.tables = {key: entry for key, entry in entries.items() if key in in_use}
     return reports
 
 
-def _keys(label: Label) -> set[str]:
-    return set(map(value_key, label.values))
+def _read(
+    edit: Edit, path: Path, table: Table, inputs: Set[str], unread: Sequence[File]
+) -> tuple[str, Cells, set[Cell], LabelReport]:
+    """Return the table's key, what it says, the cells that it leaves empty, and its faults."""
+    entries, place = edit.manifest.tables, place_of(path, edit.state.folder)
+    key = next((key for key, entry in entries.items() if place.is_same(entry.place)), None)
+    inputs = {*inputs, *(entries[key].inputs if key else ())}
+    rows, unmatched = match_rows(table, path.parent, edit.index, inputs, unread)
+    if set(table.columns) >= _ROLE_COLUMNS:
+        if unused := set(table.columns) - _ROLE_COLUMNS - {PATH, "confidence"}:
+            log.warning("%s is a table of roles; %s left out", path, ", ".join(sorted(unused)))
+        (cells, blanks), columns = _read_roles(edit, rows, unmatched), []
+    else:
+        cells, columns = read_cells(rows, key or ""), sorted(set(table.columns) - {PATH})
+        blanks = {(piece, field, "") for piece, field in cells.blanks}
+    key = key or _placeless_namesake(edit, path.name, cells) or digest(place, sorted(entries))
+    cells.claims = [it if it.origin == key else replace(it, origin=key) for it in cells.claims]
+    entries[key] = TableEntry(path.name, place, columns, sorted(inputs))
+    return key, cells, blanks, LabelReport(len(rows), 0, 0, unmatched, cells.conflicts)
 
 
-def _import_roles(edit: Edit, rows: Rows, unmatched: list[str], table: str) -> LabelReport:
-    parts = {tuple(map(str, part)) for part in edit.parts}
-    said: dict[tuple[str, int, int], dict[str, int]] = {}
+def _placeless_namesake(edit: Edit, name: str, cells: Cells) -> str | None:
+    """Format 1 kept a table's name alone. It is this one if it said half of what this one says."""
+    for key, entry in edit.manifest.tables.items():
+        if entry.place is None and entry.name == name:
+            said = {(c.piece, c.field, c.value) for c in edit.labels if c.origin == key}
+            again = sum((c.piece, c.field, c.value) in said for c in cells.claims)
+            return key if 2 * again >= min(len(cells.claims), len(said)) else None
+    return None
+
+
+def _read_roles(edit: Edit, rows: list[Row], unmatched: list[str]) -> tuple[Cells, set[Cell]]:
+    said: dict[Cell, dict[str, int]] = defaultdict(dict)
     for piece, number, row in rows:
-        role = value_key(row["role"]).replace(" ", "")
-        track, channel = (value_key(row[name]) for name in ("track", "channel"))
-        if (piece, track, channel) not in parts:
+        role = row[ROLE].casefold().replace(" ", "")
+        track, channel = (value_key(name, row[name]) for name in ("track", "channel"))
+        parts = [part_key(part.track, part.channel) for part in edit.pieces[piece].parts]
+        if (part := f"{track}-{channel}") not in parts:
             unmatched.append(
                 f"line {number}: {row[PATH]} has no notes on track {track}, channel {channel} "
                 "(both count from 0)"
             )
-        elif role and role not in ROLE_IRIS:
-            unmatched.append(f"line {number}: {role!r} is not one of {', '.join(ROLE_IRIS)}")
+        elif role and role not in ROLES:
+            unmatched.append(f"line {number}: {role!r} is not one of {', '.join(ROLES)}")
         else:
-            said.setdefault((piece, int(track), int(channel)), {}).setdefault(role, number)
-    stated = [StatedRole(*part, role, table) for part in said for role in said[part] if role]
-    replaced = {(role.piece, role.track, role.channel) for role in stated}
-    others = [r for r in edit.stated_roles if (r.piece, r.track, r.channel) not in replaced]
-    kept = [r for r in others if r.table != table or (r.piece, r.track, r.channel) not in said]
-    edit.state.put_rows("roles", stated + kept)
+            said[piece, ROLE, part].setdefault(role, number)
+    claims = [
+        Claim(piece, ROLE, role, "stated", part=part)
+        for (piece, _, part), roles in said.items()
+        for role in roles
+        if role
+    ]
     conflicts = [
         "role of one part: " + ", ".join(f"line {n} says {r!r}" for r, n in roles.items() if r)
         for roles in said.values()
         if len(roles.keys() - {""}) > 1
     ]
-    return LabelReport(len(rows), len(stated), len(others) - len(kept), unmatched, conflicts)
+    return Cells(claims, conflicts=conflicts), {cell for cell in said if not any(said[cell])}
+
+
+def _by_cell(claims: Iterable[Claim]) -> dict[Cell, list[Claim]]:
+    cells = defaultdict(list)
+    for claim in claims:
+        cells[claim.piece, claim.field, claim.part].append(claim)
+    return dict(cells)
+
+
+def _keys(claims: list[Claim]) -> set[str]:
+    return {value_key(claim.field, claim.value) for claim in claims}
+
+
+def _joined(claims: list[Claim]) -> str:
+    return "|".join(claim.value for claim in claims)

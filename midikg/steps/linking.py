@@ -1,129 +1,125 @@
 """Linking a project's pieces to catalogues."""
 
 import logging
-import os
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
+from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from midikg.errors import InputError
-from midikg.linking.formats import review_table as link_review
-from midikg.linking.records import Catalogue, Link, Method, Record
-from midikg.mappings.facts import LINK, Decision, LinkRow, Verdict, digest
-from midikg.mappings.paths import origin_of
-from midikg.ontology.namespaces import BASE, PIECE
+from midikg.linking.catalogues.row_names import follow_rows, row_namespace, stem_of
+from midikg.model.digests import digest
+from midikg.model.links import Link
+from midikg.model.resolver import values_of
+from midikg.ontology.namespaces import PIECE
 from midikg.reports import LinkReport
-from midikg.steps import review
-from midikg.steps.collection import Collection, Edit
-from midikg.steps.link_rows import from_row, to_row
-from midikg.steps.models import drop_model
-from midikg.steps.options import Where
+from midikg.storage.collection import Collection, Edit
+from midikg.storage.manifest import CatalogueEntry, Place
+from midikg.storage.places import pieces_named, place_of
 
 if TYPE_CHECKING:
     from midikg.linking.formats.reference import Scores
+    from midikg.linking.pieces import PieceDescription
+    from midikg.linking.records import Method
 
 log = logging.getLogger("midikg")
 
 
 def link(
-    edit: Edit, catalogues: Sequence[Where], method: Method, *, refresh: bool = False
+    edit: Edit, catalogues: Sequence[str], method: "Method", *, refresh: bool = False
 ) -> LinkReport:
     """Link every piece, replacing the earlier links to these catalogues."""
     from midikg.linking.catalogues.remote import forget_answers
-    from midikg.linking.pieces import PieceDescription, link_pieces
+    from midikg.linking.pieces import link_pieces
 
-    state, stated, pieces = edit.state, edit.facts.stated, edit.pieces
+    descriptions, cache, done = _descriptions(edit), edit.state.folder / "cache", set[str]()
+    for catalogue in catalogues:
+        if refresh:
+            forget_answers(catalogue, cache)
+        found = link_pieces(descriptions, [catalogue], method=method, cache_dir=cache)
+        done.add(name := _enter(edit, catalogue, found, done))
+        # Rows are named under the file's stem, which another catalogue may have taken.
+        usual = row_namespace(stem_of(_name(catalogue)))
+        own = row_namespace(edit.manifest.catalogues[name].stem)
+        found = [replace(x, catalogue=name, target=x.target.replace(usual, own)) for x in found]
+        edit.set_links(name, (_own_key(x, edit.pieces[x.source].key) for x in found))
+        _follow_numbered_rows(edit, catalogue, name)
+    return link_report(edit)
+
+
+def _descriptions(collection: Collection) -> list["PieceDescription"]:
+    from midikg.linking.pieces import PieceDescription
+
     # The paths within the inputs, so that another input's namesake changes no link.
-    paths = defaultdict(set)
-    for file in edit.file_names:
+    stated, paths = values_of(collection.facts.stated), defaultdict(set)
+    for file in collection.files:
         paths[file.piece].add(file.path)
-    descriptions = [
+    return [
         PieceDescription(
             piece,
             tuple(sorted(paths[piece])),
             {field: values[piece] for field, values in stated.items() if piece in values},
-            tuple(pieces[piece].texts),
+            tuple(collection.pieces[piece].texts),
         )
-        for piece in edit.paths
+        for piece in collection.paths
     ]
-    names = {_name(catalogue) for catalogue in catalogues}
-    origins = {_origin(catalogue) for catalogue in catalogues}
-    if len(names) < len(origins):
-        raise InputError("two of these catalogues have the same file name; rename one of them")
-    rows = [row for row in state.rows("links") if row["catalogue"] not in names]
-    cache = state.folder / "cache"
-    for catalogue in catalogues:
-        if refresh:
-            forget_answers(os.fspath(catalogue), cache)
-        found = link_pieces(descriptions, [os.fspath(catalogue)], method=method, cache_dir=cache)
-        name = _name(catalogue)
-        _keep_namesakes_apart(edit, catalogue, found)
-        _follow_rows(edit, catalogue)
-        rows += (to_row(_own_key(replace(x, catalogue=name), pieces[x.source].key)) for x in found)
-    state.put_rows("links", rows)
-    state.put_value("linked", state.value("linked", {}) | dict.fromkeys(names, link_inputs(edit)))
-    return link_report(edit)
 
 
-def _keep_namesakes_apart(edit: Edit, catalogue: Where, found: Sequence[Link]) -> None:
-    """Refuse to let a catalogue replace the links of an unrelated one with the same file name.
+def _enter(edit: Edit, catalogue: str, found: Sequence[Link], done: Container[str]) -> str:
+    """Return the name under which the project knows this catalogue, making an entry if need be.
 
-    One that has only moved, or is a newer edition, finds some of the same works again.
+    A namesake from another place is a new edition only if it has every work that was linked.
     """
-    name, origins = _name(catalogue), edit.state.value("catalogue_origins", {})
-    rows = edit.state.rows("links")
-    earlier = {row["target_label"] for row in rows if row["catalogue"] == name}
-    has_moved = origins.get(name) != _origin(catalogue)
-    if has_moved and earlier and earlier.isdisjoint(link.target_label for link in found):
-        raise InputError(
-            f"the project is linked to another catalogue named {name}; "
-            f"rename this one to keep both, or run `midikg unlink` first to replace it"
+    entries, name, place = edit.manifest.catalogues, _name(catalogue), _place(edit, catalogue)
+    known = next((key for key, entry in entries.items() if place.is_same(entry.place)), None)
+    if known is None and name in entries and name not in done:
+        earlier = {x.target_label for x in edit.links_in(name) if x.status == "accepted"}
+        shared = earlier & {x.target_label for x in found}
+        # Format 1 kept no place, and its links came from another matcher.
+        known = name if shared == earlier or (shared and not entries[name].place) else None
+    if known:
+        entries[known] = replace(entries[known], place=place, inputs=link_inputs(edit))
+        return known
+    stem, stems = stem_of(name), {entry.stem for entry in entries.values()}
+    endings = (f"-{number}" * (number > 1) for number in count(1))
+    ending = next(ending for ending in endings if stem + ending not in stems)
+    name = name.replace(stem, stem + ending, 1) if name in entries else name
+    entries[name] = CatalogueEntry(place, stem + ending, None, link_inputs(edit))
+    return name
+
+
+def _follow_numbered_rows(edit: Edit, catalogue: str, name: str) -> None:
+    """Format 1 named rows by number. Give the decisions on those their present names."""
+    from midikg.linking.catalogues.opening import open_catalogue
+
+    namespace = row_namespace(edit.manifest.catalogues[name].stem)
+    if any(it.link and it.value.removeprefix(namespace).isdecimal() for it in edit.decisions):
+        find = follow_rows(open_catalogue(catalogue, cache_dir=edit.state.folder / "cache"))
+        edit.set_decisions(
+            it.about(it.piece, find(it.value, it.link.target_label)) if it.link else it
+            for it in edit.decisions
         )
-    edit.state.put_value("catalogue_origins", origins | {name: _origin(catalogue)})
-
-
-def _follow_rows(edit: Edit, catalogue: Where) -> None:
-    """Keep decisions on their works when the rows of a table without identifiers have moved."""
-    from midikg.linking.catalogues.opening import open_catalogue, row_finder
-
-    name = _name(catalogue)
-    links = {d.id: d.link for d in edit.decisions if d.link and d.link["catalogue"] == name}
-    if not any(link["target"].startswith(f"{BASE}row/") for link in links.values()):
-        return
-    table = open_catalogue(os.fspath(catalogue), cache_dir=edit.state.folder / "cache")
-    find, decisions = row_finder(table), []
-    for decision in edit.decisions:
-        link = links.get(decision.id)
-        if link and link["target_label"] != decision.value:
-            # A work that is gone must not pass for the one that has taken its number.
-            gone = f"{table.namespace}gone-{digest(link['target_label'])}"
-            work = find(decision.value, link["target_label"]) or gone
-            decisions.append(replace(decision, value=work, link=link | {"target": work}))
-        else:
-            decisions.append(decision)
-    review.keep_histories(edit, review.link_verdicts(edit))
-    edit.state.put_rows("decisions", decisions)
 
 
 def unlink(edit: Edit, catalogues: Sequence[str]) -> LinkReport:
     """Drop the links found in these catalogues. Review decisions stand, being the user's own."""
-    state = edit.state
-    linked, names = state.value("linked", {}), set()
+    manifest, names = edit.manifest, set()
     for catalogue in catalogues:
-        name = catalogue if catalogue in linked else _name(catalogue)
-        if name not in linked:
-            have = f"it is linked to {', '.join(linked)}" if linked else "it has no catalogue"
+        entries, place = manifest.catalogues, _place(edit, catalogue)
+        here = (key for key, entry in entries.items() if place.is_same(entry.place))
+        name = catalogue if catalogue in entries else next(here, _name(catalogue))
+        if name not in entries:
+            have = f"it is linked to {', '.join(entries)}" if entries else "it has no catalogue"
             raise InputError(f"the project is not linked to {name}; {have}")
         names.add(name)
-    state.put_rows("links", [row for row in state.rows("links") if row["catalogue"] not in names])
-    state.put_value("linked", {name: linked[name] for name in linked if name not in names})
-    for field, made in state.value("models", {}).items():
-        if made.get("inputs") and field not in edit.facts.known:
-            drop_model(edit, field)
-    if kept := sum(link["catalogue"] in names for link in edit.facts.links):
+    manifest.catalogues = {k: v for k, v in manifest.catalogues.items() if k not in names}
+    for field, made in list(manifest.models.items()):
+        if made.options and field not in edit.facts.known:
+            edit.drop_model(field)
+    if kept := sum(link.catalogue in names for link in edit.facts.links):
         log.warning("%d links that were accepted in review stand; reject them to drop them", kept)
     return link_report(edit)
 
@@ -141,101 +137,52 @@ def _own_key(link: Link, heard: str | None) -> Link:
     return replace(link, facts={name: link.facts[name] for name in link.facts if name != "key"})
 
 
-def _name(catalogue: Where) -> str:
+def _name(catalogue: str) -> str:
     """Return a name to publish: no folders of the user's machine, and no credentials."""
-    address = urlsplit(os.fspath(catalogue))
+    address = urlsplit(catalogue)
     if address.netloc:
         return address.netloc.rpartition("@")[2] + address.path
     return Path(catalogue).absolute().name
 
 
-def _origin(catalogue: Where) -> str:
-    is_service = urlsplit(os.fspath(catalogue)).netloc or not Path(catalogue).exists()
-    return _name(catalogue) if is_service else origin_of(Path(catalogue))
+def _place(collection: Collection, catalogue: str) -> Place:
+    if urlsplit(catalogue).netloc:
+        return Place(*[digest(_name(catalogue))] * 2)
+    return place_of(Path(catalogue), collection.state.folder)
 
 
 def link_inputs(collection: Collection) -> str:
     """Return a name for what linking reads, to tell when its result is stale."""
-    return collection.stamp("labels", "paths")
+    return digest(collection.manifest.labels, collection.manifest.files)
 
 
 def link_report(collection: Collection) -> LinkReport:
     links = collection.facts.links
-    accepted = {link["source"] for link in links if link["status"] == "accepted"}
-    waiting = {link["source"] for link in links} - accepted
+    accepted = {link.source for link in links if link.status == "accepted"}
+    waiting = {link.source for link in links} - accepted
     return LinkReport(len(accepted), len(waiting), len(collection.paths) - len(accepted | waiting))
 
 
-def as_links(collection: Collection, rows: Iterable[LinkRow]) -> list[Link]:
+def public_links(collection: Collection, links: Iterable[Link]) -> list[Link]:
     """Return links from piece IRIs, labelled with their paths, in the order of those."""
     paths = collection.paths
-    links = (
-        replace(from_row(row), source=PIECE + row["source"], source_label=paths[row["source"]][0])
-        for row in rows
-    )
-    return sorted(links, key=lambda link: link.source_label)
+    named = (replace(x, source=PIECE + x.source, source_label=paths[x.source][0]) for x in links)
+    return sorted(named, key=lambda link: link.source_label)
 
 
-def score(collection: Collection, path: Where) -> "Scores":
+def score(collection: Collection, path: str) -> "Scores":
     """Score the accepted links. One that the reference lacks counts as wrong."""
     from midikg.linking.formats.reference import read_reference, resolve_reference, score_links
+    from midikg.linking.records import Catalogue, Record
 
-    links = as_links(collection, collection.facts.links)
+    links = public_links(collection, collection.facts.links)
     pairs = [
         (PIECE + piece, target)
         for source, target in read_reference(path)
-        for piece in collection.index.find(source)
+        for piece in pieces_named(source, collection.index)
     ]
     if not pairs:
         raise InputError(f"the reference {path} names no piece; give a path or IRI as the source")
     pieces = Catalogue("the project", [Record(piece) for piece, _ in pairs])
     works = Catalogue("the links", [Record(link.target) for link in links])
     return score_links(links, resolve_reference(pairs, pieces, works))
-
-
-def write_review_table(collection: Collection, path: Where) -> None:
-    """Write the links and verdicts, keeping whatever an earlier table has that is not known."""
-    rows, strangers = _read_review(collection, path) if Path(path).exists() else ([], [])
-    decisions = [
-        replace(it, source=PIECE + it.source, source_label=collection.paths[it.source][0])
-        for it in link_review.merge_decisions(review.link_verdicts(collection), rows)
-    ]
-    links = as_links(collection, collection.links_by_ends.values())
-    link_review.write_review(path, links, strangers + decisions)
-
-
-def import_review_table(edit: Edit, path: Where) -> int:
-    """Record a table's new verdicts, which may also name works that were never candidates."""
-    rows, strangers = _read_review(edit, path)
-    for row in strangers:
-        log.warning("%s: %s is not a piece of this project", path, row.source_label or row.source)
-    before = review.link_verdicts(edit)
-    merged = link_review.merge_decisions(before, (row for row in rows if row.accepted is not None))
-    link_review.warn_of_outdated(path, rows, merged)
-    standing, decisions = {(it.source, it.target, it.verdict) for it in before}, []
-    for row in merged:
-        if (row.source, row.target, row.verdict) not in standing:
-            own = Link(
-                row.source, row.target, row.target_label or row.target, row.catalogue, "review"
-            )
-            link = edit.links_by_ends.get((row.source, row.target)) or to_row(own)
-            link = link | {"relation": row.relation}
-            verdict: Verdict = "accepted" if row.accepted else "rejected"
-            decisions.append(Decision(row.source, LINK, row.target, verdict, link))
-    review.record(edit, decisions)
-    review.keep_histories(edit, merged)
-    return len(decisions)
-
-
-def _read_review(
-    collection: Collection, path: Where
-) -> tuple[list[link_review.Decision], list[link_review.Decision]]:
-    """Return a table's rows about pieces, which are then named by MD5, and its other rows."""
-    rows, strangers = [], []
-    for row in link_review.read_decisions(path):
-        if collection.index.find(row.source):
-            label = row.source_label or row.source
-            rows.append(replace(row, source=collection.piece_named(row.source), source_label=label))
-        else:
-            strangers.append(row)
-    return rows, strangers

@@ -12,7 +12,9 @@ from midikg.embed.sources import Embedding, embed_links
 from midikg.embed.vectors import Vectors
 from midikg.errors import InputError
 from midikg.io.workers import Cluster, map_ordered
+from midikg.model.options import PRECISION
 from midikg.ontology.namespaces import PIECE
+from midikg.predict.groups import groups_for
 from midikg.predict.held_out import piece_groups
 from midikg.predict.link_method import LinkMethod, content_triples
 from midikg.predict.paper.embedding import PAPER_SETTINGS, embed_paper, paper_graph
@@ -20,8 +22,7 @@ from midikg.predict.paper.method import PaperMethod
 from midikg.predict.paper.significance import Comparison, check_groups, compare_vectors
 from midikg.predict.paper.variants import Variant, variant_named
 from midikg.predict.targets import Targets
-from midikg.steps.collection import Collection
-from midikg.steps.groups import groups_for
+from midikg.storage.collection import Collection
 
 _FILES_PER_TASK = 64
 
@@ -30,7 +31,7 @@ def other_method(
     collection: Collection,
     name: str,
     *,
-    precision: float = 0.95,
+    precision: float = PRECISION,
     cluster: Cluster,
     variant: str | None = None,
 ) -> PaperMethod | LinkMethod:
@@ -88,7 +89,7 @@ def compare(
     targets = Targets.of(collection.facts.training(field))
     groups = piece_groups(graph, targets, groups_for(collection, field, group))
     check_groups(groups)
-    methods = [_paper_method(collection, name, 0.95, cluster) for name in (first, second)]
+    methods = [_paper_method(collection, name, PRECISION, cluster) for name in (first, second)]
     one, other = (method.vectors(graph, seed).take(targets.pieces).values for method in methods)
     return compare_vectors(one, other, targets.truth, groups, seed=seed)
 

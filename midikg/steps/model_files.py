@@ -14,22 +14,38 @@ from midikg.predict.classifier import TargetModel
 from midikg.predict.space import Space
 from midikg.reports import CompleteReport
 from midikg.steps import completion
-from midikg.steps.collection import Collection, Edit
+from midikg.steps.embedding import embed, last_settings
+from midikg.steps.summary import is_model_stale
+from midikg.storage.collection import Collection, Edit
+from midikg.storage.manifest import ModelEntry
 
 _CONTENTS = "fields.json"
 
 
-def save_models(collection: Collection, path: str | os.PathLike[str]) -> list[str]:
-    """Write the space and every stored model as a zip file, and return their fields."""
-    state = collection.state
-    if not (fields := state.keys("model/")):
-        raise ProjectError("the project has no stored model; run `midikg complete`")
-    with writing(path) as stream, zipfile.ZipFile(stream, "w") as archive:
-        archive.writestr(_CONTENTS, json.dumps(fields))
-        archive.write(state.files("space")[0], "space")
-        for number, field in enumerate(fields):
-            archive.write(state.files(f"model/{field}")[0], str(number))
-    return fields
+def save_models(
+    collection: Collection, path: str | os.PathLike[str], cluster: Cluster
+) -> list[str]:
+    """Write the space and every stored model as a zip file, and return their fields.
+
+    Models that are older than the data are learned again first, so that nothing withdrawn is saved.
+    """
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        state = collection.state.successor(Path(scratch))
+        manifest, draft = state.manifest, Edit(state, collection)
+        held = {name: made for name, made in manifest.models.items() if made.file}
+        if held and manifest.embedding:
+            embed(draft, last_settings(draft), manifest.embedding.seed, cluster)
+            stale = [name for name in held if is_model_stale(draft, name)]
+            completion.learn_again(draft, stale, cluster)
+        files = {name: made.file for name, made in manifest.models.items() if made.file}
+        if not (files and manifest.embedding and manifest.embedding.file):
+            raise ProjectError("the project has no stored model; run `midikg complete`")
+        with writing(path) as stream, zipfile.ZipFile(stream, "w") as archive:
+            archive.writestr(_CONTENTS, json.dumps(list(files)))
+            archive.write(state.path(manifest.embedding.file), "space")
+            for number, file in enumerate(files.values()):
+                archive.write(state.path(file), str(number))
+    return list(files)
 
 
 def apply_file(edit: Edit, path: str | os.PathLike[str], cluster: Cluster) -> CompleteReport:
@@ -48,8 +64,8 @@ def apply_file(edit: Edit, path: str | os.PathLike[str], cluster: Cluster) -> Co
         found = completion.apply_models(edit, space, models, list(edit.paths), cluster)
     reports = []
     for field, model in models.items():
-        completion.store(edit, field, found[field], completion.run_of(model, space))
-        edit.state.put_files(f"model/{field}", [])
+        run = completion.run_of(model, space)
+        completion.store(edit, field, found[field], run, ModelEntry(None, None))
         reports.append(completion.report_on(field, found[field], model.summary))
     return CompleteReport(reports, {})
 

@@ -15,8 +15,8 @@ from midikg.predict.report import page
 from midikg.predict.report.corpus import corpus_statistics
 from midikg.predict.report.figures import map_sample, piece_map
 from midikg.predict.space import Space
-from midikg.steps.collection import Collection
 from midikg.steps.embedding import vectors
+from midikg.storage.collection import Collection
 
 
 def check_report(path: str | os.PathLike[str]) -> None:
@@ -55,7 +55,7 @@ def write_report(
 
 def _vectors_of(collection: Collection, pieces: Sequence[str]) -> Array:
     """Return the project's vectors, or if it has none, new ones that are not stored."""
-    if collection.state.file("space"):
+    if collection.manifest.embedding:
         return vectors(collection).take([PIECE + piece for piece in pieces]).values
     graph = collection.content_of(pieces)
     return Space.fit(graph, seed=0).features(graph).take(pieces).vectors

@@ -5,11 +5,12 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from midikg.errors import InputError
-from midikg.linking.formats import review_table as link_review
-from midikg.mappings.facts import LINK, TITLE, Decision, Verdict, supplied
+from midikg.model.decisions import Decision, Verdict, with_decisions
+from midikg.model.fields import LINK
+from midikg.model.links import Link
+from midikg.ontology.namespaces import PIECE
 from midikg.reports import ReviewItem
-from midikg.steps.collection import Collection, Edit
-from midikg.steps.link_rows import link_decisions
+from midikg.storage.collection import Collection, Edit
 
 
 def review_queue(collection: Collection) -> list[ReviewItem]:
@@ -17,38 +18,37 @@ def review_queue(collection: Collection) -> list[ReviewItem]:
 
     Useful means likely to be right, and filling many gaps or teaching a class with few labels.
     """
-    facts = collection.facts
+    facts, ranked = collection.facts, []
     sizes = Counter(
         (field, value)
         for field, pieces in facts.known.items()
         for values in pieces.values()
         for value in values
     )
-    ranked = []
-    for link in facts.links:
-        if link["status"] == "review":
-            piece, score = link["source"], link["score"]
-            gaps = {field for field, _ in supplied(link) if piece not in facts.known.get(field, ())}
-            item = ReviewItem(
-                "link",
-                piece,
-                LINK,
-                link["target"],
-                link["target_label"],
-                score,
-                link["explanation"],
-            )
-            ranked.append((score * (1 + len(gaps)), item))
-    runs = collection.runs
-    for p in collection.predictions:
-        if not p.asserted:
-            labelled = sizes[p.field, p.value]
-            evidence = f"{runs[p.field].model}, from {labelled} pieces labelled {p.value}"
-            item = ReviewItem(
-                "prediction", p.piece, p.field, p.value, p.value, p.confidence, evidence
-            )
-            ranked.append((p.confidence * (1 + (1 + labelled) ** -0.5), item))
+    for x in facts.links:
+        if x.status == "review":
+            gaps = [field for field in x.facts if x.source not in facts.known.get(field, ())]
+            about = PIECE + x.source, LINK, x.target, x.target_label
+            item = ReviewItem("link", *about, x.score, x.explanation)
+            ranked.append((x.score * (1 + len(gaps)), item))
+    for c in facts.suggested:
+        labelled, run = sizes[c.field, c.value], collection.manifest.claims[c.origin].run
+        why = "; ".join(c.reasons) or f"{run.model}, from {labelled} pieces labelled {c.value}"
+        item = ReviewItem(
+            "prediction", PIECE + c.piece, c.field, c.value, c.value, c.confidence, why
+        )
+        ranked.append((c.confidence * (1 + (1 + labelled) ** -0.5), item))
     return [item for _, item in sorted(ranked, key=lambda pair: (-pair[0], pair[1].piece))]
+
+
+def all_links(collection: Collection) -> dict[tuple[str, str], Link]:
+    """Return every link that was found or decided on, rejected ones too, by piece and work."""
+
+    def gather() -> dict[tuple[str, str], Link]:
+        pairs = with_decisions(collection.found_links, collection.decisions)
+        return {(link.source, link.target): link for link, _ in pairs}
+
+    return collection.remember("all links", collection.facts_stamp, gather)
 
 
 def decision_on(
@@ -59,48 +59,34 @@ def decision_on(
         raise InputError(f"a verdict is 'accepted' or 'rejected', not {verdict!r}")
     piece, value, facts = collection.piece_named(piece), " ".join(value.split()), collection.facts
     if field == LINK:
-        link = collection.links_by_ends.get((piece, value))
-        if link is None:
+        if (link := all_links(collection).get((piece, value))) is None:
             raise InputError(f"{value} is not a candidate link of {collection.paths[piece][0]}")
-        return Decision(piece, LINK, value, verdict, link)
+        return Decision.on_link(link, verdict)
     field = collection.field_named(field)
     if not value:
         raise InputError("a decision needs a value")
-    if any(label.piece == piece and label.field == field for label in facts.labels):
+    if any(c.piece == piece and c.field == field and not c.part for c in facts.labels):
         raise InputError(
             f"a labels table states the {field} of {collection.paths[piece][0]}; correct it there"
         )
-    return Decision(
-        piece, field, value if field == TITLE else facts.spelling(field, value), verdict
-    )
+    return Decision(piece, field, facts.spelling(field, value), verdict)
 
 
 def record(edit: Edit, decisions: Iterable[Decision]) -> None:
-    """Store decisions; each replaces an earlier one on the same question."""
-    new = {decision.id: decision for decision in decisions}
-    earlier = [decision for decision in edit.decisions if decision.id not in new]
-    keep_histories(edit, link_verdicts(edit))
-    edit.state.put_rows("decisions", [*earlier, *new.values()])
+    """Store decisions; each replaces an earlier one on the same question, and keeps its history."""
+    held = {decision.id: decision for decision in edit.decisions}
+    for new in decisions:
+        old = held.pop(new.id, None)
+        held[new.id] = replace(new, history=old.verdicts) if old else new
+    edit.set_decisions(held.values())
 
 
 def undo(edit: Edit, identifier: str) -> None:
-    kept = [decision for decision in edit.decisions if decision.id != identifier]
-    if len(kept) == len(edit.decisions):
+    """Take a decision back. One on a link leaves its history, against old review tables."""
+    found = [it for it in edit.decisions if it.id == identifier and it.verdict]
+    if not found:
         raise InputError(f"there is no decision {identifier!r}")
-    keep_histories(edit, link_verdicts(edit))
-    edit.state.put_rows("decisions", kept)
-
-
-def link_verdicts(collection: Collection) -> list[link_review.Decision]:
-    """Return every link that was ever decided on, with its verdict and its history."""
-    verdicts = {(it.source, it.target): it for it in link_decisions(collection.decisions)}
-    for row in collection.state.rows("verdicts"):
-        ends = row["piece"], row["work"]
-        verdict = verdicts.get(ends) or link_review.Decision(*ends, None)
-        verdicts[ends] = replace(verdict, history=tuple(row["history"]))
-    return list(verdicts.values())
-
-
-def keep_histories(edit: Edit, verdicts: Iterable[link_review.Decision]) -> None:
-    rows = ({"piece": it.source, "work": it.target, "history": it.verdicts} for it in verdicts)
-    edit.state.put_rows("verdicts", (row for row in rows if row["history"]))
+    if found[0].link:
+        record(edit, [replace(found[0], verdict=None)])
+    else:
+        edit.set_decisions(it for it in edit.decisions if it.id != identifier)

@@ -1,119 +1,96 @@
 """What a project holds, and which of its results are out of date."""
 
-import json
 import shlex
-from dataclasses import asdict
-from typing import Any
 
-from midikg.io.tables import column_name
+from midikg.analysis.analysers import EDGES
 from midikg.kg.layers import BIG_LAYERS
-from midikg.mappings.facts import digest
-from midikg.reports import FieldInfo, Info, LinkReport, Prediction
-from midikg.steps.collection import Collection, Edit
+from midikg.ontology.namespaces import PIECE
+from midikg.reports import FieldInfo, Info, Prediction
 from midikg.steps.linking import link_inputs, link_report
-from midikg.steps.options import GROUPING_COLUMNS, Options
-from midikg.storage.workspace import FORMAT
-
-
-def keep_summary(edit: Edit) -> None:
-    """Store what `info` counts and what is stale, so that readers need parse no table."""
-    state = edit.state
-    state.put_value("totals", _totals(edit))
-    state.put_value("counts", _counts(edit))
-    state.put_value("stale", stale(edit))
-
-
-def _totals(collection: Collection) -> dict[str, list[float]]:
-    """Return the notes and the seconds in each shard."""
-    known, totals = collection.state.value("totals", {}), {}
-    for shard in collection.state.files("records"):
-        rows = () if shard.name in known else json.loads(shard.read_bytes())
-        totals[shard.name] = known.get(shard.name) or [
-            sum(row[name] for row in rows) for name in ("note_count", "duration_s")
-        ]
-    return totals
-
-
-def _counts(collection: Collection) -> dict[str, Any]:
-    totals = _totals(collection).values()
-    return {
-        "pieces": len(collection.paths),
-        "files": sum(map(len, collection.paths.values())),
-        "notes": sum(notes for notes, _ in totals),
-        "hours": sum(seconds for _, seconds in totals) / 3600,
-        "fields": list(map(asdict, fields(collection))),
-        "links": asdict(link_report(collection)),
-        "versions": len(collection.versions),
-        "decisions": len(collection.decisions),
-    }
+from midikg.storage.collection import Collection
 
 
 def info(collection: Collection) -> Info:
-    state = collection.state
-    counts, triples = dict(state.value("counts") or _counts(collection)), state.value("triples", {})
+    manifest = collection.manifest
     return Info(
-        format=FORMAT,
-        layers=triples,
-        not_loaded=[name for name in BIG_LAYERS if name not in triples],
-        fields=[FieldInfo(**row) for row in counts.pop("fields")],
-        catalogues=sorted(state.value("linked", {})),
-        links=LinkReport(**counts.pop("links")),
-        stale=state.value("stale", []),
-        **counts,
+        format=collection.state.format,
+        pieces=len(collection.paths),
+        files=sum(map(len, collection.paths.values())),
+        notes=sum(shard.notes for shard in manifest.shards),
+        hours=sum(shard.seconds for shard in manifest.shards) / 3600,
+        layers=manifest.index.triples,
+        not_loaded=[name for name in BIG_LAYERS if name not in manifest.index.triples],
+        fields=_fields(collection),
+        catalogues=sorted(manifest.catalogues),
+        links=link_report(collection),
+        versions=len(collection.versions),
+        decisions=sum(decision.verdict is not None for decision in collection.decisions),
+        stale=_stale(collection),
     )
 
 
-def fields(collection: Collection) -> list[FieldInfo]:
+def _fields(collection: Collection) -> list[FieldInfo]:
     facts, rows = collection.facts, []
-    for field in sorted({*facts.known, *collection.runs}):
-        predictions = [p for p in collection.predictions if p.field == field]
-        asserted = {p.piece for p in predictions if p.asserted}
+    suggested: dict[str, set[str]] = {}
+    for claim in facts.suggested:
+        suggested.setdefault(claim.field, set()).add(claim.piece)
+    for field in sorted({*facts.asserted, *suggested, *collection.manifest.models}):
+        asserted = facts.asserted.get(field, {}).keys()
         counts = (
             len(facts.stated.get(field, ())),
             len(facts.linked.get(field, ())),
-            len(asserted),
-            len({p.piece for p in predictions} - asserted),
+            len(asserted) - len(facts.known.get(field, ())),
+            len(suggested.get(field, set()) - asserted),
         )
         rows.append(FieldInfo(field, *counts, len(collection.paths) - sum(counts)))
     return rows
 
 
-def stale(collection: Collection) -> list[str]:
+def _stale(collection: Collection) -> list[str]:
     """Say what is out of date, and how to renew it."""
-    state = collection.state
+    manifest = collection.manifest
     reasons = [
-        f"pieces or labels have changed since linking to {name}; run `midikg link`"
-        for name, inputs in state.value("linked", {}).items()
-        if inputs != link_inputs(collection)
+        f"the links to {name} are older than the pieces, the labels or midikg; run `midikg link`"
+        for name, entry in manifest.catalogues.items()
+        if entry.inputs != link_inputs(collection)
     ]
-    if state.value("embedded", {}).get("content") not in (None, collection.stamp("content")):
+    made = manifest.embedding
+    if made and made.file and made.inputs != collection.analysis_stamp(EDGES):
         reasons.append(
             "pieces were added or removed since the vectors were trained; run `midikg embed`"
         )
-    for field, made in state.value("models", {}).items():
-        options = Options(**made.get("options", {}))
-        if made.get("inputs") not in (None, training_inputs(collection, field, options.group)):
-            command = shlex.join(["midikg", "complete", "--target", field, *options.arguments()])
+    for field, model in manifest.models.items():
+        if model.options and is_model_stale(collection, field):
+            method = ["--method", model.options.method] * (model.options.method != "default")
+            command = shlex.join(["midikg", "complete", "--target", field, *method])
             reasons.append(
                 f"the {field} model is older than its labels or vectors; run `{command}`"
             )
     return reasons
 
 
-def training_inputs(collection: Collection, field: str, group: str | None) -> str:
-    """Return a name for what a field's model learns from."""
-    facts, columns = collection.facts, [column_name(group)] if group else GROUPING_COLUMNS
-    groups = [sorted(facts.known.get(column, {}).items()) for column in columns]
-    return digest(facts.training(field), groups, collection.stamp("space"))
+def is_model_stale(collection: Collection, field: str) -> bool:
+    made = collection.manifest.models[field]
+    return bool(
+        made.options and made.inputs != collection.training_stamp(field, made.options.group)
+    )
 
 
 def predictions(collection: Collection, target: str | None) -> list[Prediction]:
-    """Return a row for each path, field and predicted value."""
-    field, paths = target and collection.field_named(target), collection.paths
+    """Return a row for each path and inferred value.
+
+    Without a target, those are the values of every field that has a model.
+    """
+    facts, models = collection.facts, collection.manifest.models
+    fields = [collection.field_named(target)] if target else models
+    suggested = set(facts.suggested)
     rows = [
-        Prediction(path, p.field, p.value, p.confidence, p.asserted, p.piece)
-        for p in collection.predictions
-        if field in (None, p.field)
-        for path in paths[p.piece]
+        Prediction(path, field, c.value, c.confidence, c.asserted, PIECE + piece, c.source)
+        for field in fields
+        for piece, claims in facts.standing.get(field, {}).items()
+        for c in claims
+        if c.source == claims[0].source
+        and (c.asserted or c in suggested or target or models[field].asked)
+        for path in collection.paths[piece]
     ]
     return sorted(rows, key=lambda row: (row.target, row.path, -row.confidence))

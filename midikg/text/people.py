@@ -4,14 +4,13 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import Literal, NamedTuple
+from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
 
+from midikg.model.links import Agreement
 from midikg.text.composers import FAMILIES, GIVEN_NAMES, WELL_KNOWN
 from midikg.text.folding import WORD, fold, listed
-
-Agreement = Literal["agree", "partial", "differ", "missing"]
 
 _PARTICLES = listed("van von de der den di da du del la le y dit sir")
 _GENERATIONS = dict.fromkeys(["ii", "jr", "junior", "sohn", "fils"], 2)

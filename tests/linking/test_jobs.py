@@ -11,7 +11,7 @@ from midikg.linking.formats.outputs import write_links
 from midikg.linking.formats.reference import Scores, read_reference
 from midikg.linking.formats.review_table import read_decisions
 from midikg.linking.jobs import Job, match
-from midikg.linking.records import Link
+from midikg.model.links import Link
 from midikg.ontology.namespaces import MK, PIECE, SKOS
 
 MINE = """title,composer

@@ -44,7 +44,7 @@ def test_the_test_project_uses_every_property_that_data_can_have(quads, ontology
     used = {quad.predicate.value for quad in quads} | {quad.predicate.value for quad in ontology}
     defined = select(ontology, "SELECT ?p { ?p rdfs:domain [] }")
 
-    assert {term for [term] in defined} - used == {MK + "metadata"}
+    assert {term for [term] in defined} - used == {MK + "metadata", MK + "reason"}
 
 
 def test_every_prefixed_name_in_the_source_is_defined():

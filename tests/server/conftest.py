@@ -1,5 +1,6 @@
 import csv
 import shutil
+from itertools import permutations
 
 import pytest
 
@@ -7,7 +8,7 @@ from midikg.embed.settings import Settings
 from midikg.ontology.namespaces import ECRM, EFRBROO, MUS, RDFS
 from midikg.project import Project
 from tests.server.serving import MARKUP, serving
-from tests.songs import song
+from tests.songs import blend, song
 
 GENRES = {"waltz": "Waltz", "blues": "R&B/Blues", "chant": "Chant|Sacré"}
 
@@ -34,7 +35,10 @@ def project(tmp_path_factory):
             files[f"{style}{seed}.mid"] = song(style, seed)
             rows += [(f"{style}{seed}.mid", genre, "", "")] if seed < 21 else []
     files |= {f"odd{seed}.mid": song("etude", seed) for seed in range(4)}
-    # A piece without notes is never asserted, so there is always something to review.
+    # Pieces that are half one style and half another give something to review.
+    files |= {
+        f"blend-{one}-{other}.mid": blend(one, other) for one, other in permutations(GENRES, 2)
+    }
     files |= {f"silent-{style}.mid": song(style, bars=0) for style in GENRES}
     files['Dvořák; "<b>.mid'] = song("waltz", 0, title=MARKUP)
     files["sure.mid"], files["unsure.mid"] = song("waltz", 50), song("waltz", 51)

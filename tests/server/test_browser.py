@@ -1,6 +1,7 @@
 import math
 import re
 import shutil
+from dataclasses import replace
 
 import pytest
 
@@ -102,7 +103,11 @@ def test_a_click_on_the_map_opens_the_piece(page, server):
 
 
 def test_decisions_made_by_keyboard_survive_a_restart(page, copy):
-    first, second, third = [item for item in copy.review_queue() if item.field == "genre"][:3]
+    first, second, third = [
+        replace(item, piece=item.piece[-32:])
+        for item in copy.review_queue()
+        if item.field == "genre"
+    ][:3]
     with serving(copy.folder, "--review") as server:
         page.goto(server.url + "/review?field=genre")
         with Workspace(copy.folder).write():
@@ -113,7 +118,7 @@ def test_decisions_made_by_keyboard_survive_a_restart(page, copy):
         page.keyboard.type("karucPolka\nr")
         assert page.locator(".decided").count() == 3
         expect(page.locator("#saving")).to_have_text("All saved")
-    assert [(d.piece, d.value, d.verdict) for d in copy.collection().decisions] == [
+    assert [(d.piece, d.value, d.verdict) for d in copy.collection().decisions if d.verdict] == [
         (first.piece, first.value, "accepted"),
         (second.piece, "Polka", "accepted"),
         (third.piece, third.value, "rejected"),

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 import rdflib
 
+from midikg.analysis.analysers import ROLES
 from midikg.midi.notes import Notes
 from midikg.ontology.namespaces import BASE, MK, PIECE
 from midikg.project import Project
@@ -99,7 +100,7 @@ def test_the_roll_is_coloured_by_role(server, piece, project):
             path.get("stroke") for path in ElementTree.fromstring(picture).findall(".//{*}path")
         }
 
-    parts = project.collection().pieces[piece("waltz0.mid")].parts
+    parts = project.collection().analysis(ROLES)[piece("waltz0.mid")].parts
     assert colours() == {ROLE_COLOURS[part.role] for part in parts}
     assert colours("?part=1-0") == {ROLE_COLOURS[parts[0].role], ROLE_COLOURS[MUTED]}
 
@@ -112,6 +113,7 @@ def test_a_roll_stays_small_however_many_notes_there_are(count):
         dict.fromkeys(Notes.__dataclass_fields__, np.zeros(count, np.int32)),
     )
     pitches, channels = chance.integers(128, size=count), chance.integers(16, size=count)
+    columns["is_drum"] = channels == 9
     notes = Notes(
         **columns | {"onset_s": onsets, "end_s": onsets + 1, "pitch": pitches, "channel": channels}
     )

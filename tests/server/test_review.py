@@ -52,7 +52,7 @@ def test_the_base_holds_in_queries_results_and_pages(desk):
 
 def test_the_desk_lists_the_queue_in_order(desk, copy):
     shown = re.findall(r'name="piece" value="(\w+)".*?name="value"', desk.http.get("/review").text)
-    assert shown == [item.piece for item in copy.review_queue()] != []
+    assert shown == [item.piece[-32:] for item in copy.review_queue()] != []
     later = re.findall(
         r'name="piece" value="(\w+)".*?name="value"', desk.http.get("/review?skip=2").text
     )

@@ -13,7 +13,9 @@ import pytest
 from midikg import InputError, Project, ProjectError
 from midikg.embed.settings import Settings
 from midikg.mappings.content_triples import node_words
+from midikg.model.resolver import values_of
 from midikg.ontology.namespaces import PIECE
+from midikg.steps.embedding import space_of
 from tests.songs import STYLES, song
 
 PREDICTED_GENRES = """SELECT ?path ?label ?confidence ?parameters ?seed ?version {
@@ -99,7 +101,7 @@ def test_embedded_text_and_labels_change_no_edge(tmp_path):
 
 def test_every_walked_edge_is_in_the_export(project, tmp_path):
     collection = project.collection()
-    space, graph = collection.space, collection.content
+    space, graph = space_of(collection), collection.content
     rows, columns = space.features(graph).edges[:, space.walked].nonzero()
     nodes = space.vocabulary[space.walked][columns].tolist()
     walked = {
@@ -149,7 +151,7 @@ def test_an_unchanged_build_writes_nothing_and_a_changed_table_is_noticed(built,
 
 
 def test_a_new_file_is_predicted_without_retraining(project):
-    space = project.collection().state.file_names("space")
+    space = project.collection().manifest.embedding.file
     file = mido.MidiFile(file=io.BytesIO(song("march", 99)))
     file.filename = "new.mid"
 
@@ -157,7 +159,7 @@ def test_a_new_file_is_predicted_without_retraining(project):
 
     assert report.completed.targets[0].predicted == 1
     assert [p.value for p in project.predictions() if p.path == "new.mid"] == ["March"]
-    assert project.collection().state.file_names("space") == space
+    assert project.collection().manifest.embedding.file == space
     assert all(n.path.startswith("march/") for n in project.similar("new.mid", 3))
     assert len(project.vectors().names) == 81
     assert project.to_mido("new.mid").tracks[1][1].note == file.tracks[1][1].note
@@ -212,7 +214,9 @@ def test_build_lets_an_edited_file_replace_itself_and_add_keeps_both(tmp_path):
         md5(song(seed=3)): ["a.mid"],
         md5(song(seed=2)): ["c.mid"],
     }
-    assert project.collection().facts.stated == {"composer": {md5(song(seed=3)): ("Byrd",)}}
+    assert values_of(project.collection().facts.stated) == {
+        "composer": {md5(song(seed=3)): ("Byrd",)}
+    }
     (folder / "a.mid").write_bytes(song(seed=4))
     assert project.add(folder).pieces == 3
 
@@ -259,7 +263,7 @@ def test_the_papers_vectors_and_test_are_in_the_api(project, tmp_path, monkeypat
 def test_info_reads_no_table(project, monkeypatch):
     project.remove("waltz/7.mid")
     notes = sum(piece.note_count for piece in project.collection().pieces.values())
-    monkeypatch.setattr("midikg.storage.workspace.State.files", None)
+    monkeypatch.setattr("midikg.storage.state.State.read", None)
 
     info = Project(project.folder).info()
 
@@ -328,7 +332,7 @@ def test_linked_composers_become_labels_on_real_files(corpora, tmp_path):
         targets="composer",
     )
 
-    linked = project.collection().facts.linked["composer"]
+    linked = values_of(project.collection().facts.linked)["composer"]
     assert set(linked.values()) == {("Bach",)}
     assert report.completed.targets[0].labelled == len(rows) - len(blanked) + len(linked)
     assert all(link.source_label.startswith("Bach/") for link in project.links())

@@ -9,8 +9,9 @@ from hypothesis import strategies as st
 
 from midikg import InputError, Project
 from midikg.mappings.iris import field_iri, value_iri
+from midikg.model.resolver import values_of
 from midikg.ontology.terms import iri, line, literal
-from midikg.steps.groups import groups_for
+from midikg.predict.groups import groups_for
 from tests.songs import song
 
 ROWS = [["path", "composer", "tags"], ["é/a.mid", "Fauré", "slow|calm"], ["b.mid", "Bach", ""]]
@@ -33,7 +34,10 @@ def label(project, tmp_path, text, name="labels.csv"):
 
 def values(project, field="composer"):
     collection = project.collection()
-    return {collection.paths[p][0]: v for p, v in collection.facts.stated.get(field, {}).items()}
+    return {
+        collection.paths[p][0]: v
+        for p, v in values_of(collection.facts.stated).get(field, {}).items()
+    }
 
 
 def text(separator=","):

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from midikg import InputError, Project
+from midikg.model.resolver import values_of
 from tests.songs import song
 
 
@@ -28,7 +29,9 @@ def table(name, *rows):
 
 
 def composers(project):
-    return {p: v[0] for p, v in project.collection().facts.stated.get("composer", {}).items()}
+    return {
+        p: v[0] for p, v in values_of(project.collection().facts.stated).get("composer", {}).items()
+    }
 
 
 def paths(project):
@@ -108,7 +111,7 @@ def test_the_row_of_an_unreadable_file_does_not_label_its_namesake(new):
     [later] = new.add(labels=table("a/t.csv", "x.mid,Bach")).labels
 
     assert "could not be read" in first.unmatched[0]
-    assert "beside the table" in later.unmatched[0]
+    assert "could not be read" in later.unmatched[0]
     assert not composers(new)
 
 
@@ -215,7 +218,7 @@ def test_the_store_follows_a_removal_in_every_layer(new, monkeypatch):
     Path("m/odd.mid").write_bytes(song("blues", bars=2))
     new.add("m")
     new.load("notes", "motifs", "events")
-    monkeypatch.setattr("midikg.kg.layers.read_layer", None)  # which a rebuild would call
+    monkeypatch.setattr("midikg.kg.layers.section_files", None)  # which a rebuild would call
 
     new.remove("odd.mid")
 

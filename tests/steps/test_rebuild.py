@@ -6,6 +6,7 @@ import mido
 import pytest
 
 from midikg import InputError, Project
+from midikg.model.resolver import values_of
 from tests.commands import midikg
 from tests.songs import STYLES, song
 
@@ -23,7 +24,7 @@ def stated(project):
     collection = project.collection()
     return {
         (collection.paths[piece][0], *values)
-        for pieces in collection.facts.stated.values()
+        for pieces in values_of(collection.facts.stated).values()
         for piece, values in pieces.items()
     }
 
@@ -58,7 +59,7 @@ def test_an_edit_keeps_the_stated_roles_of_the_parts_that_remain(folder, tmp_pat
 
     project.build(folder)
 
-    assert [role.role for role in project.collection().stated_roles] == ["solo"]
+    assert [role.value for role in project.collection().facts.roles] == ["solo"]
 
 
 def test_a_piece_moved_over_another_inherits_nothing(folder, tmp_path):
@@ -92,7 +93,7 @@ def test_another_encoding_mends_the_titles_of_known_files(folder, tmp_path):
 
     titles = project.query("SELECT ?title { ?piece mk:embeddedTitle ?title }")
     assert [str(row.title) for row in titles] == ["Этюд"]
-    assert (report.added.new_pieces, len(project.collection().state.rows("records"))) == (0, 2)
+    assert (report.added.new_pieces, len(project.collection().pieces)) == (0, 2)
     assert ("a.mid", "Byrd") in stated(project)
 
 
@@ -124,8 +125,10 @@ def test_a_stale_model_is_shown_wherever_it_is_used_with_the_command_that_renews
     assert reason in midikg("query", project.folder, "ASK {}").stderr
     assert reason in midikg("export", project.folder, "-o", tmp_path / "out.nt").stderr
     _, name, *arguments = shlex.split(reason.split("`")[1])
-    assert arguments == ["--target", "genre", "--group", "title", "--precision", "0.9"]
+    assert arguments == ["--target", "genre"]
     assert "Stale" not in midikg(name, project.folder, *arguments).stderr
+    options = project.collection().manifest.models["genre"].options
+    assert (options.group, options.precision) == ("title", 0.9)
 
 
 def test_options_that_a_method_would_ignore_are_refused(project):

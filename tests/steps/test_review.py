@@ -4,8 +4,8 @@ import pytest
 
 from midikg import InputError, Project
 from midikg.io.tables import read_table, write_table
-from midikg.linking.records import Link
-from midikg.steps.link_rows import LINKED_FIELDS
+from midikg.model.fields import LINKED_FIELDS
+from midikg.model.links import Link
 from midikg.steps.linking import _own_key
 from tests.commands import midikg
 from tests.songs import song
@@ -34,7 +34,7 @@ def test_a_rejected_value_is_not_predicted_again(project):
     [now] = [p for p in project.predictions() if p.path == "waltz/0.mid"]
     assert now.value != "Waltz"
     assert not now.asserted
-    assert ("prediction", now.value) in {(i.kind, i.value) for i in project.review_queue()}
+    assert now.piece not in {item.piece for item in project.review_queue()}  # as it is unlikely
 
 
 def test_a_decision_cannot_overwrite_a_table(project):
@@ -115,7 +115,7 @@ def mark(table, verdict):
 
 
 def verdicts(project):
-    return [decision.verdict for decision in project.collection().decisions]
+    return [decision.verdict for decision in project.collection().decisions if decision.verdict]
 
 
 @pytest.mark.parametrize("later", ["desk", "undo", "table"])
@@ -157,39 +157,51 @@ def test_a_table_may_be_corrected_and_is_not_overwritten_before_it_is_imported(l
     assert verdicts(linked) == ["rejected"]
 
 
-@pytest.mark.parametrize("verdict", ["accepted", "rejected"])
-def test_a_decision_follows_its_work_when_numbered_rows_move(linked, tmp_path, verdict):
+@pytest.mark.parametrize("verdict", ["accept", "reject"])
+def test_a_review_table_finds_its_works_after_rows_without_identifiers_move(
+    linked, tmp_path, verdict
+):
     header, first, second = (line.partition(",")[2] for line in WORKS.splitlines())
-    table = tmp_path / "bach.works.csv"
+    table, review = tmp_path / "bach.works.csv", tmp_path / "review.csv"
     table.write_text("\n".join([header, first, second]))
     linked.unlink("works.csv")
     linked.link(table)
     [link] = linked.links()
-    linked.decide(link.source, "", link.target, verdict)
-    assert link.target.endswith("/row/bach.works/1")
-
-    for rows, ending in (([second, first], "/2"), ([second], "/gone"), ([first], "/1")):
+    linked.write_review_table(review)
+    mark(review, verdict)
+    for rows in ([second, first], [second], [first]):
         table.write_text("\n".join([header, *rows]))
         linked.link(table)
-
-        [decision] = linked.collection().decisions
-        assert ending in decision.value.removeprefix(link.target.removesuffix("/1"))
-        expected = [decision.value] if verdict == "accepted" else []
-        assert [it.target for it in linked.links() if it.status == "accepted"] == expected
+        linked.import_review_table(review)
+        assert [it.value for it in linked.collection().decisions] == [link.target]
+        accepted = [it.target_label for it in linked.links() if it.status == "accepted"]
+        assert accepted == ([link.target_label] if verdict == "accept" else [])
 
 
 def test_a_catalogue_of_the_same_name_replaces_only_an_edition_of_itself(linked, tmp_path):
     for folder, text in ("moved", WORKS), ("other", "title,composer\nClair de lune,Debussy\n"):
         (tmp_path / folder).mkdir()
         (tmp_path / folder / "works.csv").write_text(text)
-
     linked.link(tmp_path / "moved" / "works.csv")
-    with pytest.raises(InputError, match=r"another catalogue named works\.csv"):
+    assert linked.info().catalogues == ["works.csv"]
+    for _ in range(2):
         linked.link(tmp_path / "other" / "works.csv")
-    with pytest.raises(InputError, match="same file name"):
-        linked.link(tmp_path / "moved" / "works.csv", tmp_path / "other" / "works.csv")
-
+        assert linked.info().catalogues == ["works-2.csv", "works.csv"]
     assert works(linked, "linked") == {"http://example.org/846"}
+    linked.unlink(tmp_path / "other" / "works.csv")
+    assert linked.info().catalogues == ["works.csv"]
+
+
+@pytest.mark.parametrize("has_ids", [False, True])
+def test_catalogues_with_one_stem_share_no_iri(linked, tmp_path, has_ids):
+    (tmp_path / "midi" / "Bach BWV 847 Prelude and Fugue.mid").write_bytes(song(seed=5))
+    linked.add(tmp_path / "midi")
+    linked.unlink("works.csv")
+    for name, row in zip(("works.csv", "works.tsv"), WORKS.splitlines()[1:], strict=True):
+        text = f"{'id' if has_ids else 'x'},title,composer\n1,{row.partition(',')[2]}"
+        (tmp_path / name).write_text(text)
+        linked.link(tmp_path / name)
+    assert len(works(linked, "linked")) == 2
 
 
 def test_unlinking_drops_one_catalogue_and_keeps_what_was_decided(linked, tmp_path):

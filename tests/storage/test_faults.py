@@ -18,7 +18,7 @@ from midikg.storage.workspace import Workspace
 from tests.commands import command, midikg
 from tests.songs import song
 
-# The full trial: MIDIKG_KILLS=100 pytest tests/project/test_faults.py
+# The full trial: MIDIKG_KILLS=100 pytest tests/storage/test_faults.py
 KILLS = int(os.environ.get("MIDIKG_KILLS", 5))
 
 
@@ -162,10 +162,10 @@ def test_a_folder_that_is_not_a_project_is_left_alone(built, tmp_path):
 
 def test_a_newer_format_is_refused(project, tmp_path):
     pointer = tmp_path / "music.kg" / "midikg.json"
-    pointer.write_text(json.dumps(json.loads(pointer.read_text()) | {"format": 2}))
+    pointer.write_text(json.dumps(json.loads(pointer.read_text()) | {"format": 99}))
 
     for use in (project.info, project.complete):
-        with pytest.raises(ProjectError, match=r"format 2.*upgrade midikg"):
+        with pytest.raises(ProjectError, match=r"format 99.*upgrade midikg"):
             use()
 
 

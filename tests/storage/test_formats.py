@@ -1,7 +1,5 @@
 """format-1.zip was written by release 0.1.0 from nine songs of tests/songs.py. Never remake it."""
 
-import json
-import re
 import zipfile
 from pathlib import Path
 
@@ -49,55 +47,41 @@ def test_a_format_1_project_keeps_its_facts_as_it_grows(old, tmp_path):
     assert [p.value for p in old.predictions() if p.path == "new.mid"] == ["Waltz"]
 
 
-@pytest.fixture
-def aged(old):
-    """The project as a release with other motifs would have left it."""
-    for path in Path(old.folder, "data").iterdir():
-        if path.suffix in (".graph", ".space", ".model"):
-            data, count = re.subn(rb"motif version \d", b"motif version 0", path.read_bytes())
-            assert count == 1
-            path.write_bytes(data)
-        elif path.suffix == ".state":
-            state = json.loads(path.read_bytes())
-            state["values"]["lifter"][0] = 0
-            for section in state["values"]["sections"].values():
-                section["stamp"] = "of another release"
-            path.write_text(json.dumps(state))
-    return old
-
-
 def contents(folder):
     return {path: path.read_bytes() for path in folder.iterdir() if path.is_file()}
 
 
 @pytest.mark.parametrize("writable", [True, False])
-def test_reading_needs_no_write_after_the_motifs_change(aged, tmp_path, writable, caplog):
-    folder = Path(aged.folder)
+def test_reading_needs_no_write(old, tmp_path, writable, caplog):
+    folder = Path(old.folder)
     if not writable:
         (folder / "cache").write_text("in the way, also of a user who may write anywhere")
     before = contents(folder / "data"), contents(folder)
 
-    assert aged.query(FACTS).askAnswer
-    assert aged.export(tmp_path / "events.nt", layers="events", shards=True)["events"]
-    assert "lifted again" not in caplog.text
-    assert aged.similar("chant0.mid", 1)[0].path.startswith(("chant", "Byrd"))
-    assert aged.explain("chant0.mid")[0].value == "Chant"
-    assert all(aged.export(tmp_path / "all.nq", layers="all").values())
-    assert aged.evaluate("genre", folds=2).outcomes
-    assert aged.save_model(tmp_path / "model") == ["genre"]
+    assert old.query(FACTS).askAnswer
+    assert old.export(tmp_path / "events.nt", layers="events", shards=True)["events"]
+    assert "made again" not in caplog.text
+    assert old.similar("chant0.mid", 1)[0].path.startswith(("chant", "Byrd"))
+    assert old.explain("chant0.mid")[0].value == "Chant"
+    assert all(old.export(tmp_path / "all.nq", layers="all").values())
+    assert old.evaluate("genre", folds=2).outcomes
+    assert old.save_model(tmp_path / "model") == ["genre"]
     assert len(Project(folder).vectors().names) == 9
 
     assert (contents(folder / "data"), contents(folder)) == before
-    assert caplog.text.count("lifted again") == (1 if writable else 2)
+    assert caplog.text.count("made again") == (1 if writable else 2)
 
 
-def test_any_write_renews_the_edges_vectors_and_models(aged, tmp_path):
-    aged.vectors()
+def test_any_write_renews_the_edges_vectors_and_models(old, tmp_path):
+    old.vectors()
     (tmp_path / "new.mid").write_bytes(song("waltz", 8, bars=2))
 
-    aged.decide(BYRD, "genre", "Waltz", "rejected")
+    before = old.predictions(), old.links()
+    old.decide(BYRD, "genre", "Waltz", "rejected")
+    assert (old.predictions(), old.links()) == before
+    assert old.info().format == 2
 
-    assert aged.query(FACTS).askAnswer
-    assert not Path(aged.folder, "cache", "lifted").exists()
-    aged.add(tmp_path / "new.mid")
-    assert [p.value for p in aged.predictions() if p.path == "new.mid"] == ["Waltz"]
+    assert old.query(FACTS).askAnswer
+    assert not Path(old.folder, "cache", "lifted").exists()
+    old.add(tmp_path / "new.mid")
+    assert [p.value for p in old.predictions() if p.path == "new.mid"] == ["Waltz"]

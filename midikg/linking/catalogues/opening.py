@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path
 from urllib.parse import quote
@@ -21,9 +21,9 @@ from midikg.linking.catalogues.field_mapping import (
 )
 from midikg.linking.catalogues.mapped_graph import read_mapped
 from midikg.linking.catalogues.remote import open_remote, service_address
+from midikg.linking.catalogues.row_names import named_by_content, row_namespace, stem_of
 from midikg.linking.catalogues.triples import is_iri
 from midikg.linking.records import Catalogue, Record
-from midikg.ontology.namespaces import BASE
 
 log = logging.getLogger("midikg")
 _ABSOLUTE = re.compile(r"https?://|urn:")
@@ -66,15 +66,14 @@ def _read_table(path: Path, mapping: FieldMapping) -> Catalogue:
     table = read_table(path, expect=list(chain.from_iterable((mapped or USUAL_COLUMNS).values())))
     fields = _fields(path, table, mapped)
     id_column = next(iter(fields.pop("id", ())), "")
-    stem = (path.with_suffix("") if path.suffix.lower() == ".gz" else path).stem
-    rows = f"{BASE}row/{quote(stem, safe='')}/"
+    rows = row_namespace(stem_of(path.name))
     kind = "recording" if "artist" in fields and "composer" not in fields else "work"
     namespace = f"https://musicbrainz.org/{kind}/" if id_column == "mbid" else rows
     namespace = mapping.namespace or namespace
     if not is_iri(namespace):
         raise InputError(f"the namespace {namespace!r} of the field mapping is not an IRI")
-    # A row that lacks its identifier must not pass for an MBID, nor for the row whose id is 7.
-    numbered = namespace if not id_column else rows if id_column == "mbid" else f"{rows}row-"
+    # A row that lacks its identifier must not pass for an MBID.
+    unnamed = rows if id_column == "mbid" else namespace
 
     def iri_of(identifier: str) -> str:
         if _ABSOLUTE.match(identifier) and is_iri(identifier):
@@ -83,15 +82,15 @@ def _read_table(path: Path, mapping: FieldMapping) -> Catalogue:
 
     records = []
     table.rows.reverse()
-    for number in range(1, len(table.rows) + 1):
+    while table.rows:
         row = table.rows.pop()  # so that a long table is not held twice
         values = {
             name: [cell_text(column, row[column]) for column in columns]
             for name, columns in fields.items()
         }
-        iri = iri_of(row[id_column]) if row.get(id_column) else f"{numbered}{number}"
+        iri = iri_of(row[id_column]) if row.get(id_column) else ""
         records.append(make_record(iri, values, iri_of))
-    return Catalogue(mapping.name or path.name, records, namespace)
+    return Catalogue(mapping.name or path.name, list(named_by_content(records, unnamed)), namespace)
 
 
 def _fields(
@@ -124,25 +123,3 @@ def _read_graph(path: Path, mapping: FieldMapping) -> list[Record]:
     if not valid:
         raise InputError(f"{path} holds no DOREMUS works; describe it in a field mapping")
     return valid
-
-
-def row_finder(catalogue: Catalogue) -> Callable[[str, str], str]:
-    """Return what gives a record's present IRI, or "", from its earlier IRI and its label.
-
-    Rows that are known by number move when a table is edited, so their labels must agree.
-    """
-    numbered = bool(catalogue.namespace) and all(
-        record.id == f"{catalogue.namespace}{number}"
-        for number, record in enumerate(catalogue.records, start=1)
-    )
-    rows: dict[str, list[str]] = {}
-    for record in catalogue.records if numbered else ():
-        rows.setdefault(record.label, []).append(record.id)
-
-    def find(iri: str, label: str) -> str:
-        same_label = rows.get(label, [])
-        if not numbered or not label or iri in same_label:
-            return iri
-        return same_label[0] if len(same_label) == 1 else ""
-
-    return find

@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element, SubElement
 
 from midikg.errors import InputError
-from midikg.linking.records import Link
+from midikg.model.links import Link
 from midikg.ontology.namespaces import RDF, XSD
 
 ALIGNMENT = "http://knowledgeweb.semanticweb.org/heterogeneity/alignment#"

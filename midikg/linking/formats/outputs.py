@@ -10,7 +10,7 @@ from midikg.io.atomic import writing
 from midikg.kg.syntax import is_rdf, write_rdf
 from midikg.linking.formats.alignment import ALIGNMENT_SUFFIXES, write_alignment
 from midikg.linking.formats.sssom import SEMAPV, SSSOM, justification, predicate, write_sssom
-from midikg.linking.records import Link
+from midikg.model.links import Link
 from midikg.ontology.namespaces import PREFIXES
 from midikg.ontology.terms import describe, iri, line, literal, minted, term
 

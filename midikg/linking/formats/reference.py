@@ -9,9 +9,11 @@ from urllib.parse import quote
 
 from midikg.errors import InputError
 from midikg.io.tables import read_table
+from midikg.linking.catalogues.row_names import row_numbers
 from midikg.linking.formats.alignment import ALIGNMENT_SUFFIXES, read_alignment
 from midikg.linking.formats.sssom import read_prefixes
-from midikg.linking.records import Catalogue, Link
+from midikg.linking.records import Catalogue
+from midikg.model.links import Link
 
 _SOURCE_COLUMNS = ("subject_id", "source", "source_id", "entity1", "path")
 _TARGET_COLUMNS = ("object_id", "target", "target_id", "entity2", "mbid", "iri")
@@ -101,10 +103,13 @@ def resolve_reference(pairs: Collection[Pair], source: Catalogue, target: Catalo
 def _resolver(catalogue: Catalogue) -> Callable[[str], str]:
     known = {record.id for record in catalogue.records}
     by_last_step = {iri.rpartition("/")[2]: iri for iri in known}
+    by_last_step |= {it.rpartition("/")[2]: iri for iri, it in row_numbers(catalogue).items()}
 
     def resolve(identifier: str) -> str:
         if identifier in known:
             return identifier
+        if (number := identifier.removeprefix(catalogue.namespace)).isdecimal():
+            identifier = number
         if _SCHEME.match(identifier):
             return identifier.replace("http://musicbrainz.org/", "https://musicbrainz.org/")
         step = quote(identifier, safe="")

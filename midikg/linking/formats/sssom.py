@@ -10,8 +10,8 @@ from typing import TextIO
 
 from midikg.errors import InputError
 from midikg.io.tables import write_table
-from midikg.linking.formats.review_table import ACCEPTED_IN_REVIEW
-from midikg.linking.records import Link
+from midikg.model.decisions import ACCEPTED_IN_REVIEW
+from midikg.model.links import Link
 from midikg.ontology.namespaces import BASE, MK, OWL, PIECE, SKOS
 from midikg.version import __version__
 

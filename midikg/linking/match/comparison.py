@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from itertools import combinations
 
-from midikg.linking.records import Relation
+from midikg.model.links import Relation
 from midikg.text.people import Agreement
 
 ACCEPT = 6.0  # the least total weight of an accepted link

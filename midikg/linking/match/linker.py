@@ -11,7 +11,8 @@ from midikg.linking.match.describe import composer_of, describe
 from midikg.linking.match.paper import PaperLinker
 from midikg.linking.match.recordings import SongLinker
 from midikg.linking.match.works import WorkLinker
-from midikg.linking.records import Link, Record
+from midikg.linking.records import Record
+from midikg.model.links import Link
 from midikg.text.people import parse_people
 
 

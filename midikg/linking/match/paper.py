@@ -11,7 +11,8 @@ from typing import NamedTuple
 
 from midikg.linking.match.describe import describe
 from midikg.linking.match.facts import facts_of
-from midikg.linking.records import Evidence, Link, Record
+from midikg.linking.records import Record
+from midikg.model.links import Evidence, Link
 from midikg.text.codes import parse_codes, take_codes
 from midikg.text.filenames import split_path
 from midikg.text.folding import WORD, extended_jaccard, fold

@@ -7,7 +7,8 @@ from rapidfuzz import fuzz, process
 
 from midikg.linking.match.comparison import REVIEW, Comparison, decide
 from midikg.linking.match.songs import Song, compare_songs, describe_song
-from midikg.linking.records import Evidence, Link, Record
+from midikg.linking.records import Record
+from midikg.model.links import Evidence, Link
 from midikg.text.people import display_name
 
 MAX_CANDIDATES = 20  # from one block

@@ -8,7 +8,8 @@ from midikg.linking.match.compare import compare_works
 from midikg.linking.match.comparison import MARGIN, REVIEW, Comparison, decide
 from midikg.linking.match.describe import Work
 from midikg.linking.match.facts import facts_of
-from midikg.linking.records import Evidence, Link, Record
+from midikg.linking.records import Record
+from midikg.model.links import Evidence, Link
 
 _DOREMUS = "http://data.doremus.org/"
 _SHOWN: dict[str, Callable[[Work], Sequence[object]]] = {

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from statistics import median
 
-from midikg.mappings.core import PieceRecord
 from midikg.midi.names import family_name
+from midikg.model.pieces import PieceSummary
 
 _MINUTES = (1, 2, 3, 4, 6, 10)
 _LENGTHS = ("under 1", "1 to 2", "2 to 3", "3 to 4", "4 to 6", "6 to 10", "10 or more")
@@ -26,7 +26,7 @@ class Corpus:
     charts: dict[str, list[tuple[str, int]]]
 
 
-def corpus_statistics(pieces: Sequence[PieceRecord]) -> Corpus:
+def corpus_statistics(pieces: Sequence[PieceSummary]) -> Corpus:
     lengths = Counter(bisect_right(_MINUTES, piece.duration_s / 60) for piece in pieces)
     families = Counter(family for piece in pieces for family in sorted(_families(piece)))
     keys = Counter(_readable(piece.key) for piece in pieces if piece.key)
@@ -44,7 +44,7 @@ def corpus_statistics(pieces: Sequence[PieceRecord]) -> Corpus:
     )
 
 
-def _families(piece: PieceRecord) -> set[str]:
+def _families(piece: PieceSummary) -> set[str]:
     pitched = {family_name(program) for part in piece.parts for program in part.programs}
     return pitched | {"Drums" for part in piece.parts if not part.programs}
 

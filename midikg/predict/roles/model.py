@@ -3,7 +3,6 @@
 import hashlib
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any, Protocol
@@ -13,6 +12,7 @@ import numpy as np
 from midikg.errors import InputError, ProjectError
 from midikg.io.arrays import load_arrays, save_arrays
 from midikg.midi.score import Score
+from midikg.model.pieces import PartRole
 from midikg.predict.roles import ROLES
 from midikg.predict.roles.chords import part_places
 from midikg.predict.roles.paper import PaperModel
@@ -22,20 +22,6 @@ SHIPPED_WEIGHTS = Path(__file__).with_name("shipped.model")
 # Raise the version whenever the features change, so that older models are refused.
 FILE_KIND = "role model, version 1"
 THRESHOLD = 0.6
-
-
-@dataclass(frozen=True, slots=True)
-class PartRole:
-    """The likeliest role of one channel of one track, both counted from 0.
-
-    `confidence` also allows that the part has none of the six roles.
-    """
-
-    track: int
-    channel: int
-    role: str
-    confidence: float
-    asserted: bool
 
 
 class Classifier(Protocol):

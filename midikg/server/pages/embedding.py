@@ -7,24 +7,25 @@ from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
+from midikg.model.digests import digest
 from midikg.server.pages.listing import listing_of
 from midikg.server.pages.rendering import render
 from midikg.server.site import Site, site_of
-from midikg.steps.collection import Collection
 from midikg.steps.embedding import vectors
+from midikg.storage.collection import Collection
 
 
 def page(request: Request) -> Response:
-    collection = site_of(request).project.collection()
-    embedded = bool(collection.paths) and collection.state.file("space") is not None
+    collection = site_of(request).collection()
+    embedded = bool(collection.paths) and collection.manifest.embedding is not None
     return render(request, "map.html", fields=listing_of(collection).fields, embedded=embedded)
 
 
 async def points(request: Request) -> Response:
     """Answer with a row for each piece: its hash, x, y, title, and its source and values."""
     site, field = site_of(request), request.query_params.get("field", "")
-    collection = await run_in_threadpool(site.project.collection, edges=True)
-    stamp = collection.stamp("space", "content")
+    collection = await run_in_threadpool(site.collection)
+    stamp = digest(collection.manifest.embedding, collection.manifest.files)
     if stamp not in site.maps:
         site.maps = {stamp: asyncio.create_task(_lay_out(site, collection))}
     try:

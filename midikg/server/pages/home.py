@@ -12,15 +12,14 @@ _FILTER = "f."
 
 def home(request: Request) -> Response:
     site, asked = site_of(request), request.query_params
-    collection = site.project.collection()
+    collection = site.collection()
     listing, text = listing_of(collection), asked.get("q", "")
     filters = {
         name.removeprefix(_FILTER): wanted
         for name, wanted in asked.items()
         if name.startswith(_FILTER) and wanted
     }
-    # Every write gives the state a new store.
-    info = collection.remember("info", ("store", "space"), site.project.info)
+    info = collection.manifest.info or site.project.info()
     return render(
         request,
         "home.html",

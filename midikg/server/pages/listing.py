@@ -10,12 +10,12 @@ from functools import cached_property
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from midikg.mappings.facts import TITLE, value_key
-from midikg.steps.collection import Collection
+from midikg.analysis.analysers import SUMMARY
+from midikg.model.fields import TITLE, value_key
+from midikg.storage.collection import Collection
 
 SOURCES = ("stated", "linked", "predicted", "suggested", "missing")
 PAGE_SIZE = 40
-_FACTS = ("paths", "labels", "decisions", "links", "predictions")
 _ACCENTS = re.compile("[\u0300-\u036f]")
 
 
@@ -58,7 +58,8 @@ def page_of(pieces: Sequence[str], wanted: str) -> Page:
 
 
 def listing_of(collection: Collection) -> "Listing":
-    return collection.remember("listing", _FACTS, lambda: Listing(collection))
+    stamp = collection.manifest.files, collection.facts_stamp
+    return collection.remember("listing", stamp, lambda: Listing(collection))
 
 
 class Listing:
@@ -70,21 +71,19 @@ class Listing:
         self._links = facts.links
         self._own_words = collection.remember(
             "own words",
-            ("paths", "records"),
+            (collection.manifest.files, collection.analysis_stamp(SUMMARY)),
             lambda: {
                 piece: folded("\n".join([*self.paths[piece], record.title or "", *record.texts]))
                 for piece, record in collection.pieces.items()
             },
         )
         cells: dict[str, dict[str, Cell]] = defaultdict(dict)
-        for p in sorted(collection.predictions, key=lambda p: (not p.asserted, -p.confidence)):
-            held = cells[p.field].get(p.piece, MISSING).values
-            if p.asserted or not held:
-                source = "predicted" if p.asserted else "suggested"
-                cells[p.field][p.piece] = Cell(source, (*held, p.value))
-        for source, known in (("linked", facts.linked), ("stated", facts.stated)):
-            for field, values in known.items():
-                cells[field].update((piece, Cell(source, held)) for piece, held in values.items())
+        for claim in facts.suggested:
+            cells[claim.field].setdefault(claim.piece, Cell("suggested", (claim.value,)))
+        for field, pieces in facts.asserted.items():
+            for piece, claims in pieces.items():
+                source = claims[0].source if claims[0].source in SOURCES else "predicted"
+                cells[field][piece] = Cell(source, tuple(claim.value for claim in claims))
         self.cells = dict(sorted(cells.items()))
 
     def cell(self, field: str, piece: str) -> Cell:
@@ -129,8 +128,8 @@ class Listing:
             for piece, cell in cells.items():
                 said[piece] += cell.values if cell.source != "suggested" else ()
         for link in self._links:
-            if link["status"] == "accepted":
-                said[link["source"]].append(link["target_label"])
+            if link.status == "accepted":
+                said[link.source].append(link.target_label)
         return {p: f"{own}\n{folded(' '.join(said[p]))}" for p, own in self._own_words.items()}
 
     def find(self, text: str, filters: Mapping[str, str]) -> list[str]:
@@ -139,11 +138,12 @@ class Listing:
         for word in set(folded(text).split()):
             pieces = [piece for piece in pieces if word in self._words[piece]]
         for field, wanted in filters.items():
-            pieces = [piece for piece in pieces if _fits(self.cell(field, piece), wanted)]
+            pieces = [piece for piece in pieces if _fits(field, self.cell(field, piece), wanted)]
         return pieces
 
 
-def _fits(cell: Cell, wanted: str) -> bool:
+def _fits(field: str, cell: Cell, wanted: str) -> bool:
     if not wanted.startswith("="):
         return cell.source == wanted
-    return cell.source != "suggested" and value_key(wanted[1:]) in map(value_key, cell.values)
+    keys = (value_key(field, value) for value in cell.values)
+    return cell.source != "suggested" and value_key(field, wanted[1:]) in keys

@@ -1,5 +1,6 @@
 """A piece: its page, its file, its piano roll, and the reasons for a prediction."""
 
+from dataclasses import replace
 from pathlib import PurePosixPath
 from urllib.parse import quote
 
@@ -16,13 +17,13 @@ from midikg.server.pages.listing import listing_of
 from midikg.server.pages.rendering import render
 from midikg.server.palette import MUTED
 from midikg.server.site import site_of
-from midikg.steps.collection import Collection
+from midikg.storage.collection import Collection
 
 _SIMILAR_PIECES = 8
 
 
 def _asked_for(request: Request) -> tuple[Collection, str]:
-    collection, piece = site_of(request).project.collection(), request.path_params["piece"]
+    collection, piece = site_of(request).collection(), request.path_params["piece"]
     if piece not in collection.paths:
         raise HTTPException(404, "this collection has no such piece")
     return collection, piece
@@ -33,7 +34,8 @@ def page(request: Request) -> Response:
     if syntax := wanted_syntax(request, or_html=True):
         return rdf_response(site, resource_triples(site, PIECE + piece), syntax)
     try:
-        similar = site.project.similar(PIECE + piece, _SIMILAR_PIECES)
+        found = site.project.similar(PIECE + piece, _SIMILAR_PIECES)
+        similar = [replace(other, piece=other.piece.removeprefix(PIECE)) for other in found]
     except ProjectError:
         similar = None
     return render(
@@ -47,7 +49,7 @@ def page(request: Request) -> Response:
         links=claims.link_claims(collection, piece),
         parts=claims.part_views(collection, piece),
         similar=similar,
-        explained=collection.state.keys("model/"),
+        explained=[name for name, made in collection.manifest.models.items() if made.file],
         fields=collection.fields,
     )
 

@@ -10,7 +10,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from midikg.mappings.facts import value_key
+from midikg.model.fields import value_key
 from midikg.ontology.namespaces import PREFIXES, RDFS
 from midikg.ontology.terms import minted
 from midikg.server.descriptions import rdf_response, resource_triples, wanted_syntax
@@ -35,7 +35,7 @@ def resource(request: Request) -> Response:
 
 
 def _own_page(request: Request, address: str, kind: str, owner: str, key: str) -> Response | None:
-    collection = site_of(request).project.collection()
+    collection = site_of(request).collection()
     listing = listing_of(collection)
     shared = {"iri": address, "listing": listing, "records": collection.pieces}
     if kind == "part" and owner in collection.paths:
@@ -44,7 +44,7 @@ def _own_page(request: Request, address: str, kind: str, owner: str, key: str) -
                 return render(request, "part.html", piece=owner, part=part, **shared)
     if kind == "value":
         for value in listing.counts.get(owner, ()):
-            if value_key(value) == key:
+            if value_key(owner, value) == key:
                 pieces = listing.find("", {owner: f"={value}"})
                 found = Counter(listing.cell(owner, piece).source for piece in pieces)
                 return render(

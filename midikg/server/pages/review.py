@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable
+from dataclasses import replace
 from typing import cast
 
 from starlette.concurrency import run_in_threadpool
@@ -9,14 +10,16 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import JSONResponse, RedirectResponse, Response
 
-from midikg.mappings.facts import LINK, Verdict, supplied
-from midikg.mappings.labels import split_cell
+from midikg.model.decisions import Verdict
+from midikg.model.fields import LINK
 from midikg.ontology.namespaces import PIECE
 from midikg.project import Project
 from midikg.server.guards import trusted_form
 from midikg.server.pages.listing import listing_of, whole_number
 from midikg.server.pages.rendering import render
 from midikg.server.site import site_of
+from midikg.steps.review import all_links, review_queue
+from midikg.storage.label_rows import split_cell
 
 _ITEMS_AT_ONCE = 30
 _LATEST_DECISIONS = 10
@@ -26,8 +29,8 @@ _MOST_VALUES = 20
 def desk(request: Request) -> Response:
     """`?field=` narrows the queue to one field, or if it is empty, to links. `?skip=` pages it."""
     site, only = site_of(request), request.query_params.get("field")
-    collection = site.project.collection()
-    queue = site.project.review_queue()
+    collection = site.collection()
+    queue = [replace(it, piece=it.piece.removeprefix(PIECE)) for it in review_queue(collection)]
     chosen = [item for item in queue if only in (None, item.field)]
     skip = whole_number(request.query_params.get("skip", ""))
     skip = skip if skip < len(chosen) else 0
@@ -41,15 +44,15 @@ def desk(request: Request) -> Response:
         only=only,
         kinds=sorted(Counter(item.field for item in queue).items()),
         brings={
-            (item.piece, item.value): supplied(collection.links_by_ends[item.piece, item.value])
+            (item.piece, item.value): [
+                (c.field, c.value) for c in all_links(collection)[item.piece, item.value].claims()
+            ]
             for item in items
             if item.field == LINK
         },
         listing=listing_of(collection),
-        explained=collection.state.keys("model/"),
-        latest=[d for d in collection.decisions if d.piece in collection.paths][::-1][
-            :_LATEST_DECISIONS
-        ],
+        explained=[name for name, made in collection.manifest.models.items() if made.file],
+        latest=[d for d in collection.decisions if d.verdict][::-1][:_LATEST_DECISIONS],
     )
 
 

@@ -89,11 +89,11 @@ def test_a_folder_joins_a_dump_with_its_movements_and_vocabularies(tmp_path):
         ("iri,title\nhttp://example.org/1,Fee", "http://example.org/1"),
         ("mbid,title\nabc,Fee", "https://musicbrainz.org/work/abc"),
         ("mbid,title,artist\nabc,Fee,Band", "https://musicbrainz.org/recording/abc"),
-        ("title\nFee", f"{BASE}row/works/1"),
-        ("id,title\n,Fee", f"{BASE}row/works/row-1"),
+        ("title\nFee", f"{BASE}row/works/c-59631f395d3a43e95394"),
+        ("id,title\n,Fee", f"{BASE}row/works/c-59631f395d3a43e95394"),
     ],
 )
-def test_a_row_is_identified_by_its_id_iri_or_mbid_else_by_its_number(tmp_path, text, iri):
+def test_a_row_is_identified_by_its_id_iri_or_mbid_else_by_its_content(tmp_path, text, iri):
     assert open_catalogue(write(tmp_path, "works.csv", text)).records[0].id == iri
 
 

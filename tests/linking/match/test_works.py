@@ -1,12 +1,13 @@
-import json
 import random
 
+import msgspec
 import pytest
 
 from midikg.errors import InputError
 from midikg.linking.match import works
 from midikg.linking.match.linker import match_records
-from midikg.linking.records import Link, Record
+from midikg.linking.records import Record
+from midikg.model.links import Link
 
 
 def outcome(title, *targets, composer="Ann Author", method="default"):
@@ -210,7 +211,7 @@ def test_many_sources_share_a_target_and_each_link_shows_its_evidence():
     ]
     agreed = {(item.field, item.target) for item in links[0].evidence if item.verdict == "agree"}
     assert agreed >= {("catalogue", "BWV 806"), ("number", "1"), ("title", "english")}
-    assert Link.from_dict(json.loads(json.dumps(links[0].to_dict()))) == links[0]
+    assert msgspec.json.decode(msgspec.json.encode(links[0]), type=Link) == links[0]
 
 
 def test_the_papers_method_makes_the_papers_mistake():

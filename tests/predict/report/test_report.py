@@ -77,7 +77,7 @@ def test_a_project_without_vectors_gets_a_map_and_stays_unchanged(tmp_path):
 
     assert "vectors of 5 pieces" in Page(tmp_path / "r.html").text
     assert "Every prediction was right" in Page(tmp_path / "r.html").text
-    assert project.collection().state.file("space") is None
+    assert project.collection().manifest.embedding is None
 
 
 @pytest.mark.parametrize("classes", [2, 100, 120, 121, 500])

@@ -3,25 +3,29 @@
 import logging
 from collections import defaultdict
 
-from midikg.predict.versions import Version, merge_groups
-from midikg.steps.collection import Collection
-from midikg.steps.options import GROUPING_COLUMNS
+from midikg.model.fields import GROUPING_FIELDS
+from midikg.storage.collection import Collection
 
 ByPiece = dict[str, tuple[str, ...]]
 log = logging.getLogger("midikg")
 
 
 def groups_for(collection: Collection, target: str, column: str | None) -> dict[str, str]:
-    """Group by `column`; with none, by work, artist and linked work. No value: a group alone.
+    """Group the labelled pieces by `column`; with none, by work, artist and linked work.
 
-    Pieces that share any one of several values are in one group.
+    Pieces that share any one of several values are in one group, as are versions of one work.
     """
-    labels, ties = collection.facts.training(target), []
+    from scipy.cluster.hierarchy import DisjointSet
+
+    labels, joined = collection.facts.training(target), DisjointSet(collection.paths)
     for groups in _groupings(collection, target, column, labels):
         firsts: dict[str, str] = {}
-        ties += [Version(p, firsts.setdefault(g, p), 1) for p in labels for g in groups.get(p, ())]
-    numbers = merge_groups(list(labels), {}, ties).tolist() if labels else []
-    return dict(zip(labels, map(str, numbers), strict=True))
+        for piece in labels:
+            for group in groups.get(piece, ()):
+                joined.merge(piece, firsts.setdefault(group, piece))
+    for pair in collection.versions:
+        joined.merge(pair.piece, pair.other)
+    return {piece: joined[piece] for piece in labels}
 
 
 def _groupings(
@@ -32,10 +36,8 @@ def _groupings(
         return [facts.known.get(field, {})]
     if column:
         log.warning("%s cannot be grouped by itself; it gets the default groups", target)
-    linked: ByPiece = {
-        link["source"]: (link["target"],) for link in facts.links if link["status"] == "accepted"
-    }
-    columns = [facts.known.get(name, {}) for name in GROUPING_COLUMNS if name != target]
+    linked: ByPiece = {x.source: (x.target,) for x in facts.links if x.status == "accepted"}
+    columns = [facts.known.get(name, {}) for name in GROUPING_FIELDS if name != target]
     return [groups for groups in (linked, *columns) if not _mirrors(groups, labels)]
 
 

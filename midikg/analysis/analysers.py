@@ -1,0 +1,79 @@
+"""The analysers: all that is worked out for each file, once, and kept.
+
+They are named here and imported only when they run, so that reading a project loads none of them.
+"""
+
+import pkgutil
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Generic, TypeVar
+
+from midikg.analysis.motifs.families import MOTIF_VERSION
+from midikg.model.claims import Run
+from midikg.version import __version__
+
+if TYPE_CHECKING:
+    from midikg.analysis.content import Edges
+    from midikg.model.pieces import PieceSummary, Roles
+
+Result = TypeVar("Result")
+
+
+@dataclass(frozen=True)
+class Analyser(Generic[Result]):
+    """A `function` of a `Score` and of the results that it `needs`.
+
+    Its `result` is a dataclass of plain values, or if it `makes_arrays`, a NamedTuple of those.
+    Attributes that are marked with a `Term` become triples. If it makes `claims`, the result's
+    method `claims(piece, precision)` gives them. `provenance` may name a function that returns the
+    model's name and parameters. Raising the `version` redoes this analyser and those that need it.
+    """
+
+    name: str
+    version: int
+    function: str
+    result: str
+    needs: tuple["Analyser[Any]", ...] = ()
+    makes_arrays: bool = False
+    claims: bool = False
+    provenance: str = ""
+
+    @property
+    def stamp(self) -> str:
+        return "+".join([str(self.version), *(other.stamp for other in self.needs)])
+
+    @cached_property
+    def result_type(self) -> Any:
+        return pkgutil.resolve_name(f"midikg.{self.result}")
+
+    def __call__(self, *inputs: Any) -> Result:
+        return pkgutil.resolve_name(f"midikg.{self.function}")(*inputs)
+
+    def run(self) -> Run:
+        model, parameters = f"{self.name} analyser", {}
+        if self.provenance:
+            model, parameters = pkgutil.resolve_name(f"midikg.{self.provenance}")()
+        return Run(model, {**parameters, "analyser": self.stamp}, None, __version__)
+
+
+SUMMARY: "Analyser[PieceSummary]" = Analyser(
+    "summary", 1, "analysis.summary:summarise", "model.pieces:PieceSummary"
+)
+ROLES: "Analyser[Roles]" = Analyser(
+    "roles",
+    1,
+    "predict.roles.analyser:roles_of",
+    "model.pieces:Roles",
+    provenance="predict.roles.analyser:provenance",
+)
+EDGES: "Analyser[Edges]" = Analyser(
+    "edges",
+    MOTIF_VERSION,
+    "analysis.content:edges_of",
+    "analysis.content:Edges",
+    (ROLES,),
+    makes_arrays=True,
+)
+
+# Each stands after those that it needs.
+ANALYSERS: tuple[Analyser[Any], ...] = (SUMMARY, ROLES, EDGES)

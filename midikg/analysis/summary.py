@@ -1,0 +1,32 @@
+"""What a file says about itself."""
+
+from midikg.analysis.key import estimate_key, music21_key_name
+from midikg.midi.score import Score
+from midikg.model.pieces import PartSummary, PieceSummary
+
+# Linking reads a piece's first few texts; lyrics and long comments would only weigh on it.
+_TEXTS_KEPT, _TEXT_LENGTH = 12, 200
+
+
+def summarise(score: Score) -> PieceSummary:
+    key = estimate_key(score)
+    return PieceSummary(
+        title=score.title or None,
+        texts=[text[:_TEXT_LENGTH] for text in score.texts[:_TEXTS_KEPT]],
+        format=score.format,
+        resolution=score.resolution,
+        key=music21_key_name(key) if key else None,
+        duration_s=float(score.duration_s),
+        note_count=len(score.notes),
+        warnings=sorted({warning.name for warning in score.warnings}),
+        parts=[
+            PartSummary(
+                part.track,
+                part.channel,
+                part.note_count,
+                [] if part.is_drum else list(part.programs),
+                part.name,
+            )
+            for part in score.parts
+        ],
+    )

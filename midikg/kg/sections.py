@@ -1,0 +1,109 @@
+"""The sections of the small layers: which mapping makes each, and from what."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain
+from typing import Any
+
+from midikg.analysis.analysers import ANALYSERS, EDGES, ROLES, SUMMARY, Analyser
+from midikg.mappings import core, statements
+from midikg.mappings.versions import version_lines
+from midikg.model.digests import digest
+from midikg.storage.collection import Edit
+from midikg.storage.manifest import Shard
+from midikg.storage.shards import read_results
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """A section of a `layer`, whose `lines` are made again when its `stamp` changes."""
+
+    layer: str
+    name: str
+    stamp: object
+    lines: Callable[[], Iterable[str]]
+
+
+def recipes(edit: Edit) -> Iterator[Recipe]:
+    manifest = edit.manifest
+    yield Recipe("core", "roles", None, core.role_name_lines)
+    yield Recipe("core", "paths", manifest.files, lambda: core.path_lines(edit.paths))
+    nodes = _core_nodes(edit)
+    yield Recipe("core", "nodes", nodes, partial(_node_lines, nodes))
+    roles = digest([(claim.piece, claim.part) for claim in edit.facts.roles])
+    for shard in manifest.shards:
+        for it in ANALYSERS:
+            name, stamp = f"{it.name}@{shard.sources}", shard.analyses[it.name].version
+            if it is EDGES:
+                yield Recipe("core", name, stamp, partial(_edge_lines, edit, shard))
+            elif it is ROLES:
+                yield Recipe("predicted", name, (stamp, roles), partial(_role_lines, edit, shard))
+            elif not it.makes_arrays:
+                yield Recipe("core", name, stamp, partial(_fact_lines, edit, shard, it))
+
+    links = [entry.links for entry in manifest.catalogues.values()]
+    known = manifest.labels, manifest.decisions, links
+    yield Recipe("stated", "facts", known, lambda: statements.stated_lines(edit.facts))
+    yield Recipe("linked", "facts", known, lambda: statements.linked_lines(edit.facts))
+    runs = {origin: made.run for origin, made in manifest.claims.items()}
+    stamp_of_facts = edit.facts_stamp, list(map(statements.run_term, runs.values()))
+    yield Recipe(
+        "predicted", "facts", stamp_of_facts, lambda: statements.predicted_lines(edit.facts, runs)
+    )
+    every_run = [*runs.values(), *manifest.runs.values()]
+    if made := manifest.versions:
+        every_run.append(run := made.run)
+        stamp_of_pairs = made.file, statements.run_term(run)
+        yield Recipe(
+            "predicted", "versions", stamp_of_pairs, lambda: version_lines(edit.versions, run)
+        )
+    yield Recipe(
+        "predicted",
+        "runs",
+        list(map(statements.run_term, every_run)),
+        lambda: chain.from_iterable(map(statements.run_lines, every_run)),
+    )
+
+
+def _fact_lines(edit: Edit, shard: Shard, analyser: Analyser[Any]) -> Iterator[str]:
+    for piece, result in read_results(edit.state, shard, analyser).items():
+        yield from core.piece_lines(piece, result) if analyser is SUMMARY else ()
+        yield from core.fact_lines(piece, result)
+
+
+def _role_lines(edit: Edit, shard: Shard) -> Iterator[str]:
+    roles = read_results(edit.state, shard, ROLES)
+    return statements.role_lines(roles, edit.facts.roles, edit.manifest.runs[ROLES.name])
+
+
+def _edge_lines(edit: Edit, shard: Shard) -> Iterator[str]:
+    from midikg.analysis.content import ContentGraph
+    from midikg.mappings.content_triples import layer_triples
+
+    for chunk in layer_triples(ContentGraph(read_results(edit.state, shard, EDGES)), "core"):
+        yield from (f"{line}\n" for line in chunk.decode().split("\n")[:-1])
+
+
+def _core_nodes(edit: Edit) -> list[int]:
+    """Return the nodes that shards share. Each shard is read for them only once."""
+    index, found = edit.manifest.index, {}
+    for shard in edit.manifest.shards:
+        file = shard.analyses[EDGES.name].file
+        if file in index.core_nodes:
+            found[file] = index.core_nodes[file]
+        else:
+            from midikg.analysis.content import ContentGraph
+            from midikg.mappings.content_triples import distinct_core_nodes
+
+            found[file] = distinct_core_nodes(ContentGraph(read_results(edit.state, shard, EDGES)))
+    index.core_nodes = found
+    return sorted(set(chain.from_iterable(found.values())))
+
+
+def _node_lines(nodes: Sequence[int]) -> Iterator[str]:
+    from midikg.mappings.content_triples import describe_core_node
+    from midikg.mappings.general_midi import program_lines
+
+    yield from program_lines()
+    yield from chain.from_iterable(map(describe_core_node, nodes))

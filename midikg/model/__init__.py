@@ -1,0 +1,1 @@
+"""What is known about pieces: claims, links, decisions, and the resolver. No I/O."""

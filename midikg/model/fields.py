@@ -1,0 +1,62 @@
+"""Fields, and when two spellings are one value."""
+
+import re
+import unicodedata
+from functools import lru_cache
+
+TITLE = "title"
+ROLE = "role"
+# The field of a link, whose value is the IRI of a work.
+LINK = ""
+# Where the genres of a catalogue (sonata) go if the user's are of another kind (rock).
+WORK_GENRE = "work_genre"
+LINKED_FIELDS = (
+    *("composer", "artist", "genre", WORK_GENRE),
+    *("key", "casting", "movement", "instrument_class"),
+)
+GROUPING_FIELDS = ("work", "artist", "group")
+# Their values are plain text, not resources that pieces share.
+TEXT_FIELDS = frozenset([TITLE])
+
+# In these fields a Roman numeral counts, and is no chord.
+_COUNTING_FIELDS = frozenset(["movement", "number", "no", "part", "volume", "book", "act", "scene"])
+# pandas writes 12 as 12.0 in a column that has gaps.
+_WHOLE_NUMBER = re.compile(r"(-?\d+)\.0")
+_NOTE = r"[A-Ha-h](?:[#b♯♭]|-flat|-sharp|is|es)?|[AaEe]s"
+_NUMERAL = r"[#b♯♭]?(?:VI{0,2}|I[VI]?|III|vi{0,2}|i[vi]?|iii)"
+_FIGURES = r"(?:[-+°ø#b♯♭()]|\d{1,2}(?!\d))*"
+_SYMBOL = re.compile(
+    rf"(?:(?P<note>{_NOTE})|(?P<numeral>{_NUMERAL})|(?=[Mm]\d))(?P<mode>[Mm]?)(?P<rest>{_FIGURES})"
+)
+_BETWEEN_SYMBOLS = re.compile(r"([ ,/–]+|(?<=\w)-(?=\w)(?!flat|sharp))")
+_LONGEST_SYMBOLS = 200
+
+
+@lru_cache(maxsize=1 << 16)
+def value_key(field: str, text: str) -> str:
+    """Return the form that all spellings of one value share.
+
+    Letter case counts only in keys, chords and intervals, where it tells major from minor.
+
+    >>> [value_key("composer", text) for text in ("BACH ", "Bach")]
+    ['bach', 'bach']
+    >>> [value_key("chord", text) for text in ("C", "c", "CM7", "Cm7", "cm7", "I-vi")]
+    ['C', 'c', 'cM7', 'cm7', 'cm7', 'I-vi']
+    """
+    key = " ".join(unicodedata.normalize("NFC", text).split())
+    if whole := _WHOLE_NUMBER.fullmatch(key):
+        return whole[1]
+    return _as_symbols(key, numerals=field not in _COUNTING_FIELDS) or key.casefold()
+
+
+def _as_symbols(text: str, *, numerals: bool) -> str | None:
+    if len(text) > _LONGEST_SYMBOLS:
+        return None
+    words = _BETWEEN_SYMBOLS.split(text)
+    for place in range(0, len(words), 2):
+        found = _SYMBOL.fullmatch(words[place])
+        if not found or (found["numeral"] and not numerals):
+            return None
+        if found["note"] and found["mode"]:
+            words[place] = found["note"].lower() + found["mode"] + found["rest"]
+    return "".join(words)

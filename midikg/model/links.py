@@ -1,0 +1,60 @@
+"""Links from pieces, or from any records, to the works of a catalogue."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+from midikg.model.claims import Claim
+
+Status = Literal["accepted", "review"]
+Relation = Literal["same", "part"]
+Agreement = Literal["agree", "partial", "differ", "missing"]
+
+
+@dataclass(frozen=True, slots=True)
+class Evidence:
+    """How one field compares. `weight` is what it added to the score, or took from it."""
+
+    field: str
+    source: str
+    target: str
+    verdict: Agreement
+    weight: float = 0.0
+
+    def __str__(self) -> str:
+        sign = {"agree": "=", "partial": "~", "differ": "≠", "missing": "|"}[self.verdict]
+        return f"{self.field}: {self.source or '?'} {sign} {self.target or '?'}"
+
+
+@dataclass(frozen=True, slots=True)
+class Link:
+    """A source that is the target (`same`) or one of its movements (`part`).
+
+    `score` lies in [0, 1] and ranks candidates; it is not a probability. `reason` says why a link
+    is left to review. `facts` maps a field to the labels that the link brings in once accepted.
+    """
+
+    source: str
+    target: str
+    target_label: str = ""
+    catalogue: str = ""
+    status: Status = "accepted"
+    relation: Relation = "same"
+    score: float = 1.0
+    evidence: tuple[Evidence, ...] = ()
+    facts: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    source_label: str = ""
+    reason: str = ""
+
+    @property
+    def explanation(self) -> str:
+        """The evidence on one line."""
+        return "; ".join([*map(str, self.evidence), *filter(None, [self.reason])])
+
+    def claims(self) -> Iterator[Claim]:
+        """Yield what the link says of its source's fields."""
+        reasons = (f"the link to “{self.target_label or self.target}” in {self.catalogue} says so",)
+        standing = self.score, self.status == "accepted", self.catalogue, reasons
+        for name, values in self.facts.items():
+            for value in values:
+                yield Claim(self.source, name, value, "linked", *standing)

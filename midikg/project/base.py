@@ -1,0 +1,69 @@
+"""Opening a project to read or to write, with the tables that were parsed before."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, TypeAlias
+
+from midikg.io.workers import Cluster, at_most
+from midikg.storage.workspace import Workspace
+
+if TYPE_CHECKING:
+    from midikg.storage.collection import Collection, Edit
+
+Where: TypeAlias = str | os.PathLike[str]
+
+
+class ProjectBase:
+    def __init__(
+        self, folder: Where, *, workers: int | None = None, scheduler: str | None = None
+    ) -> None:
+        self.folder = os.fspath(folder)
+        self._workspace, self._cluster = Workspace(folder), Cluster(workers, scheduler)
+        self._held: Collection | None = None
+        self._renewed: Collection | None = None
+
+    def __repr__(self) -> str:
+        return f"Project({self.folder!r})"
+
+    def collection(self, *, analysed: bool = False) -> Collection:
+        """Return the tables behind the graph. They stay as they are while others write.
+
+        Parameters
+        ----------
+        analysed
+            Ask for this to use analyses, vectors or models. If another release made them, they are
+            first made anew in the project's cache.
+        """
+        from midikg.storage.collection import Collection
+
+        held = self._held
+        if held is None or held.state.name != self._workspace.current():
+            held = self._held = Collection(self._workspace.read(), held)
+        if not analysed:
+            return held
+        from midikg.project.upkeep import readable
+
+        renewed = self._renewed
+        if renewed is None or renewed.state.name != held.state.name:
+            renewed = self._renewed = readable(held, self._cluster)
+        return renewed
+
+    @contextmanager
+    def _editing(self, *, purge: bool = False) -> Iterator[Edit]:
+        from midikg.project import upkeep
+        from midikg.storage.collection import Edit
+
+        with self._workspace.write() as state, at_most(self._cluster.workers):
+            edit = Edit(state, self._held)
+            # Letting go of the old state lets its files be collected.
+            self._held = self._renewed = None
+            upkeep.begin(edit, self._cluster)
+            yield edit
+            upkeep.finish(edit, purge=purge)
+
+
+def several(given: Where | Sequence[Where]) -> list[str]:
+    return [os.fspath(x) for x in ([given] if isinstance(given, str | os.PathLike) else given)]

@@ -1,0 +1,114 @@
+"""Putting files and labels into a project, and taking them out."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import nullcontext
+from typing import TYPE_CHECKING, Unpack
+
+from midikg.errors import InputError
+from midikg.model.options import LearningKeywords, ReadingOptions
+from midikg.project.base import ProjectBase, Where, several
+from midikg.reports import BuildReport, Info
+
+if TYPE_CHECKING:
+    from midikg.steps.adding import Input
+
+
+class Building(ProjectBase):
+    def build(
+        self,
+        *sources: Input,
+        labels: Where | Sequence[Where] = (),
+        catalogues: Where | Sequence[Where] = (),
+        targets: str | Sequence[str] = (),
+        strict: bool = False,
+        encoding: str | None = None,
+        **learning: Unpack[LearningKeywords],
+    ) -> BuildReport:
+        """Add, label, link, embed and complete. An edited file replaces its earlier self.
+
+        Parameters
+        ----------
+        sources
+            Files, folders, archives or `mido.MidiFile` objects.
+        labels
+            Tables with a `path` column and known values.
+        catalogues
+            What to link to, as for `link`.
+        targets
+            The fields to predict. By default, all that have gaps and can be learned.
+        strict
+            Skip damaged files, which are otherwise read as far as they can be.
+        encoding
+            The encoding of the text in the files, which is otherwise detected.
+        learning
+            `group`, `precision`, `closed` and `seed`, as for `complete`. The precision becomes the
+            project's.
+
+        Returns
+        -------
+        What each step did. Unreadable files and unused rows are listed there, and stop nothing.
+
+        Raises
+        ------
+        InputError
+            If no file can be read, or a table, catalogue or target cannot be used.
+        """
+        from midikg.steps import building
+
+        reading = ReadingOptions(strict, encoding)
+        request = building.Request(
+            sources, several(labels), reading, several(catalogues), several(targets), learning
+        )
+        stamp, exists = request.stamp(), self._workspace.exists()
+        if exists and (report := building.earlier_report(self._workspace.read(), stamp)):
+            return report
+        with self._workspace.creating(), self._editing(purge=True) as edit:
+            return building.build(edit, request, request.tables(edit.fields), stamp, self._cluster)
+
+    def add(
+        self,
+        *sources: Input,
+        labels: Where | Sequence[Where] = (),
+        strict: bool = False,
+        encoding: str | None = None,
+    ) -> BuildReport:
+        """Add files or labels. New pieces get predictions from the stored models.
+
+        The parameters, the result and the errors are those of `build`. Nothing is trained, and an
+        edited file becomes a piece beside its earlier self.
+        """
+        from midikg.steps import building
+
+        request = building.Request(sources, several(labels), ReadingOptions(strict, encoding))
+        if not sources and not request.labels:
+            raise InputError("name some MIDI files, or a table of labels")
+        request.stamp()
+        tables = request.tables(())
+        with self._workspace.creating() if sources else nullcontext(), self._editing() as edit:
+            return building.add(edit, request, tables, self._cluster)
+
+    def remove(self, *files: Where) -> list[str]:
+        """Remove files and folders, and return the paths that went.
+
+        A piece goes with its last path, and so do its labels and all that was derived. Raises
+        `InputError`, and removes nothing, if a name fits no file or is ambiguous.
+        """
+        from midikg.steps.removing import remove_files
+
+        with self._editing() as edit:
+            return remove_files(edit, several(files))
+
+    def info(self) -> Info:
+        """Count the pieces, triples, links and gaps, and say what is out of date."""
+        with self._workspace.read() as state:
+            if state.manifest.info:
+                return state.manifest.info
+        from midikg.steps.summary import info
+
+        return info(self.collection())
+
+    def stale(self) -> list[str]:
+        """Return which results are out of date, each with the command that renews it."""
+        return list(self.info().stale)

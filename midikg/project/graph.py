@@ -1,0 +1,127 @@
+"""Querying a project's graph, and handing it over."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from itertools import chain
+from typing import TYPE_CHECKING
+
+from midikg.kg.layers import BIG_LAYERS, chosen_layers, layer_named, loaded_layers, read_layer
+from midikg.project.base import ProjectBase, Where, several
+
+if TYPE_CHECKING:
+    import mido
+    import rdflib
+    import rdflib.query
+
+    from midikg.kg.publish import Published
+    from midikg.kg.sparql import Results
+    from midikg.storage.collection import Collection
+
+
+class Graph(ProjectBase):
+    def layers(self) -> list[str]:
+        """Return the layers that queries and exports cover by default."""
+        with self._workspace.read() as state:
+            return loaded_layers(state)
+
+    def load(self, *layers: str) -> None:
+        """Put big layers into the store, so that queries can use them."""
+        names = {layer_named(name, BIG_LAYERS) for name in layers}
+        with self._editing() as edit:
+            edit.manifest.loaded = sorted(names.union(edit.manifest.loaded))
+
+    def unload(self, *layers: str) -> None:
+        """Take big layers out of the store. They can still be exported, and loaded again."""
+        names = {layer_named(name, BIG_LAYERS) for name in layers}
+        with self._editing() as edit:
+            edit.manifest.loaded = sorted(set(edit.manifest.loaded) - names)
+
+    def query(self, sparql: str) -> rdflib.query.Result:
+        """Run a SPARQL 1.1 query. The common prefixes need no declaration.
+
+        Raises `InputError` if the query is malformed, or needs a layer that is not loaded.
+        """
+        from midikg.kg.results import as_rdflib
+
+        with self.stream_query(sparql) as results:
+            return as_rdflib(results)
+
+    @contextmanager
+    def stream_query(self, sparql: str) -> Iterator[Results]:
+        """Like `query`, but yield pyoxigraph's lazy results, for answers too large to hold."""
+        from midikg.kg.sparql import run_query
+        from midikg.kg.store import open_store
+
+        with self._workspace.read() as state:
+            yield run_query(open_store(state), sparql, loaded_layers(state), project=self.folder)
+
+    def to_rdflib(self, *layers: str) -> rdflib.Graph:
+        """Return these layers, or the loaded ones, as one graph."""
+        from midikg.kg.syntax import to_rdflib
+
+        state = self._with_layers(layers).state
+        chunks = (read_layer(state, layer) for layer in chosen_layers(state, layers))
+        return to_rdflib(chain.from_iterable(chunks))
+
+    def to_mido(self, file: Where) -> mido.MidiFile:
+        """Return a piece's file, as it was added."""
+        from midikg.convert import as_mido
+
+        collection = self.collection()
+        return as_mido(collection.source(collection.piece_named(os.fspath(file))))
+
+    def export(
+        self,
+        path: Where,
+        *,
+        layers: str | Sequence[str] = (),
+        base: str | None = None,
+        shards: bool = False,
+    ) -> dict[str, int]:
+        """Write RDF, and return the number of triples of each layer.
+
+        Parameters
+        ----------
+        path
+            Its extension chooses the syntax: .ttl, .trig, .nt, .nq, .jsonld or .rdf, perhaps .gz.
+        layers
+            Which layers, loaded or not, or "all". By default, the loaded ones.
+        base
+            Where the IRIs that midikg mints begin.
+        shards
+            Write many files, made in parallel, to the folder `<path>-shards`.
+        """
+        from midikg.steps import exporting
+
+        names = several(layers)
+        collection = self._with_layers(names)
+        if shards:
+            return exporting.export_shards(collection, path, names, base, self._cluster)
+        return exporting.export(collection, path, names, base)
+
+    def publish(
+        self,
+        endpoint: str,
+        *,
+        layers: str | Sequence[str] = (),
+        base: str | None = None,
+        force: bool = False,
+    ) -> list[Published]:
+        """Send layers to a triple store, as named graphs, by the Graph Store Protocol.
+
+        `layers` and `base` are as for `export`. What has arrived before is not sent again, unless
+        `force` is set. Raises `ServiceError` if the store refuses; the same call then resumes.
+        """
+        from midikg.steps.exporting import publish
+
+        names = several(layers)
+        return publish(self._with_layers(names).state, endpoint, names, base, force=force)
+
+    def _with_layers(self, names: Sequence[str]) -> Collection:
+        chosen = chosen_layers(self.collection().state, names)
+        return self.collection(
+            analysed=any(BIG_LAYERS[n].analyser for n in chosen if n in BIG_LAYERS)
+        )

@@ -1,0 +1,198 @@
+"""Vectors, models and predictions."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Literal, Unpack
+
+from midikg.errors import InputError
+from midikg.io.workers import at_most
+from midikg.model.options import LearningKeywords, LearningOptions
+from midikg.project.base import ProjectBase, Where
+from midikg.reports import CompleteReport, Neighbour, Prediction, Rows
+
+if TYPE_CHECKING:
+    from midikg.embed.settings import LinkSettings, Settings
+    from midikg.embed.sources import Embedding
+    from midikg.embed.vectors import Vectors
+    from midikg.predict.metrics import Evaluation
+    from midikg.predict.paper.significance import Comparison
+    from midikg.steps.evaluation import Explanation
+
+
+class Learning(ProjectBase):
+    def embed(self, settings: Settings | None = None, *, seed: int = 0) -> None:
+        """Train the vectors, and find versions of one work. The models are stale after it."""
+        from midikg.steps.embedding import embed
+        from midikg.steps.versions import find_versions
+
+        with self._editing(purge=True) as edit:
+            embed(edit, settings, seed, self._cluster)
+            find_versions(edit)
+
+    def vectors(self) -> Vectors:
+        """Return each piece's vector, named by its IRI. Raises `ProjectError` before `embed`."""
+        from midikg.steps.embedding import vectors
+
+        return vectors(self.collection(analysed=True))
+
+    def embed_with(
+        self,
+        method: str | Settings | LinkSettings = "paper",
+        *,
+        variant: str | None = None,
+        seed: int = 0,
+    ) -> Embedding:
+        """Return vectors made as in the paper, or by a PyKEEN model; they are not stored.
+
+        Parameters
+        ----------
+        method
+            "paper", a model's name such as "TransE", or the settings of either.
+        variant
+            One of the paper's ablations, such as "notes".
+        """
+        from midikg.embed.settings import LinkSettings
+        from midikg.predict.paper.embedding import PAPER_SETTINGS
+        from midikg.steps.methods import other_vectors
+
+        if method == "default":
+            raise InputError("the default vectors are stored by `embed`, and read by `vectors`")
+        if isinstance(method, str):
+            method = PAPER_SETTINGS if method == "paper" else LinkSettings(method)
+        if variant and isinstance(method, LinkSettings):
+            raise InputError("variants are ablations of the paper's method, not of PyKEEN's")
+        with at_most(self._cluster.workers):
+            collection = self.collection(analysed=True)
+            return other_vectors(
+                collection, method, variant=variant, seed=seed, cluster=self._cluster
+            )
+
+    def write_edge_list(self, path: Where, *, variant: str | None = None) -> int:
+        """Write the paper's graph, or one of its variants, and return its number of edges."""
+        from midikg.steps.methods import paper_edge_list
+
+        collection = self.collection(analysed=True)
+        return paper_edge_list(collection, path, variant=variant, cluster=self._cluster)
+
+    def complete(self, *targets: str, **learning: Unpack[LearningKeywords]) -> CompleteReport:
+        """Learn from the known values, and predict the missing ones.
+
+        Parameters
+        ----------
+        targets
+            The fields to predict. By default, all that can be learned or were once named.
+        learning
+            `group`: the field whose pieces are held out together. `precision`: the share of
+            asserted predictions that must be right. `closed`: the labels name every class that
+            occurs. A target keeps these three until others are given. `method`: "default", "paper"
+            or a PyKEEN model. `seed`: seeds every random choice.
+
+        Returns
+        -------
+        How many values were predicted and asserted, and why a field was passed over.
+        """
+        from midikg.steps.completion import complete
+        from midikg.steps.embedding import embed
+        from midikg.steps.versions import find_versions
+
+        options = LearningOptions().given(**learning)
+        with self._editing() as edit:
+            fields = list(dict.fromkeys(map(edit.field_named, targets)))
+            if options.method == "default" and edit.manifest.embedding is None:
+                embed(edit, None, options.seed, self._cluster)
+                find_versions(edit)
+            return complete(edit, fields, learning, self._cluster)
+
+    def predictions(self, target: str | None = None) -> Rows[Prediction]:
+        """Return the best value for every file that lacks the target, or any that has a model."""
+        from midikg.steps.summary import predictions
+
+        return Rows(Prediction, predictions(self.collection(), target))
+
+    def save_model(self, path: Where) -> list[str]:
+        """Write the models to one file, and return their targets.
+
+        A model that is older than its labels is learned again for the file. Raises `ProjectError`
+        if there is none.
+        """
+        from midikg.steps.model_files import save_models
+
+        return save_models(self.collection(analysed=True), path, self._cluster)
+
+    def apply_model(self, path: Where) -> CompleteReport:
+        """Predict with the models that `save_model` wrote, and train nothing."""
+        from midikg.steps.model_files import apply_file
+
+        with self._editing() as edit:
+            return apply_file(edit, path, self._cluster)
+
+    def evaluate(
+        self,
+        target: str,
+        *,
+        folds: int | str = 5,
+        variant: str | None = None,
+        inputs: Literal["both", "vector", "edges"] = "both",
+        unseen: bool = False,
+        report: Where | None = None,
+        **learning: Unpack[LearningKeywords],
+    ) -> Evaluation:
+        """Cross-validate a target. Nothing is stored.
+
+        Parameters
+        ----------
+        folds
+            How many folds to make, or the field that gives them.
+        variant
+            One of the ablations of the method "paper".
+        inputs
+            What the default method sees.
+        unseen
+            Keep the test pieces out of the embedding too.
+        report
+            An HTML page to write.
+        learning
+            As for `complete`.
+        """
+        from midikg.steps.evaluation import evaluate
+
+        with at_most(self._cluster.workers):
+            collection = self.collection(analysed=True)
+            return evaluate(
+                collection,
+                target,
+                LearningOptions(precision=collection.manifest.precision).given(**learning),
+                folds=folds,
+                unseen=unseen,
+                inputs=inputs,
+                variant=variant,
+                cluster=self._cluster,
+                report=report,
+            )
+
+    def compare(
+        self, first: str, second: str, *, target: str, group: str | None = None, seed: int = 0
+    ) -> Comparison:
+        """Test whether two variants of the paper's method differ in accuracy on a target."""
+        from midikg.steps.methods import compare
+
+        with at_most(self._cluster.workers):
+            collection = self.collection(analysed=True)
+            return compare(
+                collection, target, first, second, group=group, seed=seed, cluster=self._cluster
+            )
+
+    def explain(self, file: Where, target: str | None = None) -> list[Explanation]:
+        """Say why a piece gets its value, for one target or for each that has a model.
+
+        The file need not be in the project. Raises `ProjectError` if there is no model.
+        """
+        from midikg.steps.evaluation import explain
+
+        return explain(self.collection(analysed=True), file, target)
+
+    def similar(self, file: Where, count: int = 10) -> Rows[Neighbour]:
+        """Return the `count` pieces most like a file, which need not be in the project."""
+        from midikg.steps.versions import similar
+
+        return Rows(Neighbour, similar(self.collection(analysed=True), file, count))

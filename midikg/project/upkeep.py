@@ -1,0 +1,105 @@
+"""What is done around every edit, and for a reader of a project that another release made."""
+
+import logging
+import os
+import tempfile
+import weakref
+from contextlib import suppress
+from pathlib import Path
+
+from midikg.analysis.analysers import ANALYSERS, EDGES
+from midikg.io.atomic import discard, sync, writing
+from midikg.io.workers import Cluster
+from midikg.kg.indexing import refresh
+from midikg.model.digests import digest
+from midikg.steps.summary import info
+from midikg.storage.analysing import keep_analysers_claims, outdated_analyses, renew_analyses
+from midikg.storage.collection import Collection, Edit, model_origin
+from midikg.storage.manifest import FORMAT
+from midikg.storage.repair import drop_damaged
+from midikg.storage.state import State
+from midikg.version import __version__
+
+_DRAFTS = Path("cache", "lifted")
+log = logging.getLogger("midikg")
+
+
+def begin(edit: Edit, cluster: Cluster) -> None:
+    """Make what is damaged or outdated anew. What was stated, linked or predicted is untouched."""
+    edit.manifest.last_build = None
+    if damaged := edit.state.damaged_files():
+        drop_damaged(edit.manifest, damaged)
+    _renew(edit, cluster)
+    discard(edit.state.folder / _DRAFTS)
+
+
+def finish(edit: Edit, *, purge: bool) -> None:
+    """Bring the triples, the store and the summary up to date with the edit."""
+    manifest = edit.manifest
+    origins = {file.origin for file in edit.files}
+    manifest.inputs = {origin: it for origin, it in manifest.inputs.items() if origin in origins}
+    keep_analysers_claims(edit)
+    _drop_withdrawn_values(edit)
+    refresh(edit, purge=purge)
+    edit.state.format = FORMAT
+    manifest.info = info(edit)
+
+
+def _drop_withdrawn_values(edit: Edit) -> None:
+    """A value that no label has any longer is not predicted either."""
+    facts = edit.facts
+    for field, made in edit.manifest.models.items():
+        if made.options:
+            known = {value for values in facts.known.get(field, {}).values() for value in values}
+            said = {claim.value for claim in edit.claims_of(model_origin(field))}
+            if gone := {value for value in said if facts.spelling(field, value) not in known}:
+                edit.keep_claims(model_origin(field), lambda claim: claim.value not in gone)
+
+
+def _needs_vectors(collection: Collection) -> bool:
+    made = collection.manifest.embedding
+    return bool(made and collection.paths and (not made.file or made.version != EDGES.stamp))
+
+
+def _renew(edit: Edit, cluster: Cluster) -> None:
+    if any(map(outdated_analyses, edit.manifest.shards)):
+        log.warning("some analyses are missing or from another release, and are made again")
+        renew_analyses(edit, cluster)
+    if _needs_vectors(edit) and (made := edit.manifest.embedding):
+        from midikg.steps.completion import learn_again
+        from midikg.steps.embedding import embed, last_settings
+
+        embed(edit, last_settings(edit), made.seed, cluster)
+        learn_again(edit, list(edit.manifest.models), cluster)
+
+
+def readable(collection: Collection, cluster: Cluster) -> Collection:
+    """Return the collection as it will be once renewed, and leave the project as it is.
+
+    The work is kept in the project's cache, or for this process if that cannot be written.
+    """
+    state = collection.state
+    if not (any(map(outdated_analyses, state.manifest.shards)) or _needs_vectors(collection)):
+        return collection
+    stamps = [analyser.stamp for analyser in ANALYSERS]
+    place = state.folder / _DRAFTS / digest(state.name, stamps, __version__)
+    with suppress(OSError):
+        return Collection(state.draft(place, (place / "state.json").read_bytes()))
+    with suppress(OSError):
+        place.mkdir(parents=True, exist_ok=True)
+    is_kept = os.access(place, os.W_OK)
+    place = place if is_kept else Path(tempfile.mkdtemp(prefix="midikg-"))
+    edit = Edit(draft := state.draft(place))
+    if not is_kept:
+        weakref.finalize(draft, discard, place)
+    _renew(edit, cluster)
+    finish(edit, purge=False)
+    _keep(draft)
+    return edit
+
+
+def _keep(draft: State) -> None:
+    for path in draft.new_files():
+        sync(path)
+    with writing(draft.place / "state.json") as stream:
+        stream.write(draft.encoded())

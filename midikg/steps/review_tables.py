@@ -1,0 +1,73 @@
+"""A project's links, reviewed in a spreadsheet."""
+
+import logging
+from dataclasses import replace
+from pathlib import Path
+
+from midikg.linking.catalogues.row_names import is_numbered
+from midikg.linking.formats.review_table import read_decisions, warn_of_outdated, write_review
+from midikg.model.decisions import Decision, merge_decisions
+from midikg.model.links import Link
+from midikg.ontology.namespaces import PIECE
+from midikg.steps.linking import public_links
+from midikg.steps.review import all_links
+from midikg.storage.collection import Collection, Edit
+from midikg.storage.places import pieces_named
+
+log = logging.getLogger("midikg")
+
+
+def write_review_table(collection: Collection, path: str) -> None:
+    """Write the links and verdicts, keeping whatever an earlier table has that is not known."""
+    rows, strangers = _read(collection, path) if Path(path).exists() else ([], [])
+    standing = [decision for decision in collection.decisions if decision.link]
+    decisions = [
+        replace(it, piece=PIECE + it.piece, link=public_links(collection, [it.link])[0])
+        for it in merge_decisions(standing, rows)
+        if it.link
+    ]
+    links = public_links(collection, all_links(collection).values())
+    write_review(path, links, strangers + decisions)
+
+
+def import_review_table(edit: Edit, path: str) -> int:
+    """Record a table's new verdicts, which may also name works that were never candidates."""
+    rows, strangers = _read(edit, path)
+    for row in strangers:
+        label = (row.link and row.link.source_label) or row.piece
+        log.warning("%s: the link from %s is not about this project as it is now", path, label)
+    rows = [replace(row, note="") for row in rows if row.verdict]
+    before = {decision.id: decision for decision in edit.decisions}
+    merged, links, new = merge_decisions(edit.decisions, rows), all_links(edit), 0
+    warn_of_outdated(path, rows, merged)
+    for place, it in enumerate(merged):
+        old = before.get(it.id)
+        if it.link and it != old:
+            found = links.get((it.piece, it.value)) or _own_link(it.link)
+            merged[place] = replace(it, link=replace(found, relation=it.link.relation))
+            new += old is None or old.verdicts[-1:] != it.verdicts[-1:]
+    edit.set_decisions(merged)
+    return new
+
+
+def _own_link(link: Link) -> Link:
+    return replace(link, source_label="", target_label=link.target_label or link.target)
+
+
+def _read(collection: Collection, path: str) -> tuple[list[Decision], list[Decision]]:
+    """Return a table's rows about pieces, which are then named by MD5, and its other rows."""
+    rows, strangers, links = [], [], all_links(collection)
+    by_label = {(x.source, x.target_label): x.target for x in links.values()}
+    for row in read_decisions(path):
+        work = None
+        if row.link and pieces_named(row.piece, collection.index):
+            piece, work, label = collection.piece_named(row.piece), row.value, row.link.target_label
+            found = links.get((piece, work))
+            # A numbered row may have moved since the table was written, so its label must agree.
+            if label and is_numbered(work) and (not found or found.target_label != label):
+                work = by_label.get((piece, label))
+        if work:
+            rows.append(row.about(piece, work))
+        else:
+            strangers.append(row)
+    return rows, strangers

@@ -1,0 +1,247 @@
+"""A project's state, read as pieces, claims and facts."""
+
+import zipfile
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from midikg.analysis.analysers import EDGES, SUMMARY, Analyser, Result
+from midikg.errors import InputError, ProjectError
+from midikg.io.tables import column_name
+from midikg.model.claims import Claim, PieceId, Run
+from midikg.model.decisions import Decision
+from midikg.model.digests import digest
+from midikg.model.fields import GROUPING_FIELDS
+from midikg.model.files import File, FileIndex, shown_paths
+from midikg.model.links import Link
+from midikg.model.pieces import PieceSummary
+from midikg.model.resolver import Facts
+from midikg.model.versions import VersionPair
+from midikg.storage import shards
+from midikg.storage.manifest import Derived, FileName, Manifest
+from midikg.storage.places import only_piece, pieces_named
+from midikg.storage.state import State
+from midikg.text.meanings import meanings
+
+if TYPE_CHECKING:
+    from midikg.analysis.content import ContentGraph
+
+T = TypeVar("T")
+
+
+class Collection:
+    """Each table is parsed when first asked for, and again only if its file has changed."""
+
+    def __init__(self, state: State, earlier: "Collection | None" = None) -> None:
+        self.state = state
+        self._made: dict[str, tuple[object, Any]] = dict(earlier._made) if earlier else {}
+
+    @property
+    def manifest(self) -> Manifest:
+        return self.state.manifest
+
+    def remember(self, name: str, stamp: object, make: Callable[[], T]) -> T:
+        """Return `make()`, called anew only when the `stamp` has changed."""
+        if name not in self._made or self._made[name][0] != stamp:
+            self._made[name] = (stamp, make())
+        return self._made[name][1]
+
+    def _rows(self, name: str, file: FileName | None, kind: type[T]) -> list[T]:
+        return self.remember(name, file, lambda: self.state.rows(file, kind))
+
+    @property
+    def files(self) -> list[File]:
+        return self._rows("files", self.manifest.files, File)
+
+    @property
+    def paths(self) -> dict[PieceId, list[str]]:
+        """The paths of every piece, with the pieces in the order of their hashes."""
+
+        def gather() -> dict[PieceId, list[str]]:
+            paths = defaultdict(set)
+            for file, path in shown_paths(self.files).items():
+                paths[file.piece].add(path)
+            return {piece: sorted(paths[piece]) for piece in sorted(paths)}
+
+        return self.remember("paths", self.manifest.files, gather)
+
+    @property
+    def index(self) -> FileIndex:
+        return self.remember("index", self.manifest.files, lambda: FileIndex(self.files))
+
+    def piece_named(self, name: str) -> PieceId:
+        """Return the piece that a path, a file on disk, an MD5 or a piece IRI stands for."""
+        return only_piece(name, pieces_named(name, self.index), self.index)
+
+    def source(self, piece: PieceId) -> bytes:
+        """Return the bytes of a piece's file."""
+        names = [shard.sources for shard in self.manifest.shards]
+
+        def open_shards() -> dict[str, tuple[FileName, zipfile.ZipFile]]:
+            found: dict[str, tuple[FileName, zipfile.ZipFile]] = {}
+            for name in names:
+                with self.state.reading(name) as path:
+                    archive = zipfile.ZipFile(path)
+                found |= dict.fromkeys(archive.namelist(), (name, archive))
+            return found
+
+        name, archive = self.remember("sources", names, open_shards)[f"{piece}.mid"]
+        with self.state.reading(name):
+            return archive.read(f"{piece}.mid")
+
+    def analysis_stamp(self, *analysers: Analyser[Any]) -> str:
+        """Return a name that changes with the pieces, and with these analysers."""
+        held = self.manifest.shards
+        return digest([shard.sources for shard in held], [it.stamp for it in analysers])
+
+    def analysis(self, analyser: Analyser[Result]) -> dict[PieceId, Result]:
+        """Return what an analyser has made of each piece."""
+
+        def read() -> dict[PieceId, Result]:
+            results: dict[PieceId, Result] = {}
+            for shard in self.manifest.shards:
+                results |= shards.read_results(self.state, shard, analyser)
+            return results
+
+        files = [shard.analyses.get(analyser.name) for shard in self.manifest.shards]
+        return self.remember(f"analysis/{analyser.name}", files, read)
+
+    @property
+    def pieces(self) -> dict[PieceId, PieceSummary]:
+        return self.analysis(SUMMARY)
+
+    @property
+    def content(self) -> "ContentGraph":
+        """The walked graph of all pieces."""
+        if not self.paths:
+            raise ProjectError("the project has no pieces; add some with `midikg add`")
+        stamp = self.analysis_stamp(EDGES)
+        return self.remember("content", stamp, lambda: self.content_of(self.paths))
+
+    def content_of(self, pieces: Iterable[PieceId]) -> "ContentGraph":
+        """The walked graph of some pieces, in the order of their hashes."""
+        from midikg.analysis.content import ContentGraph
+
+        return ContentGraph(self.analysis(EDGES)).take(sorted(pieces))
+
+    @property
+    def labels(self) -> list[Claim]:
+        """What the tables state, the newest table first. A claim's origin is its table's key."""
+        return self._rows("labels", self.manifest.labels, Claim)
+
+    @property
+    def decisions(self) -> list[Decision]:
+        return self._rows("decisions", self.manifest.decisions, Decision)
+
+    def links_in(self, catalogue: str) -> list[Link]:
+        return self._rows(f"links/{catalogue}", self.manifest.catalogues[catalogue].links, Link)
+
+    @property
+    def found_links(self) -> list[Link]:
+        """The links as the matcher found them, before review."""
+        return [link for name in self.manifest.catalogues for link in self.links_in(name)]
+
+    def claims_of(self, origin: str) -> list[Claim]:
+        made = self.manifest.claims.get(origin)
+        file = _file_of(made)
+
+        def read() -> list[Claim]:
+            rows = self.state.rows(file, Claim)
+            return [row if row.origin == origin else replace(row, origin=origin) for row in rows]
+
+        return self.remember(f"claims/{origin}", file, read)
+
+    @property
+    def facts_stamp(self) -> str:
+        manifest = self.manifest
+        links = [entry.links for entry in manifest.catalogues.values()]
+        claims = [made.file for made in manifest.claims.values()]
+        return digest(manifest.labels, manifest.decisions, links, claims)
+
+    @property
+    def facts(self) -> Facts:
+        def resolve() -> Facts:
+            inferred = [claim for name in self.manifest.claims for claim in self.claims_of(name)]
+            return Facts(self.labels, self.found_links, inferred, self.decisions, meanings)
+
+        return self.remember("facts", self.facts_stamp, resolve)
+
+    @property
+    def versions(self) -> list[VersionPair]:
+        made = self.manifest.versions
+        return self._rows("versions", _file_of(made), VersionPair)
+
+    @property
+    def fields(self) -> list[str]:
+        """Every field that a table, a link or another source has brought, even an empty one."""
+        manifest, facts = self.manifest, self.facts
+        columns = (column for table in manifest.tables.values() for column in table.columns)
+        return sorted({*facts.known, *facts.standing, *manifest.models, *columns})
+
+    def field_named(self, name: str) -> str:
+        """Return the field that a column name stands for."""
+        if (field := column_name(name)) not in self.fields:
+            raise unknown_column(name, self.fields)
+        return field
+
+    def training_stamp(self, field: str, group: str | None) -> str:
+        """Return a name for what a field's model learns from."""
+        facts, columns = self.facts, [column_name(group)] if group else GROUPING_FIELDS
+        groups = [sorted(facts.known.get(column, {}).items()) for column in columns]
+        embedding = self.manifest.embedding
+        return digest(facts.training(field), groups, embedding and embedding.file)
+
+
+class Edit(Collection):
+    """A collection that is being changed."""
+
+    def set_files(self, files: Iterable[File]) -> None:
+        self.manifest.files = self.state.write_rows(files, self.manifest.files)
+
+    def set_labels(self, labels: Iterable[Claim]) -> None:
+        self.manifest.labels = self.state.write_rows(labels, self.manifest.labels)
+
+    def set_decisions(self, decisions: Iterable[Decision]) -> None:
+        self.manifest.decisions = self.state.write_rows(decisions, self.manifest.decisions)
+
+    def set_links(self, catalogue: str, links: Iterable[Link]) -> None:
+        entry = self.manifest.catalogues[catalogue]
+        file = self.state.write_rows(links, entry.links)
+        self.manifest.catalogues[catalogue] = replace(entry, links=file)
+
+    def set_claims(self, origin: str, claims: Iterable[Claim], run: Run, inputs: str = "") -> None:
+        """Replace all that one source has inferred."""
+        made = self.manifest.claims.get(origin)
+        rows = (
+            claim if claim.origin == origin else replace(claim, origin=origin) for claim in claims
+        )
+        file = self.state.write_rows(rows, _file_of(made))
+        self.manifest.claims[origin] = Derived(file, run, inputs)
+
+    def keep_claims(self, origin: str, keep: Callable[[Claim], bool]) -> None:
+        made, claims = self.manifest.claims[origin], self.claims_of(origin)
+        if len(kept := list(filter(keep, claims))) < len(claims):
+            self.set_claims(origin, kept, made.run, made.inputs)
+
+    def drop_model(self, field: str) -> None:
+        """Drop a field's model and its predictions."""
+        del self.manifest.models[field], self.manifest.claims[model_origin(field)]
+
+    def set_versions(self, pairs: Iterable[VersionPair], run: Run, inputs: str = "") -> None:
+        made = self.manifest.versions
+        self.manifest.versions = Derived(self.state.write_rows(pairs, _file_of(made)), run, inputs)
+
+
+def _file_of(made: Derived | None) -> FileName | None:
+    return made.file if made else None
+
+
+def model_origin(field: str) -> str:
+    """Return the origin of the claims that a field's model makes."""
+    return f"model/{field}"
+
+
+def unknown_column(name: str, columns: Sequence[str]) -> InputError:
+    have = f"there are {', '.join(columns)}" if columns else "give a table with --labels"
+    return InputError(f"no labels have a column {name!r}; {have}")
