@@ -50,7 +50,7 @@ def test_every_command_and_method_is_in_the_manual():
     commands, python = (
         (ROOT / f"docs/{name}.md").read_text("utf-8") for name in ("commands", "python")
     )
-    methods = [name for name in vars(Project) if not name.startswith("_")]
+    methods = [name for name in dir(Project) if not name.startswith("_")]
 
     assert not [name for name in COMMANDS if not re.search(rf"`{name}[ `]", commands)]
     assert not [name for name in methods if f"`{name}`" not in python]
