@@ -113,23 +113,23 @@ def _query_text(given: str) -> str:
 def _print_results(results: "Results", form: ResultFormat) -> None:
     import pyoxigraph as ox
 
-    from midikg.kg.results import as_rows
-    from midikg.ontology.namespaces import PREFIXES
+    from midikg.kg.results import as_rows, write_tsv
+    from midikg.kg.syntax import SYNTAXES, XmlStream, serialize
 
     out: Any = sys.stdout.buffer
-    syntaxes = {"table": "ttl", "json": "jsonld", "xml": "rdf"}
+    syntaxes = {"table": ".ttl", "json": ".jsonld", "xml": ".rdf"}
     if isinstance(results, ox.QueryTriples) and form in syntaxes:
-        ox.serialize(results, out, ox.RdfFormat.from_extension(syntaxes[form]), prefixes=PREFIXES)
+        serialize(results, out, SYNTAXES[syntaxes[form]])
     elif isinstance(results, ox.QueryBoolean) and form in ("table", "csv", "tsv"):
         say(str(bool(results)).lower())
     elif form in ("table", "csv"):
         print_rows(*as_rows(results), Format(form.value))
-    elif isinstance(results, ox.QueryTriples):
-        out.write(b"?subject\t?predicate\t?object\n")
-        out.writelines(("\t".join(map(str, triple)) + "\n").encode() for triple in results)
+    elif form == "tsv":
+        write_tsv(results, out)  # type: ignore[arg-type]
     else:
-        results.serialize(out, ox.QueryResultsFormat.from_extension(form.value))
-        out.write(b"" if form == "tsv" else b"\n")
+        stream: Any = XmlStream(out) if form == "xml" else out
+        results.serialize(stream, ox.QueryResultsFormat.from_extension(form.value))  # type: ignore[arg-type]
+        out.write(b"\n")
 
 
 def _name_layers_left_out(covered: list[str], heading: str) -> None:

@@ -9,6 +9,7 @@ from typing import Annotated
 import typer
 
 _CONTROLS = dict.fromkeys((*range(32), *range(127, 160)), "�") | {9: " ", 10: " "}
+_JSON_ESCAPES = {code: f"\\u{code:04x}" for code in range(127, 160)}
 
 
 class Format(StrEnum):
@@ -40,8 +41,13 @@ def say(message: str = "") -> None:
     print(printable(message))
 
 
+def json_text(value: object, indent: int | None = None) -> str:
+    """Return JSON in which the control characters past ASCII are escaped too."""
+    return json.dumps(value, ensure_ascii=False, indent=indent).translate(_JSON_ESCAPES)
+
+
 def print_json(value: object) -> None:
-    print(json.dumps(value, ensure_ascii=False, indent=2))
+    print(json_text(value, indent=2))
 
 
 def print_rows(
@@ -50,7 +56,7 @@ def print_rows(
     """Print an aligned table, CSV, or JSON Lines."""
     if form is Format.json:
         for row in rows:
-            print(json.dumps(dict(zip(columns, row, strict=True)), ensure_ascii=False))
+            print(json_text(dict(zip(columns, row, strict=True))))
     elif form is Format.csv:
         from midikg.io.tables import write_table
 
@@ -58,7 +64,10 @@ def print_rows(
     else:
         from rich.cells import cell_len
 
-        lines = [list(columns), *([printable(cell(value)) for value in row] for row in rows)]
+        lines = [
+            list(map(printable, columns)),
+            *([printable(cell(value)) for value in row] for row in rows),
+        ]
         widths = [min(60, max(map(cell_len, column))) for column in zip(*lines, strict=True)]
         lines.insert(1, ["-" * width for width in widths])
         for texts in lines:

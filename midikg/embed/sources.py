@@ -53,8 +53,9 @@ def embed(
             rows = np.column_stack([heads, np.zeros(len(heads), np.int64), tails])
             return embed_links(Triples(names, ["edge"], rows), settings, seed=seed)
         return _walk(names, graph, settings, seed, workers)
-    quads = read_rdf(source) if isinstance(source, str | os.PathLike) else source
-    triples = number_triples(quads, include=include, exclude=exclude)
+    if isinstance(source, str | os.PathLike):
+        source = read_rdf(source, lenient=True, skip_faults=True)
+    triples = number_triples(source, include=include, exclude=exclude)
     if isinstance(settings, LinkSettings):
         return embed_links(triples, settings, seed=seed)
     return _walk(triples.entities, triples.graph(), settings, seed, workers)

@@ -2,6 +2,7 @@
 
 import difflib
 import hashlib
+import logging
 from array import array
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
@@ -63,13 +64,40 @@ def number_triples(
         likely = difflib.get_close_matches(missing, sorted(seen), 1, 0)
         hint = f"; the closest is {likely[0]}" if likely else ""
         raise InputError(f"no triple has the predicate {missing}{hint}")
-    if not numbers:
-        raise InputError("there is nothing to embed: no chosen triple joins two resources")
     rows = np.unique(np.frombuffer(numbers, np.int64).reshape(-1, 3), axis=0)
-    names, entity_ranks = ranked(_name_blanks(list(entities), list(relations), rows))
-    predicates, relation_ranks = ranked(list(relations))
+    names, predicates, rows = _without_invalid(list(entities), list(relations), rows)
+    if not len(rows):
+        raise InputError("there is nothing to embed: no chosen triple joins two resources")
+    names, entity_ranks = ranked(_name_blanks(names, predicates, rows))
+    predicates, relation_ranks = ranked(predicates)
     columns = entity_ranks[rows[:, 0]], relation_ranks[rows[:, 1]], entity_ranks[rows[:, 2]]
     return Triples(names, predicates, np.unique(np.column_stack(columns), axis=0))
+
+
+def _without_invalid(
+    entities: list[str], relations: list[str], rows: NDArray[np.int64]
+) -> tuple[list[str], list[str], NDArray[np.int64]]:
+    """Drop the triples with an invalid IRI. The parser would drop their whole statements."""
+    faulty = [np.array(list(map(_is_invalid, names)), bool) for names in (entities, relations)]
+    dropped = faulty[0][rows[:, 0]] | faulty[1][rows[:, 1]] | faulty[0][rows[:, 2]]
+    if not dropped.any():
+        return entities, relations, rows
+    logging.getLogger("midikg").warning(
+        "left out the triples with an invalid IRI (%d), such as <%s>",
+        dropped.sum(),
+        next(filter(_is_invalid, entities + relations))[:200],
+    )
+    nodes, ends = np.unique(rows[~dropped][:, ::2].ravel(), return_inverse=True)
+    used, kinds = np.unique(rows[~dropped][:, 1], return_inverse=True)
+    rows = np.column_stack([ends[::2], kinds, ends[1::2]])
+    return [entities[node] for node in nodes], [relations[kind] for kind in used], rows
+
+
+def _is_invalid(name: str) -> bool:
+    try:
+        return not (name.startswith(BLANK) or ox.NamedNode(name))
+    except ValueError:
+        return True
 
 
 def ranked(names: Sequence[str]) -> tuple[list[str], NDArray[np.int64]]:

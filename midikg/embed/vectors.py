@@ -1,6 +1,8 @@
 """Named vectors, and the files in which other tools take them."""
 
+import logging
 import os
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -35,9 +37,9 @@ class Vectors:
             raise InputError(f"there is no vector for {names[int(rows.argmin())]}")
         return Vectors(names, self.values[rows])
 
-    def neighbours(self, count: int = 10, *, seed: int = 0) -> dict[str, list[tuple[str, float]]]:
-        """Return the nearest others of every name, with their cosines; see `all_nearest`."""
-        rows, cosines = (part.tolist() for part in all_nearest(self.values, count, seed=seed))
+    def neighbours(self, count: int = 10) -> dict[str, list[tuple[str, float]]]:
+        """Return the nearest others of every name, with their cosines, best first."""
+        rows, cosines = (part.tolist() for part in all_nearest(self.values, count))
         return {
             name: [(self.names[row], cosine) for row, cosine in zip(near, scores, strict=True)]
             for name, near, scores in zip(self.names, rows, cosines, strict=True)
@@ -73,9 +75,13 @@ def check_output(path: str | os.PathLike[str]) -> str:
 
 def _word2vec(vectors: Vectors, stream: BinaryIO, encode: Callable[[Any], bytes]) -> None:
     stream.write(b"%d %d\n" % vectors.values.shape)
-    for name, row in zip(vectors.names, vectors.values, strict=True):
-        if name.split() != [name]:
-            raise InputError(f"word2vec files cannot hold the name {name!r}; write .parquet or .kv")
+    names = [re.sub(r"\s", "_", name) for name in vectors.names]
+    if names != list(vectors.names):
+        cause = "word2vec files cannot hold spaces in names"
+        if len(set(names)) < len(set(vectors.names)):
+            raise InputError(f"{cause}; write .parquet or .kv")
+        logging.getLogger("midikg").warning("%s, so each is written as _", cause)
+    for name, row in zip(names, vectors.values, strict=True):
         stream.write(name.encode() + b" " + encode(row) + b"\n")
 
 

@@ -1,13 +1,14 @@
-"""What every client of a remote service needs: a checked address, and back-off."""
+"""What every client of a service needs: a checked address, one set of errors, and back-off."""
 
 import logging
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
-from typing import TypeVar
+from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
+import httpx
 import tenacity
 
 from midikg.errors import InputError, ServiceError
@@ -31,6 +32,42 @@ class BusyError(ServiceError):
 
 class UnreachableError(BusyError):
     """No answer came. The address is often just wrong, so this is retried less."""
+
+
+class CutShortError(UnreachableError):
+    """The service took the request, but its answer timed out or broke off."""
+
+
+def send(
+    client: httpx.Client,
+    method: str,
+    url: httpx.URL | str,
+    *,
+    name: str,
+    max_bytes: int,
+    busy: Collection[int] = BUSY_STATUSES,
+    hide: Callable[[str], str] = str,
+    **request: Any,
+) -> tuple[httpx.Response, bytes]:
+    """Make one request, and return the response with at most `max_bytes` of its body.
+
+    A failure that may pass raises a BusyError, for `retrying`. `hide` takes secrets out of it.
+    """
+    response, body = None, bytearray()
+    try:
+        with client.stream(method, url, **request) as response:
+            for block in response.iter_bytes():
+                body += block
+                if len(body) >= max_bytes:
+                    break
+    except httpx.HTTPError as error:
+        is_cut = response is not None or isinstance(error, httpx.ReadTimeout)
+        kind = CutShortError if is_cut else UnreachableError
+        raise kind(f"{name} does not answer ({hide(str(error)) or type(error).__name__})") from None
+    if response.status_code in busy:
+        message = f"{name} is busy (HTTP {response.status_code})"
+        raise BusyError(message, response.headers.get("Retry-After"))
+    return response, bytes(body[:max_bytes])
 
 
 def _seconds(retry_after: str) -> float:

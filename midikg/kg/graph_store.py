@@ -3,12 +3,11 @@
 import base64
 import logging
 import os
-from itertools import islice
 
 import httpx
 
 from midikg.errors import InputError, ServiceError
-from midikg.io.services import BUSY_STATUSES, BusyError, UnreachableError, retrying, service_name
+from midikg.io.services import retrying, send, service_name
 from midikg.version import __version__
 
 USER_VARIABLE = "MIDIKG_STORE_USER"
@@ -70,18 +69,19 @@ class GraphStore:
         headers = {} if method == "GET" else {"Content-Type": "text/turtle"}
 
         def attempt() -> tuple[httpx.Response, str]:
-            try:
-                with self._client.stream(method, url, content=body, headers=headers) as response:
-                    opening = "".join(islice(response.iter_text(4096), 1))
-            except httpx.HTTPError as error:
-                cause = self._without_secrets(str(error)) or type(error).__name__
-                raise UnreachableError(f"{self.name} does not answer ({cause})") from None
-            if response.status_code in BUSY_STATUSES:
-                message = f"{self.name} is busy (HTTP {response.status_code})"
-                raise BusyError(message, response.headers.get("Retry-After"))
+            response, opening = send(
+                self._client,
+                method,
+                url,
+                name=self.name,
+                max_bytes=4096,
+                hide=self._without_secrets,
+                content=body,
+                headers=headers,
+            )
             if response.status_code == 401 and self._log_in(response):
                 return attempt()
-            return response, opening
+            return response, opening.decode(errors="replace")
 
         return retrying(attempt)
 

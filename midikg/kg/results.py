@@ -1,15 +1,25 @@
 """SPARQL results as rows of text, and as rdflib's objects."""
 
+import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING, Any
+from typing import IO, TYPE_CHECKING, Any
 
 import pyoxigraph as ox
 
 from midikg.kg.sparql import Results
 from midikg.kg.syntax import to_rdflib
+from midikg.ontology.namespaces import XSD
 
 if TYPE_CHECKING:
     import rdflib.query
+
+_BARE_FORMS = {
+    XSD + "boolean": re.compile("true|false"),
+    XSD + "integer": re.compile("[+-]?[0-9]+"),
+    XSD + "decimal": re.compile(r"[+-]?[0-9]*\.[0-9]+"),
+}
+# The start of a formula, and what could steer a terminal.
+_LIVE = re.compile('(?<=^")[ =+\\-@＝＋－＠]|[\0-\x1f\x7f-\x9f]')
 
 
 def as_rows(results: Results) -> tuple[list[str], Iterator[list[str]]]:
@@ -24,6 +34,27 @@ def as_rows(results: Results) -> tuple[list[str], Iterator[list[str]]]:
 
 def _text(term: object) -> str:
     return "" if term is None else str(getattr(term, "value", term))
+
+
+def write_tsv(results: ox.QuerySolutions | ox.QueryTriples, stream: IO[bytes]) -> None:
+    """Write the standard's TSV, in which no spreadsheet finds a formula.
+
+    A first character that would start one is escaped, which leaves the value as it is.
+    """
+    if isinstance(results, ox.QueryTriples):
+        stream.write(b"?subject\t?predicate\t?object\n")
+    else:
+        stream.write(("\t".join(map(str, results.variables)) + "\n").encode())
+    stream.writelines(("\t".join(map(_tsv_term, row)) + "\n").encode() for row in results)
+
+
+def _tsv_term(term: Any) -> str:
+    if not isinstance(term, ox.Literal):
+        return "" if term is None else str(term)
+    bare = _BARE_FORMS.get(term.datatype.value)
+    if bare and bare.fullmatch(term.value):
+        return term.value
+    return _LIVE.sub(lambda found: f"\\u{ord(found[0]):04X}", str(term))
 
 
 def as_rdflib(results: Results) -> "rdflib.query.Result":

@@ -5,7 +5,7 @@ from functools import cache, lru_cache
 from midikg.midi.names import ROLES
 from midikg.model.fields import TITLE, value_key
 from midikg.ontology.namespaces import BASE, DCTERMS, MK
-from midikg.ontology.terms import minted
+from midikg.ontology.terms import minted, minted_property
 
 KNOWN_FIELDS = {
     TITLE: DCTERMS + "title",
@@ -31,7 +31,7 @@ def role_prediction_iri(piece: str, part: str) -> str:
 
 @cache
 def field_iri(field: str) -> str:
-    return KNOWN_FIELDS.get(field) or minted("field", field)
+    return KNOWN_FIELDS.get(field) or minted_property("field", field)
 
 
 @lru_cache(maxsize=1 << 16)

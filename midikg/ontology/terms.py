@@ -2,23 +2,20 @@
 
 import math
 import re
-from functools import cache
+from functools import cache, lru_cache
 from urllib.parse import quote
 
+from midikg.io.controls import without_controls
 from midikg.ontology.namespaces import BASE, PIECE, PREFIXES, XSD
 
 # The last case keeps text that looks like one of our IRIs from being rebased.
-_NEEDS_ESCAPE = re.compile(
-    rf'[\x00-\x1f"\\\x7f\x85\u2028\u2029\ud800-\udfff\ufffe\uffff]|<(?={re.escape(BASE)})'
-)
+_NEEDS_ESCAPE = re.compile(rf'[\t\n\r"\\\u2028\u2029]|<(?={re.escape(BASE)})')
 _SHORT_ESCAPES = {"\n": "\\n", "\r": "\\r", "\t": "\\t", '"': '\\"', "\\": "\\\\"}
+_XML_NAME_END = re.compile(r"[^\W\d][\d.-]*\Z")
 
 
 def _escape(match: re.Match[str]) -> str:
-    character = match.group()
-    if "\ud800" <= character <= "\udfff":
-        return "\ufffd"
-    return _SHORT_ESCAPES.get(character) or f"\\u{ord(character):04X}"
+    return _SHORT_ESCAPES.get(match[0]) or f"\\u{ord(match[0]):04X}"
 
 
 def iri(address: str) -> str:
@@ -40,12 +37,30 @@ def minted(*segments: object) -> str:
     return BASE + "/".join(s.replace(".", "%252E") if s in (".", "..") else s for s in escaped)
 
 
+def minted_property(*segments: object) -> str:
+    """Return an IRI of our own that RDF/XML can use as a property.
+
+    >>> minted_property("field", "2019").removeprefix(BASE)
+    'field/2019/value'
+    """
+    address = minted(*segments)
+    return address if ends_in_xml_name(address) else address + "/value"
+
+
+@lru_cache(4096)
+def ends_in_xml_name(address: str) -> bool:
+    return _XML_NAME_END.search(address) is not None
+
+
 def piece_term(md5: str) -> str:
     return f"<{PIECE}{md5}>"
 
 
 def literal(value: str | bool | int | float, datatype: str | None = None) -> str:
-    """Return a literal; numbers take the canonical form that the store gives them anyway."""
+    """Return a literal; numbers take the canonical form that the store gives them anyway.
+
+    Text loses its control characters, which RDF/XML cannot hold.
+    """
     if isinstance(value, bool):
         text, datatype = str(value).lower(), XSD + "boolean"
     elif isinstance(value, int):
@@ -55,7 +70,7 @@ def literal(value: str | bool | int | float, datatype: str | None = None) -> str
             raise ValueError(f"{value} is not a decimal")
         text, datatype = f"{value + 0.0:.4f}".rstrip("0").rstrip("."), XSD + "decimal"
     else:
-        text = _NEEDS_ESCAPE.sub(_escape, value)
+        text = _NEEDS_ESCAPE.sub(_escape, without_controls(value))
     return f'"{text}"^^<{datatype}>' if datatype else f'"{text}"'
 
 

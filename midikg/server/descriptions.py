@@ -1,5 +1,6 @@
 """RDF for programs: about one resource, about the dataset (VoID) and about the endpoint."""
 
+import io
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -9,7 +10,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from midikg.kg.export import rebased, rebased_prefixes, void_lines
-from midikg.kg.syntax import parse_lines
+from midikg.kg.syntax import parse_lines, serialize
 from midikg.ontology.namespaces import BASE, LAYER, MK, RDF, RDFS, VOID
 from midikg.ontology.terms import iri, line, minted
 from midikg.server.media import GRAPH_TYPES, HTML, RESULT_TYPES, best_type
@@ -36,7 +37,9 @@ def wanted_syntax(request: Request, *, or_html: bool = False) -> ox.RdfFormat | 
 
 def rdf_response(site: Site, triples: Iterable[ox.Triple], syntax: Any) -> Response:
     prefixes = rebased_prefixes(site.base) | {"sd": SD}
-    body = ox.serialize(triples, format=syntax, prefixes=prefixes)
+    stream = io.BytesIO()
+    serialize(triples, stream, syntax, prefixes)
+    body = stream.getvalue()
     return Response(body, headers={"Vary": "Accept"}, media_type=syntax.media_type)
 
 

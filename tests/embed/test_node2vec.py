@@ -122,17 +122,3 @@ def test_few_or_zero_vectors_give_as_many_neighbours_as_there_are(count):
 
     assert indices.shape == (count, max(0, count - 1))
     assert not cosines.any()
-
-
-def test_a_large_set_finds_nearly_all_neighbours():
-    random = np.random.default_rng(0)
-    vectors = random.normal(size=(100, 24))[np.arange(10_500) % 100] + random.normal(
-        size=(10_500, 24)
-    )
-
-    found = all_nearest(vectors, 5)[0]
-    exact = nearest(vectors, vectors[:300], 6)[0][:, 1:]
-
-    assert (found != np.arange(len(found))[:, None]).all()
-    assert all(len(set(row)) == 5 for row in found.tolist())
-    assert (found[:300, :, None] == exact[:, None, :]).any(axis=2).mean() > 0.95

@@ -62,7 +62,7 @@ def test_rdf_of_literals_alone_is_refused(tmp_path):
 @pytest.mark.parametrize("weights", [None, [0.1, 2, 1e-7]])
 @pytest.mark.parametrize("name", ["g.edgelist", "g.edgelist.gz"])
 def test_edge_lists_read_back_unchanged(tmp_path, name, weights):
-    names = ["Dvořák", "http://example.org/a#b", "ts-4/4"]
+    names = ["Antonín Dvořák", "http://example.org/a#b", "ts-4/4"]
     graph = Graph.from_edges([0, 1, 2], [1, 2, 2], weights, node_count=3)
 
     write_edge_list(tmp_path / name, names, graph)
@@ -84,7 +84,59 @@ def test_a_folder_as_midi2vec_writes_it_is_one_graph(tmp_path):
     assert len(read_edge_list(tmp_path)[1].edges()[0]) == 3
 
 
-@pytest.mark.parametrize("line", ["lonely", "a b heavy", "a b 1 2"])
+@pytest.mark.parametrize(
+    ("text", "edges"),
+    [
+        ("Intro\tSuite 1\nIntro\tSuite 2\n", [("Intro", "Suite 1", 1), ("Intro", "Suite 2", 1)]),
+        ("Suite 1\tLast air\t2.5\n", [("Last air", "Suite 1", 2.5)]),
+        ('"Suite 1"  Air 2\n', [("Air", "Suite 1", 2)]),
+        (
+            "source,target\nAir,Last air\nAir,Suite 1\nA,B\n",
+            [("A", "B", 1), ("Air", "Last air", 1), ("Air", "Suite 1", 1)],
+        ),
+        ("0 1 {}\n1 2 {'kind': 'a b', 'weight': 3}\n", [("0", "1", 1), ("1", "2", 3)]),
+        ("0,1,{'weight': np.float64(0.5)}\n", [("0", "1", 0.5)]),
+        ("a b,c\nb,c d\ne f\n", [("a", "b,c", 1), ("b,c", "d", 1), ("e", "f", 1)]),
+        ("a b 2\na c 0\n", [("a", "b", 2)]),
+    ],
+)
+def test_edge_lists_are_read_as_other_tools_write_them(tmp_path, caplog, text, edges):
+    (tmp_path / "g.edgelist").write_text(text)
+    names, graph = read_edge_list(tmp_path / "g.edgelist")
+    sources, targets, weights = graph.edges()
+    weights = np.ones(len(sources)) if weights is None else weights
+    assert [
+        (names[a], names[b], w) for a, b, w in zip(sources, targets, weights, strict=True)
+    ] == edges
+    assert ("line 2" in caplog.text) == text.endswith(" 0\n")
+
+
+def test_lines_that_commas_and_spaces_both_divide_are_refused(tmp_path):
+    (tmp_path / "g.edgelist").write_text("Intro,Suite 1\nIntro,Suite 2\n")
+    with pytest.raises(InputError, match="put tabs"):
+        read_edge_list(tmp_path / "g.edgelist")
+
+
+@pytest.mark.parametrize(
+    ("name", "fault"),
+    [("g.ttl", f"<{EX}a#b#c>"), *(("g.nt", it) for it in (f"<{EX}a#b#c>", "<a b>", '"open', "x"))],
+)
+def test_one_bad_triple_is_left_out_with_a_warning(tmp_path, caplog, name, fault):
+    objects = [f"<{EX}b>", fault, f"<{EX}c>", f"<{EX}d>"]
+    (tmp_path / name).write_text("".join(f"<{EX}a> <{EX}p> {it} .\n" for it in objects))
+    assert embed(tmp_path / name, SMALL).vectors.names == [EX + node for node in "abcd"]
+    assert "left out the" in caplog.text
+
+
+def test_a_file_that_is_mostly_not_rdf_is_refused(tmp_path):
+    (tmp_path / "g.nt").write_text(f"<{EX}a> <{EX}p> <{EX}b> .\n" + "plain words.\n" * 3)
+    with pytest.raises(InputError, match="not valid N-Triples"):
+        embed(tmp_path / "g.nt", SMALL)
+
+
+@pytest.mark.parametrize(
+    "line", ["lonely", "a b heavy", "a b 1 2", "a b -1", "a b nan", "a b 1 {}"]
+)
 def test_a_bad_edge_is_refused_by_line(tmp_path, line):
     (tmp_path / "g.edgelist").write_text(f"a b\n{line}\n")
     with pytest.raises(InputError, match="line 2"):
@@ -119,7 +171,7 @@ def test_exported_vectors_open_exactly_in_their_own_tools(tmp_path, name, read):
 
 def test_vectors_that_a_format_cannot_hold_leave_no_file(tmp_path):
     with pytest.raises(InputError, match="parquet"):
-        Vectors(["two words"], np.ones((1, 2), np.float32)).write(tmp_path / "v.txt")
+        Vectors(["two words", "two_words"], np.ones((2, 2), np.float32)).write(tmp_path / "v.txt")
     with pytest.raises(InputError, match="cannot tell the format"):
         check_output(tmp_path / "v.xlsx")
     assert not list(tmp_path.iterdir())

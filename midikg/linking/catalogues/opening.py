@@ -113,7 +113,7 @@ def _fields(
 def _read_graph(path: Path, mapping: FieldMapping) -> list[Record]:
     files = sorted(filter(is_rdf, path.rglob("*"))) if path.is_dir() else [path]
     # Published dumps have faults, such as bad language tags, that do not touch the records.
-    quads = chain.from_iterable(read_rdf(file, lenient=True) for file in files)
+    quads = chain.from_iterable(read_rdf(file, lenient=True, skip_faults=True) for file in files)
     records = read_mapped(quads, mapping) if mapping.fields else read_doremus(quads)
     valid = [record for record in records if is_iri(record.id)]
     if invalid := len(records) - len(valid):

@@ -13,6 +13,7 @@ from midikg.io.tables import write_table
 from midikg.kg.export import rebased_prefixes
 from midikg.kg.results import as_rows
 from midikg.kg.sparql import QuerySyntaxError, Results, run_query
+from midikg.kg.syntax import serialize
 from midikg.server.media import GRAPH_TYPES, RESULT_TYPES, UPDATES_REFUSED, best_type
 from midikg.server.workers.child import Reply, answer_requests
 from midikg.server.workers.federation import ServiceRefusedError, refuse_service
@@ -89,7 +90,7 @@ def _serialise(results: Results, accept: str, base: str, stream: io.BytesIO) -> 
         return Reply(f"this result can be had as {', '.join(offered)}".encode(), status=406)
     if isinstance(results, ox.QueryTriples):
         syntax: Any = GRAPH_TYPES[media_type]
-        ox.serialize(results, stream, syntax, prefixes=rebased_prefixes(base))
+        serialize(results, stream, syntax, rebased_prefixes(base))
     else:
         syntax = RESULT_TYPES[media_type]
         results.serialize(stream, syntax)

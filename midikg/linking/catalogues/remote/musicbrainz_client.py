@@ -1,9 +1,11 @@
 """A polite client of the MusicBrainz web service."""
 
+import json
 import os
 import re
 import time
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 from uuid import UUID
 
@@ -11,7 +13,7 @@ import httpx
 
 from midikg.errors import InputError, ServiceError
 from midikg.io import services
-from midikg.io.services import BUSY_STATUSES, BusyError, UnreachableError
+from midikg.io.services import BUSY_STATUSES, BusyError
 from midikg.linking.catalogues.remote.cache import ResponseCache
 from midikg.linking.catalogues.remote.musicbrainz_json import Entity
 from midikg.version import __version__
@@ -19,6 +21,7 @@ from midikg.version import __version__
 CONTACT_VARIABLE = "MIDIKG_CONTACT"
 INTERVAL_S = 1.0
 PAGE_SIZE = 100
+MAX_ANSWER_BYTES = 2**27
 _LUCENE_SPECIAL = re.compile(r'[+\-&|!(){}\[\]^"~*?:\\/]')
 
 
@@ -66,8 +69,8 @@ class Client:
         path = f"{kind}/{UUID(mbid)}"
 
         def attempt() -> Entity:
-            response = self._send(path, {"inc": inc})
-            return {} if response.status_code == 404 else self._json(response)
+            status, body = self._send(path, {"inc": inc})
+            return {} if status == 404 else self._json(status, body)
 
         return self._cache.get(f"{path} {inc}", lambda: services.retrying(attempt))
 
@@ -82,7 +85,7 @@ class Client:
 
     def _page(self, kind: str, counter: str, parameters: dict[str, Any]) -> Any:
         def attempt() -> tuple[int, list[Entity]]:
-            answer = self._json(self._send(kind, parameters))
+            answer = self._json(*self._send(kind, parameters))
             total, page = int(answer[counter]), list(answer[f"{kind}s"])
             if not page and parameters["offset"] < total:
                 raise BusyError(f"{self.name} sent {parameters['offset']} of {total} {kind}s")
@@ -90,23 +93,24 @@ class Client:
 
         return self._cache.get(f"{kind} {parameters}", lambda: services.retrying(attempt))
 
-    def _send(self, path: str, parameters: dict[str, Any]) -> httpx.Response:
+    def _send(self, path: str, parameters: dict[str, Any]) -> tuple[int, bytes]:
         services.pause(Client._next_request_at - time.monotonic())
         Client._next_request_at = time.monotonic() + INTERVAL_S
-        try:
-            response = self._http.get(path, params={**parameters, "fmt": "json"})
-        except httpx.HTTPError as error:
-            raise UnreachableError(f"{self.name} does not answer ({error})") from None
-        if response.status_code in BUSY_STATUSES | {500}:
-            message = f"{self.name} is busy (HTTP {response.status_code})"
-            raise BusyError(message, response.headers.get("Retry-After"))
-        return response
+        response, body = services.send(
+            self._http,
+            "GET",
+            path,
+            name=self.name,
+            max_bytes=MAX_ANSWER_BYTES,
+            busy=BUSY_STATUSES | {500},
+            params={**parameters, "fmt": "json"},
+        )
+        return response.status_code, body
 
-    def _json(self, response: httpx.Response) -> Entity:
-        try:
-            return dict(response.raise_for_status().json())
-        except (httpx.HTTPError, ValueError, TypeError):
-            raise ServiceError(
-                f"{self.name} did not answer as MusicBrainz does (HTTP {response.status_code}); "
-                "check the address"
-            ) from None
+    def _json(self, status: int, body: bytes) -> Entity:
+        with suppress(ValueError, TypeError):
+            if status == 200:
+                return dict(json.loads(body))
+        raise ServiceError(
+            f"{self.name} did not answer as MusicBrainz does (HTTP {status}); check the address"
+        )

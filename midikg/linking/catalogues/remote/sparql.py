@@ -2,16 +2,12 @@
 
 import json
 from collections.abc import Iterator, Sequence
-from contextlib import closing
-from http.client import HTTPException
 from typing import Any
-from urllib.error import HTTPError
 
-from SPARQLWrapper import JSON, POST, SPARQLWrapper
-from SPARQLWrapper.SPARQLExceptions import EndPointInternalError, SPARQLWrapperException
+import httpx
 
 from midikg.errors import ServiceError
-from midikg.io.services import BUSY_STATUSES, BusyError, UnreachableError, retrying, service_name
+from midikg.io.services import CutShortError, retrying, send, service_name
 from midikg.linking.catalogues.remote.cache import ResponseCache
 from midikg.version import __version__
 
@@ -34,6 +30,16 @@ class Endpoint:
     def __init__(self, address: str, cache: ResponseCache) -> None:
         self.name = service_name(address)
         self._address, self._cache = address, cache
+        self._http = httpx.Client(
+            headers={
+                "User-Agent": f"midikg/{__version__}",
+                "Accept": "application/sparql-results+json, application/json",
+            },
+            timeout=TIMEOUT_S,
+            follow_redirects=True,
+            # With no idle connection, there is nothing to close.
+            limits=httpx.Limits(max_keepalive_connections=0),
+        )
 
     def count(self, variables: str, pattern: str) -> int:
         """Return the number of distinct solutions."""
@@ -131,33 +137,28 @@ class Endpoint:
         return retrying(lambda: self._attempt(query))
 
     def _attempt(self, query: str) -> list[Row]:
-        client = SPARQLWrapper(self._address, returnFormat=JSON, agent=f"midikg/{__version__}")
-        client.setMethod(POST)
-        client.setOnlyConneg(True)
-        client.setTimeout(TIMEOUT_S)
-        client.setQuery(query)
         timed_out = IncompleteError(f"{self.name} ran out of time; try again later, or use a dump")
         try:
-            with closing(client.query().response) as response:
-                body = response.read(MAX_ANSWER_BYTES)
-        except TimeoutError:
+            response, body = send(
+                self._http,
+                "POST",
+                self._address,
+                name=self.name,
+                max_bytes=MAX_ANSWER_BYTES,
+                data={"query": query},
+            )
+        except CutShortError:
             raise timed_out from None
-        except HTTPError as error:
-            message = f"{self.name} answered HTTP {error.code}"
-            if error.code in BUSY_STATUSES:
-                raise BusyError(message, error.headers.get("Retry-After")) from None
-            raise ServiceError(f"{message}; check the endpoint's address") from None
-        except SPARQLWrapperException as error:
-            kind = IncompleteError if isinstance(error, EndPointInternalError) else ServiceError
-            detail = " ".join(str(error).rpartition("Response:")[2].split())[:300]
-            raise kind(f"{self.name} refused a query: {detail}") from None
-        except (OSError, HTTPException) as error:
-            cause = getattr(error, "reason", error)
-            raise UnreachableError(f"{self.name} does not answer ({cause})") from None
+        if (status := response.status_code) in (400, 500):
+            kind = IncompleteError if status == 500 else ServiceError
+            detail = " ".join(body[:300].decode(errors="replace").split())
+            raise kind(f"{self.name} refused a query: {detail}")
+        if not response.is_success:
+            raise ServiceError(f"{self.name} answered HTTP {status}; check the endpoint's address")
         # Virtuoso sends what it has found so far, and says so only here.
-        if response.status == 206 or response.headers.get("X-SQL-State"):
+        if status == 206 or response.headers.get("X-SQL-State"):
             raise timed_out
-        return self._rows(body, response.url)
+        return self._rows(body, str(response.url))
 
     def _rows(self, body: bytes, answered_by: str) -> Any:
         try:
