@@ -30,6 +30,30 @@ class Rows(list[Row], Generic[Row]):
 
 
 @dataclass(frozen=True)
+class PieceTable:
+    """A row for each path. An unknown cell is None, and numbers are numbers."""
+
+    columns: Sequence[str]
+    rows: Sequence[tuple[Any, ...]]
+
+    def fields_only(self) -> "PieceTable":
+        """Return the paths, and the fields that some piece has."""
+        places = [
+            place
+            for place, name in enumerate(self.columns)
+            if not place
+            or (f"{name}_source" in self.columns and any(row[place] for row in self.rows))
+        ]
+        rows = [tuple(row[place] for place in places) for row in self.rows]
+        return PieceTable([self.columns[place] for place in places], rows)
+
+    def to_frame(self) -> "pandas.DataFrame":
+        """Return a pandas DataFrame. Raises `MissingExtraError` without the `pandas` extra."""
+        frame = require("pandas", extra="pandas").DataFrame(self.rows, columns=self.columns)
+        return frame.convert_dtypes(convert_string=False)
+
+
+@dataclass(frozen=True)
 class AddReport:
     """`skipped` maps each unreadable file to the cause, and the lists hold paths.
 

@@ -14,6 +14,8 @@ LINKED_FIELDS = (
     *("composer", "artist", "genre", WORK_GENRE),
     *("key", "casting", "movement", "instrument_class"),
 )
+# What a catalogue of any collection has. A creator may be a composer or an artist.
+CREDIT_FIELDS = (TITLE, "composer", "artist", "creator", "sequencer", "rights", "year")
 GROUPING_FIELDS = ("work", "artist", "group")
 # Their values are plain text, not resources that pieces share.
 TEXT_FIELDS = frozenset([TITLE])

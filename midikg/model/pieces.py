@@ -17,15 +17,16 @@ class Term:
 
 
 @cache
-def _terms(kind: type) -> list[tuple[str, str]]:
+def marked_terms(kind: type) -> list[tuple[str, str]]:
+    """Return the name and term of each attribute that is marked with a `Term`."""
     hints = get_type_hints(kind, include_extras=True)
     marks = ((name, getattr(hint, "__metadata__", ())) for name, hint in hints.items())
     return [(name, mark.name) for name, found in marks for mark in found if isinstance(mark, Term)]
 
 
 def marked_facts(result: object) -> Iterator[tuple[str, str, Sequence[Any]]]:
-    """Yield the name, term and values of each attribute that is marked with a `Term`."""
-    for name, term in _terms(type(result)):  # type: ignore[arg-type]
+    """Yield the name, term and values of each marked attribute."""
+    for name, term in marked_terms(type(result)):  # type: ignore[arg-type]
         value = getattr(result, name)
         values = value if isinstance(value, list | tuple) else () if value is None else (value,)
         yield name, term, values

@@ -4,13 +4,14 @@ Each method imports what it needs, so that a small query does not wait for numba
 """
 
 from midikg.project.building import Building
+from midikg.project.cataloguing import Cataloguing
 from midikg.project.graph import Graph
 from midikg.project.learning import Learning
 from midikg.project.linking import Linking
 from midikg.project.reviewing import Reviewing
 
 
-class Project(Building, Linking, Learning, Reviewing, Graph):
+class Project(Building, Cataloguing, Linking, Learning, Reviewing, Graph):
     """A project folder. `build` and `add` create it if need be.
 
     Every method that writes does so wholly or not at all. A *file* argument is a path within the

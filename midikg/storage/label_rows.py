@@ -115,7 +115,7 @@ class Cells:
     conflicts: list[str] = field(default_factory=list)
 
 
-def read_cells(rows: Sequence[Row], origin: str) -> Cells:
+def read_cells(rows: Sequence[Row]) -> Cells:
     """Gather matched rows by piece. Rows that disagree keep all their values, as disputed."""
     found = Cells()
     for column in (name for name in (rows[0].cells if rows else ()) if name != PATH):
@@ -134,8 +134,7 @@ def read_cells(rows: Sequence[Row], origin: str) -> Cells:
             # One file under two names has two titles, which is no disagreement.
             confidence = 1.0 if column in TEXT_FIELDS else 1 / len(opinions)
             found.claims += (
-                Claim(piece, column, value, "stated", confidence, origin=origin)
-                for value in sorted(set(values))
+                Claim(piece, column, value, "stated", confidence) for value in sorted(set(values))
             )
             if confidence < 1:
                 sides = (f"line {n} says {'|'.join(given)!r}" for n, given in opinions.values())
