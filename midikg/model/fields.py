@@ -20,8 +20,10 @@ GROUPING_FIELDS = ("work", "artist", "group")
 # Their values are plain text, not resources that pieces share.
 TEXT_FIELDS = frozenset([TITLE])
 
-# In these fields a Roman numeral counts, and is no chord.
-_COUNTING_FIELDS = frozenset(["movement", "number", "no", "part", "volume", "book", "act", "scene"])
+# In these fields I and V are no chords.
+_WITHOUT_CHORDS = frozenset(
+    ["movement", "number", "no", "part", "volume", "book", "act", "scene", "instrument_class"]
+)
 # pandas writes 12 as 12.0 in a column that has gaps.
 _WHOLE_NUMBER = re.compile(r"(-?\d+)\.0")
 _NOTE = r"[A-Ha-h](?:[#b♯♭]|-flat|-sharp|is|es)?|[AaEe]s"
@@ -48,7 +50,7 @@ def value_key(field: str, text: str) -> str:
     key = " ".join(unicodedata.normalize("NFC", text).split())
     if whole := _WHOLE_NUMBER.fullmatch(key):
         return whole[1]
-    return _as_symbols(key, numerals=field not in _COUNTING_FIELDS) or key.casefold()
+    return _as_symbols(key, numerals=field not in _WITHOUT_CHORDS) or key.casefold()
 
 
 def _as_symbols(text: str, *, numerals: bool) -> str | None:
