@@ -1,7 +1,10 @@
 import io
 import zipfile
+from contextlib import suppress
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from midikg.convert import inspect
 from midikg.errors import InputError, LimitError
@@ -84,6 +87,131 @@ def test_grace_notes_leave_no_note_sounding():
     [(_, midi)] = notation_to_midi("a.abc", tune(1, "A", "{g}CDEF").encode())
 
     assert read(midi, strict=True).notes.pitch.tolist() == [60, 62, 64, 65]
+
+
+def played(name, data):
+    """Each note's pitch, onset and length in beats."""
+    score = read(notation_to_midi(name, data)[0][1], strict=True)
+    notes, beat = score.notes, score.ticks_per_beat
+    times = (
+        (notes.onset_tick / beat).round(2),
+        ((notes.end_tick - notes.onset_tick) / beat).round(2),
+    )
+    return list(zip(notes.pitch.tolist(), *(each.tolist() for each in times), strict=True))
+
+
+@pytest.mark.parametrize(
+    ("music", "expected"),
+    [
+        ("G ^G A G | G _B A B | G4", "67 68 69 68 67 70 69 70 67"),
+        ("[^CE] C c =C | ^F4- | F2 F2", "61 64 61 73 60 66 65"),
+        ("F [K:G] F [K:Dm] B F | [K:A dor ^c] F c", "65 66 70 65 66 73"),
+        ("F4 |\nK:Bb treble-8\nB4", "65 58"),
+        ('!fermata!C +trill+D "Am7"HE {ga}~F % G', "60 62 64 65"),
+        ("C4 :: D4 |1 E4 :|2 F4 || G4 :", "60 60 62 64 62 65 67 67"),
+        ("|: C4 |[1,2 D4 :|[3 E4", "60 62 60 62 60 64"),
+        ("C4|\n\nA fine tune, bar none\nw: a b", "60"),
+    ],
+)
+def test_abc_pitches_follow_the_standard(music, expected):
+    assert pitches("a.abc", tune(1, "A", music).encode()) == [list(map(int, expected.split()))]
+
+
+@pytest.mark.parametrize(
+    ("music", "expected"),
+    [
+        ("C [L:1/8] D E/", [(60, 0, 1), (62, 1, 0.5), (64, 1.5, 0.25)]),
+        ("C4 | [M:3/4] Z2 | x D", [(60, 0, 4), (62, 11, 1)]),
+        ("C>D (3:2:2 E2F", [(60, 0, 1.5), (62, 1.5, 0.5), (64, 2, 1.33), (65, 3.33, 0.67)]),
+        ("[C-E]2 [CE]2", [(60, 0, 4), (64, 0, 2), (64, 2, 2)]),
+        ("C4 & E2 F2", [(60, 0, 4), (64, 0, 2), (65, 2, 2)]),
+        ("[V:1] C4 |\n[V:2] E4 |\nV:1\nD4", [(60, 0, 4), (64, 0, 4), (62, 4, 4)]),
+    ],
+)
+def test_abc_times_follow_the_standard(music, expected):
+    assert played("a.abc", tune(1, "A", music).encode()) == expected
+
+
+def test_an_abc_header_orders_the_parts_and_sets_tempo_and_sound():
+    text = "X:1\nT:Bourr\\'ee\nM:6/8\nQ:3/8=60\nP:A2B\n%%MIDI program 73\nK:Em\nP:A\nF3|\nP:B\nG3|"
+    score = read(notation_to_midi("a.abc", text.encode())[0][1])
+    assert (score.title, score.notes.pitch.tolist()) == ("Bourrée", [66, 66, 67])
+    assert (round(score.duration_s, 3), score.parts[0].programs) == (3, (73,))
+    assert (score.time_signatures, score.key_signatures) == ([(0, 6, 8)], [(0, 1, True)])
+
+
+@pytest.mark.parametrize("music", ["C ^/D", "[CE", "C/0", "[K:perc] C", "c'''''''"])
+def test_abc_that_cannot_be_played_is_refused_with_its_line(music):
+    with pytest.raises(InputError, match=r"cannot be played: .+ in "):
+        notation_to_midi("a.abc", tune(1, "A", music).encode())
+
+
+@given(st.text("CDcz^_=,'/0123|:[]()<>-&{}!\"\nKMLQVP ", max_size=30))
+def test_any_abc_is_played_or_refused(music):
+    with suppress(InputError):
+        read(notation_to_midi("a.abc", tune(1, "A", "C" + music).encode())[0][1])
+
+
+def score(*parts):
+    """Each part is what the list of parts says of it, and then its bars."""
+    listed = "".join(f'<score-part id="P{n}">{p[0]}</score-part>' for n, p in enumerate(parts))
+    music = "".join(
+        f'<part id="P{n}">'
+        + "".join(
+            f"<measure><attributes><divisions>1</divisions></attributes>{b}</measure>" for b in bars
+        )
+        + "</part>"
+        for n, (_, *bars) in enumerate(parts)
+    )
+    return f"<score-partwise><part-list>{listed}</part-list>{music}</score-partwise>".encode()
+
+
+def note(step, more=""):
+    pitch = f"<pitch><step>{step}</step><octave>4</octave></pitch>" if step else "<unpitched/>"
+    return f"<note>{more}{pitch}<duration>4</duration></note>"
+
+
+def sound(name, tag, number):
+    return f'<midi-instrument id="{name}"><midi-{tag}>{number}</midi-{tag}></midi-instrument>'
+
+
+def test_each_note_of_a_drum_set_has_its_own_drum():
+    kit = sound("a", "unpitched", 37) + sound("b", "unpitched", 43) + sound("c", "unpitched", 39)
+    hits = [note("", f'<instrument id="{name}"/>') for name in "abcb"]
+    notes = read(notation_to_midi("a.xml", score((kit, *hits)))[0][1]).notes
+    assert (notes.pitch.tolist(), notes.is_drum.all()) == ([36, 42, 38, 42], True)
+    with pytest.raises(InputError, match="which drum"):
+        notation_to_midi("a.xml", score(("<part-name>Things</part-name>", note(""))))
+
+
+def test_a_score_ends_with_its_last_note_at_its_sounding_tempo():
+    mark = "<metronome><beat-unit>half</beat-unit><per-minute>c. 30</per-minute></metronome>"
+    tempo = f'<direction><direction-type>{mark}</direction-type><sound tempo="60"/></direction>'
+    assert read(notation_to_midi("a.xml", score(("", tempo + note("C"))))[0][1]).duration_s == 4
+
+
+def test_all_parts_follow_the_repeat_that_one_part_shows():
+    repeat = '<barline location="right"><repeat direction="backward"/></barline>'
+    data = score(("", note("C") + repeat, note("D")), ("", note("E"), note("F")))
+    assert pitches("a.xml", data) == [[60, 64, 60, 64, 62, 65]]
+
+
+def test_cue_notes_are_silent_and_a_tie_holds_one_note_of_a_chord():
+    start, stop = (f'<tie type="{kind}"/>' for kind in ("start", "stop"))
+    bars = note("C", start) + note("E", "<chord/>"), note("C", stop) + note("E", "<chord/>")
+    data = score(("", note("A", "<cue/>"), *bars))
+    assert played("a.xml", data) == [(60, 4, 8), (64, 4, 4), (64, 8, 4)]
+
+
+def test_each_of_many_parts_keeps_its_program():
+    data = score(*((sound("a", "program", n + 1), note("C")) for n in range(18)))
+    parts = read(notation_to_midi("a.xml", data)[0][1]).parts
+    assert [(part.programs, part.is_drum) for part in parts] == [((n,), False) for n in range(18)]
+
+
+def test_kern_sections_are_played_as_listed():
+    text = "**kern\n*>[A,B,A,C]\n*>A\n=1\n1c\n*>B\n=2\n1d\n=3:|!\n*>C\n1e\n==\n*-\n"
+    assert pitches("a.krn", text.encode()) == [[60, 62, 60, 64]]
 
 
 def test_external_entities_are_not_loaded(tmp_path):
