@@ -3,9 +3,7 @@
 python -m benchmarks.accuracy [TASK | strangers | versions]...
 """
 
-import csv
 import sys
-from collections import Counter
 from collections.abc import Iterable
 from functools import cache
 from pathlib import Path
@@ -18,9 +16,7 @@ from midikg.midi.score import read
 from midikg.predict.classifier import train
 from midikg.predict.evaluate import evaluate
 from midikg.predict.roles.model import predict_roles
-from midikg.predict.similar import similar
 from midikg.predict.space import Space
-from midikg.predict.versions import find_versions
 
 TASKS = (
     *("genre8-genre", "classical-composer", "classical-form"),
@@ -92,28 +88,8 @@ def strangers(data: Path) -> str:
     )
 
 
-def versions(data: Path) -> str:
-    rows = list(csv.DictReader((data / "lakh/labels.csv").read_text("utf-8").splitlines()))
-    files = [(data / "lakh" / row["path"]).read_bytes() for row in rows]
-    works = {read(file).md5: row["work"] for file, row in zip(files, rows, strict=True)}
-    graph = lift(files)
-    space = Space.fit(graph)
-    sizes = Counter(works.values())
-    queries = graph.take(piece for piece, work in works.items() if sizes[work] > 1)
-    nearest = similar(space, queries, 1)
-    hits = fmean(works[near[0].piece] == works[piece] for piece, near in nearest.items())
-    pairs = [(works[v.piece], works[v.other]) for v in find_versions(graph, space.tunes)]
-    same_title = fmean(a.rpartition("/")[2] == b.rpartition("/")[2] for a, b in pairs)
-    found = sum(a == b for a, b in pairs) / sum(n * (n - 1) // 2 for n in sizes.values())
-    return (
-        f"Nearest neighbour is the same work: {percent(hits)}% of {len(queries)} files. "
-        f"{len(pairs)} version pairs, {percent(same_title)}% with one title; "
-        f"they include {percent(found)}% of the pairs of one work."
-    )
-
-
 def main(names: list[str]) -> None:
-    data, checks = corpora(), {"strangers": strangers, "versions": versions}
+    data, checks = corpora(), {"strangers": strangers}
     names = names or [*TASKS, *checks]
     print(markdown(COLUMNS, []), flush=True)
     for name in names:

@@ -9,7 +9,6 @@ from benchmarks.harness import corpora, markdown
 from benchmarks.tasks import Task, load_task
 from midikg.analysis.content import ContentGraph
 from midikg.predict.evaluate import evaluate
-from midikg.predict.held_out import piece_groups
 from midikg.predict.paper.method import PaperMethod
 from midikg.predict.paper.network import fold_accuracies
 from midikg.predict.paper.significance import compare_vectors
@@ -59,7 +58,7 @@ def main() -> None:
                 if first is None:
                     first = vectors
                 else:
-                    groups = piece_groups(graph, targets, task.groups)
+                    groups = targets.group_numbers(task.groups)
                     test = compare_vectors(first, vectors, targets.truth, groups)
                     verdict = f"{test.first:.1%} against {test.second:.1%}, p = {test.p_value:.3f}"
             cells = [

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING, Any, Generic, Literal, TypeVar
 
 from midikg.errors import require
+from midikg.model.versions import Passage
 
 if TYPE_CHECKING:
     import pandas
@@ -179,6 +180,64 @@ class Neighbour:
     path: str
     similarity: float
     version: bool
+    piece: str
+
+
+@dataclass(frozen=True)
+class Relative:
+    """A piece that shares music with a given file.
+
+    It is the file's `relation`: "same notes", "edit", "version", "part", "whole" or "overlap".
+    `confidence` is the chance that the two share a work, and it is `semitones` higher than the
+    file. Each of the `passages` has its start and end in the file, then in this piece, in seconds.
+    Two versions that only the rest of their group connects have neither semitones nor passages.
+    """
+
+    path: str
+    relation: str
+    confidence: float
+    asserted: bool
+    semitones: int | None
+    passages: tuple[Passage, ...]
+    piece: str
+
+
+@dataclass(frozen=True)
+class GroupMember:
+    """A file in a group of versions. The `group` is named by the path of its preferred file."""
+
+    path: str
+    group: str
+    preferred: bool
+    piece: str
+    group_iri: str
+
+
+@dataclass(frozen=True)
+class Fold:
+    """A file's fold, from 0. The files of one `group` were kept together."""
+
+    path: str
+    fold: int
+    group: str
+    piece: str
+
+
+@dataclass(frozen=True)
+class Found:
+    """The place in a piece that fits a search best. A higher `score` is better, up to 1.
+
+    `match` says how it fits. `track` and `channel` count from 0, and are None unless the place lies
+    in one part.
+    """
+
+    path: str
+    score: float
+    start_s: float | None
+    end_s: float | None
+    match: str
+    track: int | None
+    channel: int | None
     piece: str
 
 

@@ -14,6 +14,7 @@ from midikg.version import __version__
 
 if TYPE_CHECKING:
     from midikg.analysis.content import Edges
+    from midikg.analysis.versions.fingerprint import Fingerprint
     from midikg.model.pieces import PieceSummary, Roles
 
 Result = TypeVar("Result")
@@ -74,6 +75,14 @@ EDGES: "Analyser[Edges]" = Analyser(
     (ROLES,),
     makes_arrays=True,
 )
+FINGERPRINT: "Analyser[Fingerprint]" = Analyser(
+    "fingerprint",
+    1,
+    "analysis.versions.analyser:fingerprint_of",
+    "analysis.versions.fingerprint:Fingerprint",
+    (ROLES,),
+    makes_arrays=True,
+)
 
 # Each stands after those that it needs.
-ANALYSERS: tuple[Analyser[Any], ...] = (SUMMARY, ROLES, EDGES)
+ANALYSERS: tuple[Analyser[Any], ...] = (SUMMARY, ROLES, EDGES, FINGERPRINT)

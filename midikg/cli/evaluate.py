@@ -111,17 +111,3 @@ def explain(
             say()
             print_rows(("weight", heading), [(reason.weight, reason.label) for reason in reasons])
         say()
-
-
-@app.command()
-def similar(
-    folder: a.Folder,
-    file: a.File,
-    count: Annotated[int, typer.Option("--count", "-n", min=1, help="How many to list.")] = 10,
-    form: FormatOption = Format.table,
-) -> None:
-    """Find the pieces most like a file: its versions, then its style."""
-    found = a.open_project(folder).similar(file, count)
-    print_rows(
-        ("path", "similarity", "version"), [(n.path, n.similarity, n.version) for n in found], form
-    )

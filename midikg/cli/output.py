@@ -3,11 +3,16 @@
 import json
 import sys
 from collections.abc import Iterable, Sequence
+from dataclasses import fields
 from enum import StrEnum
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+if TYPE_CHECKING:
+    from midikg.reports import Rows
+
+_IRI_COLUMNS = "piece", "group_iri"
 _CONTROLS = dict.fromkeys((*range(32), *range(127, 160)), "�") | {9: " ", 10: " "}
 _JSON_ESCAPES = {code: f"\\u{code:04x}" for code in range(127, 160)}
 
@@ -33,6 +38,8 @@ def cell(value: object) -> str:
         return str(value).lower()
     if isinstance(value, float):
         return f"{value:.4f}"
+    if isinstance(value, tuple):
+        return " ".join(map(str, value))
     return "" if value is None else str(value)
 
 
@@ -48,6 +55,13 @@ def json_text(value: object, indent: int | None = None) -> str:
 
 def print_json(value: object) -> None:
     print(json_text(value, indent=2))
+
+
+def print_records(records: "Rows[Any]", form: Format) -> None:
+    """Print a column for each attribute. A table for reading leaves out the IRIs."""
+    names = [it.name for it in fields(records.kind)]
+    names = [name for name in names if form is not Format.table or name not in _IRI_COLUMNS]
+    print_rows(names, ([getattr(record, name) for name in names] for record in records), form)
 
 
 def print_rows(

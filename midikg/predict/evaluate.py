@@ -16,7 +16,6 @@ from midikg.predict.features import Features
 from midikg.predict.metrics import Evaluation, Outcome
 from midikg.predict.space import SETTINGS, Space
 from midikg.predict.targets import Labels, Targets, TooFewLabelsError, deal_folds, value_counts
-from midikg.predict.versions import find_versions, merge_groups
 
 __all__ = ["DefaultMethod", "Evaluation", "Method", "Outcome", "evaluate"]
 
@@ -98,7 +97,7 @@ def evaluate(
     labels = {piece: tuple(labels[piece]) for piece in sorted(graph.pieces) if labels.get(piece)}
     targets, groups = Targets.of(labels), groups or {}
     if isinstance(folds, int):
-        folds = _make_folds(graph, targets, groups, folds, seed)
+        folds = _make_folds(targets, groups, folds, seed)
     names = sorted({folds.get(piece, "") for piece in labels} - {""}, key=lambda n: (len(n), n))
     if len(names) < 2:
         raise TooFewLabelsError(
@@ -127,10 +126,10 @@ def evaluate(
 
 
 def _make_folds(
-    graph: ContentGraph, targets: Targets, groups: Mapping[str, str], count: int, seed: int
+    targets: Targets, groups: Mapping[str, str], count: int, seed: int
 ) -> dict[str, str]:
     if count < 2:
         raise InputError(f"cross-validation needs at least 2 folds, got {count}")
-    merged = merge_groups(targets.pieces, groups, find_versions(graph.take(targets.pieces)))
+    merged = targets.group_numbers(groups)
     folds = deal_folds(merged, np.argmax(targets.truth, axis=1), count, seed)
     return dict(zip(targets.pieces, map(str, folds.tolist()), strict=True))

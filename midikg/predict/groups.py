@@ -23,8 +23,8 @@ def groups_for(collection: Collection, target: str, column: str | None) -> dict[
         for piece in labels:
             for group in groups.get(piece, ()):
                 joined.merge(piece, firsts.setdefault(group, piece))
-    for pair in collection.versions:
-        joined.merge(pair.piece, pair.other)
+    for match in collection.versions.matches:
+        joined.merge(match.piece, match.other)
     return {piece: joined[piece] for piece in labels}
 
 

@@ -1,6 +1,6 @@
 """What the paper's method and PyKEEN share: inner folds, and predictions calibrated on them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from midikg.analysis.content import ContentGraph
@@ -8,12 +8,6 @@ from midikg.io.arrays import Array
 from midikg.predict.calibration import Prediction
 from midikg.predict.targets import Targets
 from midikg.predict.training import calibrate
-from midikg.predict.versions import find_versions, merge_groups
-
-
-def piece_groups(graph: ContentGraph, targets: Targets, groups: Mapping[str, str]) -> Array:
-    """Number the labelled pieces so that a group, or a song's versions, shares one number."""
-    return merge_groups(targets.pieces, groups, find_versions(graph.take(targets.pieces)))
 
 
 def calibrated(

@@ -16,7 +16,7 @@ from midikg.io.arrays import Array
 from midikg.ontology.namespaces import PIECE
 from midikg.predict.calibration import Prediction
 from midikg.predict.features import shared_nodes, weigh_edges
-from midikg.predict.held_out import calibrated, piece_groups
+from midikg.predict.held_out import calibrated
 from midikg.predict.targets import Labels, Targets, TooFewLabelsError, deal_folds
 
 # These models take no weights and cost far more per edge than a walk, so they get the heaviest.
@@ -129,7 +129,7 @@ class LinkMethod:
 def _held_out_rows(
     graph: ContentGraph, targets: Targets, groups: Mapping[str, str], seed: int
 ) -> Array:
-    numbers = piece_groups(graph, targets, groups)
+    numbers = targets.group_numbers(groups)
     folds = deal_folds(numbers, targets.truth.argmax(axis=1), _HELD_OUT_ONE_IN, seed)
     # The largest group is dealt to the first fold, and is better spent on training.
     held = folds == folds.max()

@@ -16,7 +16,6 @@ from midikg.errors import InputError
 from midikg.io.arrays import Array, load_arrays, save_arrays
 from midikg.io.threads import in_threads
 from midikg.predict.features import Description, Features, shared_nodes, weigh_edges
-from midikg.predict.versions import TuneIndex
 
 _KIND = f"space with motif version {MOTIF_VERSION}"
 SETTINGS = Settings(dimensions=96, walk_length=20, walks=60, window=2, learning_rate=0.08)
@@ -37,7 +36,7 @@ class Space:
     """
 
     parameters: dict[str, Any]
-    tunes: TuneIndex
+    md5s: Array
     vocabulary: Array
     walked: Array
     node_vectors: Array
@@ -46,9 +45,9 @@ class Space:
     variety_spread: Array
     vectors: Array
 
-    @property
+    @cached_property
     def pieces(self) -> tuple[str, ...]:
-        return self.tunes.pieces
+        return tuple(self.md5s.astype(str).tolist())
 
     @property
     def id(self) -> str:
@@ -83,7 +82,9 @@ class Space:
         arrays = vocabulary, walked, node_vectors, means.mean(axis=0), variety.mean(axis=0), spread
         digest = hashlib.sha256(b"".join(array.tobytes() for array in arrays)).hexdigest()
         parameters = asdict(settings) | {"seed": seed, "id": digest[:16]}
-        space = cls(parameters, TuneIndex.build(graph), *arrays, _unit(means - means.mean(axis=0)))
+        space = cls(
+            parameters, np.array(graph.pieces, "S32"), *arrays, _unit(means - means.mean(axis=0))
+        )
         rest = (
             space.features(graph.take(graph.pieces[start : start + _BATCH])).vectors
             for start in range(MAX_WALKED_PIECES, len(graph), _BATCH)
@@ -106,15 +107,13 @@ class Space:
         return Description(vectors, edges, variety)
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        arrays = {f.name: getattr(self, f.name) for f in fields(self)[2:]}
-        arrays |= {f.name: getattr(self.tunes, f.name) for f in fields(self.tunes)}
+        arrays = {f.name: getattr(self, f.name) for f in fields(self)[1:]}
         save_arrays(path, _KIND, self.parameters, arrays)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Space":
         parameters, arrays = load_arrays(path, _KIND)
-        tunes = TuneIndex(**{f.name: arrays.pop(f.name) for f in fields(TuneIndex)})
-        return cls(parameters, tunes, **arrays)
+        return cls(parameters, **arrays)
 
 
 def _unit(vectors: Array) -> Array:

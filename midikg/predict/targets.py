@@ -58,6 +58,12 @@ class Targets:
             truth[row, [columns[value] for value in labels[piece] if value in columns]] = 1
         return cls(pieces, list(columns), truth)
 
+    def group_numbers(self, groups: Mapping[str, str]) -> Array:
+        """Number the pieces so that those of one named group share a number."""
+        numbers: dict[object, int] = {}
+        names = (groups.get(piece) or (piece,) for piece in self.pieces)
+        return np.array([numbers.setdefault(name, len(numbers)) for name in names])
+
     @property
     def multi_valued(self) -> bool:
         """Whether several values are the rule, and not a rare case such as two composers."""

@@ -20,7 +20,6 @@ from midikg.predict.features import BATCH, Features
 from midikg.predict.kernel import VARIETY, VECTOR, Kernel
 from midikg.predict.ridge import Ridge
 from midikg.predict.targets import Labels, Targets, deal_folds, rows_by
-from midikg.predict.versions import find_versions, merge_groups
 
 MAX_LANDMARKS = 4096
 _FOLDS, _CLASS_FOLDS = 20, 24
@@ -40,8 +39,7 @@ def fit_model(
         raise InputError(f"precision must be between 0 and 1, such as 0.95; got {precision}")
     targets = Targets.of(labels)
     truth = targets.truth
-    versions = find_versions(features.graph.take(targets.pieces))
-    groups = merge_groups(targets.pieces, named_groups, versions)
+    groups = targets.group_numbers(named_groups)
     classes = truth.argmax(axis=1)
 
     def sample(size: int) -> tuple[Array, Features]:

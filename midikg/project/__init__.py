@@ -9,9 +9,11 @@ from midikg.project.graph import Graph
 from midikg.project.learning import Learning
 from midikg.project.linking import Linking
 from midikg.project.reviewing import Reviewing
+from midikg.project.searching import Searching
+from midikg.project.versions import Versions
 
 
-class Project(Building, Cataloguing, Linking, Learning, Reviewing, Graph):
+class Project(Building, Cataloguing, Linking, Learning, Versions, Searching, Reviewing, Graph):
     """A project folder. `build` and `add` create it if need be.
 
     Every method that writes does so wholly or not at all. A *file* argument is a path within the

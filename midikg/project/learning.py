@@ -8,7 +8,7 @@ from midikg.errors import InputError
 from midikg.io.workers import at_most
 from midikg.model.options import LearningKeywords, LearningOptions
 from midikg.project.base import ProjectBase, Where
-from midikg.reports import CompleteReport, Neighbour, Prediction, Rows
+from midikg.reports import CompleteReport, Prediction, Rows
 
 if TYPE_CHECKING:
     from midikg.embed.settings import LinkSettings, Settings
@@ -21,13 +21,11 @@ if TYPE_CHECKING:
 
 class Learning(ProjectBase):
     def embed(self, settings: Settings | None = None, *, seed: int = 0) -> None:
-        """Train the vectors, and find versions of one work. The models are stale after it."""
+        """Train the vectors. The models are stale after it."""
         from midikg.steps.embedding import embed
-        from midikg.steps.versions import find_versions
 
         with self._editing(purge=True) as edit:
             embed(edit, settings, seed, self._cluster)
-            find_versions(edit)
 
     def vectors(self) -> Vectors:
         """Return each piece's vector, named by its IRI. Raises `ProjectError` before `embed`."""
@@ -93,14 +91,12 @@ class Learning(ProjectBase):
         """
         from midikg.steps.completion import complete
         from midikg.steps.embedding import embed
-        from midikg.steps.versions import find_versions
 
         options = LearningOptions().given(**learning)
         with self._editing() as edit:
             fields = list(dict.fromkeys(map(edit.field_named, targets)))
             if options.method == "default" and edit.manifest.embedding is None:
                 embed(edit, None, options.seed, self._cluster)
-                find_versions(edit)
             return complete(edit, fields, learning, self._cluster)
 
     def predictions(self, target: str | None = None) -> Rows[Prediction]:
@@ -190,9 +186,3 @@ class Learning(ProjectBase):
         from midikg.steps.evaluation import explain
 
         return explain(self.collection(analysed=True), file, target)
-
-    def similar(self, file: Where, count: int = 10) -> Rows[Neighbour]:
-        """Return the `count` pieces most like a file, which need not be in the project."""
-        from midikg.steps.versions import similar
-
-        return Rows(Neighbour, similar(self.collection(analysed=True), file, count))

@@ -13,6 +13,7 @@ from midikg.io.workers import Cluster
 from midikg.kg.indexing import refresh
 from midikg.model.digests import digest
 from midikg.steps.summary import info
+from midikg.steps.versions import update_versions
 from midikg.storage.analysing import keep_analysers_claims, outdated_analyses, renew_analyses
 from midikg.storage.collection import Collection, Edit, model_origin
 from midikg.storage.manifest import FORMAT
@@ -65,6 +66,8 @@ def _renew(edit: Edit, cluster: Cluster) -> None:
     if any(map(outdated_analyses, edit.manifest.shards)):
         log.warning("some analyses are missing or from another release, and are made again")
         renew_analyses(edit, cluster)
+    if edit.manifest.shards:
+        update_versions(edit)
     if _needs_vectors(edit) and (made := edit.manifest.embedding):
         from midikg.steps.completion import learn_again
         from midikg.steps.embedding import embed, last_settings

@@ -122,13 +122,14 @@ def _as_repeated(report: BuildReport) -> BuildReport:
 
 
 def add(edit: "Edit", request: Request, tables: Tables, cluster: Cluster) -> BuildReport:
+    from midikg.steps.versions import update_versions
+
     added, labels, new_pieces = _take_in(edit, request, tables, cluster, supersede=False)
+    update_versions(edit, new_pieces)
     completed = None
     if new_pieces and edit.manifest.embedding:
         from midikg.steps.completion import predict_new
-        from midikg.steps.versions import find_later_versions
 
-        find_later_versions(edit)
         completed = predict_new(edit, new_pieces, cluster)
     return BuildReport(len(edit.paths), added, labels, None, completed)
 

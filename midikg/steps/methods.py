@@ -15,7 +15,6 @@ from midikg.io.workers import Cluster, map_ordered
 from midikg.model.options import PRECISION
 from midikg.ontology.namespaces import PIECE
 from midikg.predict.groups import groups_for
-from midikg.predict.held_out import piece_groups
 from midikg.predict.link_method import LinkMethod, content_triples
 from midikg.predict.paper.embedding import PAPER_SETTINGS, embed_paper, paper_graph
 from midikg.predict.paper.method import PaperMethod
@@ -87,7 +86,7 @@ def compare(
     """Test whether two variants of the paper's method differ in accuracy on a target."""
     field, graph = collection.field_named(target), collection.content
     targets = Targets.of(collection.facts.training(field))
-    groups = piece_groups(graph, targets, groups_for(collection, field, group))
+    groups = targets.group_numbers(groups_for(collection, field, group))
     check_groups(groups)
     methods = [_paper_method(collection, name, PRECISION, cluster) for name in (first, second)]
     one, other = (method.vectors(graph, seed).take(targets.pieces).values for method in methods)

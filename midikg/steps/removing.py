@@ -12,6 +12,7 @@ from midikg.model.files import File, FileIndex, pieces_of
 from midikg.model.links import Link
 from midikg.model.pieces import part_key
 from midikg.ontology.namespaces import PIECE
+from midikg.steps.versions import update_versions
 from midikg.storage.collection import Edit
 from midikg.storage.places import files_at, is_within, only_piece, piece_on_disk, pieces_named
 
@@ -52,9 +53,7 @@ def forget_pieces(edit: Edit, pieces: set[PieceId], heirs: Mapping[PieceId, Piec
         edit.set_links(name, (link for link in edit.links_in(name) if link.source not in pieces))
     for origin in manifest.claims:
         edit.keep_claims(origin, lambda claim: claim.piece not in pieces)
-    if made := manifest.versions:
-        pairs = (pair for pair in edit.versions if pieces.isdisjoint([pair.piece, pair.other]))
-        edit.set_versions(pairs, made.run, made.inputs)
+    update_versions(edit, gone=pieces)
 
 
 def withdraw_evidence(edit: Edit, pieces: Set[PieceId]) -> None:

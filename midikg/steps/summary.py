@@ -23,7 +23,7 @@ def info(collection: Collection) -> Info:
         fields=_fields(collection),
         catalogues=sorted(manifest.catalogues),
         links=link_report(collection),
-        versions=len(collection.versions),
+        versions=collection.versions.pair_count,
         decisions=sum(decision.verdict is not None for decision in collection.decisions),
         stale=_stale(collection),
     )

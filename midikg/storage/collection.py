@@ -17,7 +17,7 @@ from midikg.model.files import File, FileIndex, shown_paths
 from midikg.model.links import Link
 from midikg.model.pieces import PieceSummary
 from midikg.model.resolver import Facts
-from midikg.model.versions import VersionPair
+from midikg.model.versions import Versions
 from midikg.storage import shards
 from midikg.storage.manifest import Derived, FileName, Manifest
 from midikg.storage.places import only_piece, pieces_named
@@ -168,9 +168,9 @@ class Collection:
         return self.remember("facts", self.facts_stamp, resolve)
 
     @property
-    def versions(self) -> list[VersionPair]:
+    def versions(self) -> Versions:
         made = self.manifest.versions
-        return self._rows("versions", _file_of(made), VersionPair)
+        return next(iter(self._rows("versions", _file_of(made), Versions)), Versions())
 
     @property
     def fields(self) -> list[str]:
@@ -228,9 +228,10 @@ class Edit(Collection):
         """Drop a field's model and its predictions."""
         del self.manifest.models[field], self.manifest.claims[model_origin(field)]
 
-    def set_versions(self, pairs: Iterable[VersionPair], run: Run, inputs: str = "") -> None:
+    def set_versions(self, versions: Versions, run: Run, inputs: str = "") -> None:
         made = self.manifest.versions
-        self.manifest.versions = Derived(self.state.write_rows(pairs, _file_of(made)), run, inputs)
+        file = self.state.write_rows([versions], _file_of(made))
+        self.manifest.versions = Derived(file, run, inputs)
 
 
 def _file_of(made: Derived | None) -> FileName | None:

@@ -10,7 +10,7 @@ from midikg.model.fields import ROLE
 from midikg.model.links import Evidence, Link
 from midikg.model.options import LearningOptions
 from midikg.model.pieces import part_key
-from midikg.model.versions import VersionPair
+from midikg.model.versions import Match, Relation, Versions, connect
 from midikg.storage.manifest import (
     CatalogueEntry,
     Derived,
@@ -71,8 +71,10 @@ def from_format_1(
         seed, settings = embedded["seed"], embedded["settings"]
         manifest.embedding = EmbeddingEntry(None, _EARLIER, _EARLIER, seed, settings)
     if run := values.get("runs", {}).get("versions"):
-        pairs = [VersionPair(*row) for row in rows("versions")]
-        manifest.versions = Derived(keep(pairs), Run(**run), _EARLIER)
+        pairs = [Match(a, b, Relation.VERSION, score) for a, b, score in rows("versions")]
+        groups = connect((pair.piece, pair.other) for pair in pairs)
+        versions = Versions(0, tuple(pairs), tuple(map(tuple, groups)))
+        manifest.versions = Derived(keep([versions]), Run(**run), _EARLIER)
 
     # Until the project is written to, queries and exports see it as it was.
     sections = {

@@ -85,7 +85,8 @@ def _as_numbers(texts: dict[PieceId, str]) -> dict[PieceId, Any]:
 
 
 def _version_groups(collection: Collection) -> dict[PieceId, str]:
-    return {}
+    groups = collection.versions.group_of
+    return {piece: collection.paths[group[0]][0] for piece, group in groups.items()}
 
 
 def _fact_column(term: str) -> str | None:

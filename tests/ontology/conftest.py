@@ -4,6 +4,7 @@ import pytest
 from midikg import Project
 from midikg.mappings.events.vocabulary import META_CLASSES
 from midikg.steps.ontology_files import ontology_turtle
+from tests.analysis.versions.arranging import medley, tune
 from tests.midi.smf import ODDITIES, TWO_NOTES, meta, smf
 from tests.songs import song
 
@@ -18,6 +19,7 @@ LINKED = (
     "Bach BWV 1007 Cello Suite 1 - 2 Allemande",
     "Bach - Befiehl du deine Wege",
 )
+TUNES = [tune(seed, bars=12) for seed in range(3)]
 DAMAGED = (
     *("riff", "long header", "too few tracks", "length long", "truncated", "high data bytes"),
     *("running status", "running after meta", "split sysex", "live messages"),
@@ -40,6 +42,7 @@ def completed(tmp_path_factory):
     files = {name: ODDITIES[name][0] for name in DAMAGED} | {"events": EVERY_KIND_OF_EVENT}
     files |= {name: song("chant", name, bars=1) for name in LINKED}
     files |= {"tune": song("waltz", 99, bars=8), "same tune": song("waltz", 99, bars=8, title="A")}
+    files |= {"AB": medley(*TUNES[:2]), "BC": medley(*TUNES[1:]), "A": TUNES[0]}
     rows = ["path,mood,title,artist,form", "tune.mid,,A tune,The Band,waltz"]
     for style in ("chant", "march"):
         files |= {f"{style}{seed}": song(style, seed, bars=1 + seed % 2) for seed in range(5)}

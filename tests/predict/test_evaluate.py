@@ -29,10 +29,10 @@ def test_figures_match_scikit_learn(styled):
     assert [fold["pieces"] for fold in figures["folds"]] == [14] * 5
 
 
-def test_groups_and_versions_stay_in_one_fold(styled):
+def test_groups_stay_in_one_fold(styled):
     versions = lift(*(rearranged(song("blues", 500), semitones) for semitones in range(5)))
     labels = styled[1] | dict.fromkeys(versions.pieces, ("blues",))
-    groups = dict.fromkeys(styled[0].pieces[:6], "one artist") | dict.fromkeys(versions.pieces, "")
+    groups = dict.fromkeys(styled[0].pieces[:6], "one artist") | dict.fromkeys(versions.pieces, "a")
 
     result = evaluate(
         ContentGraph.concat([styled[0], versions]), labels, groups=groups, method=guess

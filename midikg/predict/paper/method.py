@@ -9,7 +9,7 @@ from midikg.embed.settings import Settings
 from midikg.embed.vectors import Vectors
 from midikg.errors import require
 from midikg.predict.calibration import Prediction
-from midikg.predict.held_out import calibrated, piece_groups
+from midikg.predict.held_out import calibrated
 from midikg.predict.paper.embedding import PAPER_SETTINGS, embed_paper, neighbour_means
 from midikg.predict.paper.network import held_out_scores, network_scores
 from midikg.predict.paper.variants import Variant
@@ -73,7 +73,7 @@ class PaperMethod:
             vectors = self.vectors(graph, seed)
             rehearsed, asked = None, vectors.take(test).values
         known, truth = vectors.take(targets.pieces).values, targets.truth
-        numbers = piece_groups(graph, targets, groups)
+        numbers = targets.group_numbers(groups)
         folds = deal_folds(numbers, truth.argmax(axis=1), _CALIBRATION_FOLDS, seed)
         held_out = held_out_scores(known, truth, folds, queries=rehearsed, seed=seed)
         scores = network_scores(known, truth, asked, seed=seed)

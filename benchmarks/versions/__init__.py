@@ -1,0 +1,1 @@
+"""Measure the detector of versions and the melody search, and train their model."""

@@ -1,0 +1,23 @@
+"""The command that finds pieces by what is in them."""
+
+from typing import Annotated
+
+import typer
+
+from midikg.cli import arguments as a
+from midikg.cli.output import Format, FormatOption, print_records
+
+app = typer.Typer()
+
+
+@app.command()
+def search(
+    folder: a.Folder,
+    melody: Annotated[
+        str | None, typer.Option(help='Notes, such as "E4 D4 C4 D4 E4", or a short MIDI file.')
+    ] = None,
+    count: Annotated[int, typer.Option("--count", "-n", min=1, help="How many to list.")] = 10,
+    form: FormatOption = Format.table,
+) -> None:
+    """Find the pieces that hold a melody, in any key."""
+    print_records(a.open_project(folder).search(melody=melody, count=count), form)
