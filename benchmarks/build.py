@@ -6,7 +6,7 @@ from pathlib import Path
 
 from benchmarks.harness import MIDIKG, Row, corpora, run, seconds, settled_copy, speed_table
 from midikg.io.sources import SourceFile, find_files
-from midikg.midi.notation import MIDI_SUFFIXES
+from midikg.midi.notation import MIDI_FILES
 
 PARSE_WITH_MIDO = """
 import contextlib, pathlib, sys, mido
@@ -90,7 +90,7 @@ def _roles_cpu_seconds(folder: Path) -> float:
 
     total = 0.0
     with threadpool_limits(1):
-        for file in find_files([folder], MIDI_SUFFIXES):
+        for file in find_files([folder], MIDI_FILES):
             assert isinstance(file, SourceFile)
             try:
                 score = read(file.data)

@@ -8,6 +8,7 @@ from midikg.version import __version__
 
 if TYPE_CHECKING:
     from midikg.convert import inspect, to_midi, to_midi_bytes, to_rdf, write_rdf
+    from midikg.io.encodings import assume_encoding
     from midikg.linking.jobs import match
     from midikg.project import Project
     from midikg.steps.validating import validate
@@ -18,6 +19,7 @@ __all__ = [
     "Project",
     "ProjectError",
     "__version__",
+    "assume_encoding",
     "inspect",
     "match",
     "to_midi",
@@ -30,6 +32,7 @@ __all__ = [
 # Imported on first use, so that the command line starts quickly.
 _HOMES = {
     "Project": "project",
+    "assume_encoding": "io.encodings",
     "match": "linking.jobs",
     "validate": "steps.validating",
     **dict.fromkeys(("inspect", "to_midi", "to_midi_bytes", "to_rdf", "write_rdf"), "convert"),

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from midikg.analysis.key import estimate_key, key_name
 from midikg.errors import InputError, LimitError
+from midikg.io.sources import unzipped
 from midikg.midi.damage import Damage
 from midikg.midi.events import MAX_FILE_BYTES
 from midikg.midi.notation import is_notation, notation_to_midi
@@ -55,7 +56,7 @@ def load(source: MidiSource, *, strict: bool = False, encoding: str | None = Non
         return read(source, strict=strict, encoding=encoding)
     with _naming(source):
         with Path(source).open("rb") as stream:
-            data = stream.read(MAX_FILE_BYTES + 1)
+            data = unzipped(os.fspath(source), stream.read(MAX_FILE_BYTES + 1))
         if is_notation(os.fspath(source)):
             (_, data), *others = notation_to_midi(Path(source).name, data)
             if others:
@@ -110,6 +111,7 @@ def write_rdf(
     import pyoxigraph as ox
 
     from midikg.io.atomic import writing
+    from midikg.io.outputs import check_outputs
     from midikg.kg import syntax
     from midikg.mappings.core import file_lines
     from midikg.mappings.events.triples import event_triples, turtle_preamble
@@ -118,10 +120,13 @@ def write_rdf(
     is_one = isinstance(sources, str | bytes | os.PathLike | Score) or hasattr(sources, "tracks")
     turtle = syntax.syntax_of(path) == ox.RdfFormat.TURTLE
     written: dict[str, None] = {}
+    check_outputs([path])
 
     def chunks(each: Any) -> Iterator[bytes]:
         for item in each:
             name, source = item if isinstance(item, tuple) else (None, item)
+            if isinstance(source, str | os.PathLike):
+                check_outputs([path], [source])
             score = load(source, strict=strict, encoding=encoding)
             if score.md5 not in written:
                 written[score.md5] = None

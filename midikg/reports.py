@@ -59,7 +59,8 @@ class AddReport:
     """`skipped` maps each unreadable file to the cause, and the lists hold paths.
 
     `changed` files were edited, `absent` ones are no longer on disk, and `shared` ones are led by
-    their input's name, because another input has a different file at that path.
+    their input's name, because another input has a different file at that path. `other_files`
+    counts, by suffix, those that are neither MIDI nor scores.
     """
 
     files: int = 0
@@ -69,6 +70,7 @@ class AddReport:
     changed: Sequence[str] = ()
     absent: Sequence[str] = ()
     shared: Sequence[str] = ()
+    other_files: Mapping[str, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

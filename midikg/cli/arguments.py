@@ -3,6 +3,7 @@
 import inspect
 from collections.abc import Callable
 from enum import StrEnum
+from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
 
@@ -83,6 +84,39 @@ def with_learning_options(command: Command) -> Command:
     command.__signature__ = signature.replace(parameters=[*own, *more])  # type: ignore[attr-defined]
     command.__annotations__ |= _LEARNING
     return command
+
+
+_ENCODINGS = {
+    "table_encoding": Annotated[
+        str | None, Option(help="The encoding of CSV and TSV files that are not Unicode.")
+    ],
+    "zip_encoding": Annotated[
+        str | None, Option(help="The encoding of names in zip files that are not Unicode.")
+    ],
+}
+
+
+def with_encoding_options(*names: str) -> Callable[[Command], Command]:
+    """Offer --table-encoding, --zip-encoding or both, which hold for all that a command reads."""
+
+    def decorate(command: Any) -> Any:
+        @wraps(command)
+        def run(**given: Any) -> None:
+            from midikg.io.encodings import assume_encoding
+
+            tables, zips = (given.pop(name, None) for name in _ENCODINGS)
+            with assume_encoding(tables=tables, zip_names=zips):
+                command(**given)
+
+        signature, kind = inspect.signature(command), inspect.Parameter.KEYWORD_ONLY
+        added = {name: _ENCODINGS[name] for name in names}
+        more = [inspect.Parameter(k, kind, default=None, annotation=v) for k, v in added.items()]
+        parameters = [*signature.parameters.values(), *more]
+        run.__signature__ = signature.replace(parameters=parameters)  # type: ignore[attr-defined]
+        run.__annotations__ = command.__annotations__ | added
+        return run
+
+    return decorate
 
 
 def open_project(

@@ -26,6 +26,7 @@ BigLayers = Annotated[
 
 
 @app.command()
+@a.with_encoding_options("table_encoding", "zip_encoding")
 @a.with_learning_options
 def build(
     folder: a.Folder,
@@ -60,6 +61,7 @@ def build(
 
 
 @app.command()
+@a.with_encoding_options("table_encoding", "zip_encoding")
 def add(
     folder: a.Folder,
     midi: Annotated[list[Path] | None, _MIDI] = None,

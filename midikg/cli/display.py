@@ -3,7 +3,7 @@
 import logging
 import sys
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from midikg import progress
@@ -22,6 +22,15 @@ def warn_each(heading: str, items: Sequence[str]) -> None:
         warn(f"{heading} ({len(items)}):")
         for item in items:
             warn(f"  {item}")
+
+
+def warn_of_other_files(counts: Mapping[str, int]) -> None:
+    """`counts` are by suffix."""
+    if total := sum(counts.values()):
+        kinds = sorted(counts, key=lambda kind: -counts[kind])
+        listed = ", ".join(f"{counts[kind]:,} {kind or 'with no suffix'}" for kind in kinds[:6])
+        files = "1 file that is" if total == 1 else f"{total:,} files that are"
+        warn(f"Passed over {files} not MIDI: {listed}{', …' * (len(kinds) > 6)}")
 
 
 class _Warnings(logging.Handler):

@@ -53,6 +53,8 @@ def embed(
 ) -> None:
     """Train vectors for a project's pieces, or for the nodes of any RDF or edge list."""
     from midikg.embed.vectors import check_output
+    from midikg.io.outputs import check_outputs
+    from midikg.storage.outputs import check_project_outputs
 
     given = {
         "dimensions": dimensions,
@@ -80,6 +82,10 @@ def embed(
     if not (output or edges or (is_project and method == "default")):
         raise InputError("only a project's default vectors are stored; name a file with -o")
     settings, project = _settings(method, changes, is_project), a.open_project(source, workers)
+    if is_project:
+        check_project_outputs(project.collection(), [output, edges])
+    else:
+        check_outputs([output], [source])
 
     if edges:
         say(f"Wrote {project.write_edge_list(edges, variant=variant):,} edges to {edges}.")

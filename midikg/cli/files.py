@@ -2,15 +2,16 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from midikg.cli.arguments import Encoding, Strict
-from midikg.cli.display import warn
+from midikg.cli.arguments import Encoding, Strict, with_encoding_options
+from midikg.cli.display import warn, warn_of_other_files
 from midikg.cli.output import Format, FormatOption, print_rows, say
 from midikg.errors import InputError
 
@@ -38,17 +39,30 @@ class Batch:
         self._inputs, self._strict, self._encoding = inputs, strict, encoding
         self.refused = 0
 
+    def check_output(self, path: Path, others: Sequence[Path | str | None] = ()) -> None:
+        """Refuse to write over one of these files, or over one of the `others`."""
+        from midikg.io.outputs import check_outputs, is_in_folder
+        from midikg.io.sources import is_wanted
+        from midikg.midi.notation import MIDI_FILES
+
+        check_outputs(
+            [path],
+            [*self._inputs, *others],
+            is_input=lambda it: is_in_folder(it, self._inputs) and is_wanted(it, MIDI_FILES),
+        )
+
     def __iter__(self) -> Iterator[tuple[str, "Score"]]:
         """Yield each score with its path: as typed for a file, else within its folder."""
         from midikg.io.archives import ARCHIVE_SUFFIXES
         from midikg.io.sources import Skipped, find_files
-        from midikg.midi.notation import MIDI_SUFFIXES
+        from midikg.midi.notation import MIDI_FILES
 
+        others: Counter[str] = Counter()
         for given in self._inputs:
             is_lone = not Path(given).is_dir() and not given.lower().endswith(ARCHIVE_SUFFIXES)
             try:
                 found = None
-                for found in find_files([given], MIDI_SUFFIXES):
+                for found in find_files([given], MIDI_FILES, others):
                     path = given.encode(errors="replace").decode() if is_lone else found.path
                     if isinstance(found, Skipped):
                         self._refuse(f"cannot read {path}: {found.cause}")
@@ -58,6 +72,7 @@ class Batch:
                     self._refuse(f"there is no MIDI file in {given}")
             except InputError as error:
                 self._refuse(str(error))
+        warn_of_other_files(others)
 
     def exit_if_refused(self) -> None:
         if self.refused:
@@ -79,6 +94,7 @@ class Batch:
 
 
 @app.command()
+@with_encoding_options("zip_encoding")
 def inspect(
     files: Files,
     form: FormatOption = Format.table,
@@ -106,6 +122,7 @@ def inspect(
 
 
 @app.command("to-rdf")
+@with_encoding_options("zip_encoding")
 def to_rdf(
     files: Files,
     output: Annotated[
@@ -118,6 +135,7 @@ def to_rdf(
     from midikg import convert
 
     batch = Batch(files, strict=strict, encoding=encoding)
+    batch.check_output(output)
 
     def scores() -> Iterator[tuple[str, "Score"]]:
         path = None
@@ -145,6 +163,7 @@ def to_midi(
     """Rebuild MIDI files from our event triples or midi2rdf's. Exits with 1 if a piece fails."""
     from midikg import convert
     from midikg.io.atomic import writing
+    from midikg.io.outputs import check_outputs
     from midikg.midi.notation import MIDI_SUFFIXES
 
     faults: list[InputError] = []
@@ -161,6 +180,7 @@ def to_midi(
     else:
         target.mkdir(parents=True, exist_ok=True)
         paths = [target / name for name in _file_names(list(pieces))]
+    check_outputs(paths, [rdf])
     for path, data in zip(paths, pieces.values(), strict=True):
         with writing(path) as stream:
             stream.write(data)

@@ -14,6 +14,7 @@ app = typer.Typer()
 
 
 @app.command()
+@a.with_encoding_options("table_encoding")
 def link(
     folder: a.Folder,
     sources: Annotated[
@@ -30,7 +31,10 @@ def link(
     refresh: a.Refresh = False,
 ) -> None:
     """Link the pieces to catalogues, and write or review the links."""
+    from midikg.linking.catalogues.files import catalogue_files
     from midikg.linking.formats.outputs import output_format, write_links
+    from midikg.linking.formats.review_table import check_review_name, is_filled
+    from midikg.storage.outputs import check_project_outputs
 
     project, wanted = a.open_project(folder), [*(sources or ()), *(catalogues or ())]
     if not (wanted or output or review or reference):
@@ -39,7 +43,11 @@ def link(
         raise InputError("--method and --refresh apply to linking; name a catalogue")
     for path in output or ():
         output_format(path)
-    if review and review.exists():
+    read = [reference, *(file for source in wanted for file in catalogue_files(source))]
+    check_project_outputs(project.collection(), [*(output or ()), review], read)
+    if review:
+        check_review_name(review)
+    if review and is_filled(review):
         say(f"Imported {count(project.import_review_table(review), 'new decision')} from {review}.")
     if wanted:
         project.link(*wanted, method=method.value if method else "default", refresh=refresh)

@@ -15,6 +15,7 @@ app = typer.Typer()
 
 
 @app.command()
+@a.with_encoding_options("table_encoding")
 def match(
     source: Annotated[
         str, typer.Argument(help="A table, RDF, a dump or a service; or, alone, a TOML job file.")

@@ -1,6 +1,6 @@
 """The `roles` command: predict, extract, describe, train and evaluate."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict, astuple
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from typer import Argument, Option
 
-from midikg.cli.arguments import Seed
+from midikg.cli.arguments import Seed, with_encoding_options
 from midikg.cli.files import Batch
 from midikg.cli.output import Format, FormatOption, print_json, print_rows, say
 from midikg.errors import InputError
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
 app = typer.Typer()
 
 _PLACE = ("path", "track", "channel")
+_ALWAYS = {"files", "table_encoding", "zip_encoding"}
 _SETTINGS = {"method", "descriptor_set", "notes_only", "seed"}
 # What each use of the command reads, so that an option is never silently ignored.
 _OPTIONS_OF = {
@@ -34,6 +35,7 @@ _OPTIONS_OF = {
 
 
 @app.command()
+@with_encoding_options("table_encoding", "zip_encoding")
 def roles(
     context: typer.Context,
     files: Annotated[
@@ -99,7 +101,8 @@ def roles(
 
         settings = learning.Settings(method, descriptor_set, notes_only, seed)
         if train:
-            target = _target(output, use, [*tables, *files])
+            # The tables' own folders are where the files lie, unless others are named.
+            target = _target(output, use, Batch([*files, *(str(t.parent) for t in tables)]), tables)
             trained = learning.train(_labelled(tables, files, group), settings)
             save_model(trained, target)
             say(f"Trained on {trained.parameters['training_parts']:,} parts; wrote {target}")
@@ -114,9 +117,9 @@ def roles(
         return
     batch = Batch(files)
     if extract is not None:
-        _extract(batch, extract, classifier, threshold, _target(output, use, [*files]))
+        _extract(batch, extract, classifier, threshold, _target(output, use, batch, [model]))
     elif descriptors:
-        _describe(batch, raw, form, output and _target(output, use, [*files]))
+        _describe(batch, raw, form, output and _target(output, use, batch))
     else:
         _predict(batch, classifier, threshold, form)
     batch.exit_if_refused()
@@ -125,20 +128,19 @@ def roles(
 def _refuse_unused_options(context: typer.Context, use: str) -> None:
     for option in context.command.params:
         source = context.get_parameter_source(option.name or "")
-        if source and source.name != "DEFAULT" and option.name not in {"files", *_OPTIONS_OF[use]}:
+        if source and source.name != "DEFAULT" and option.name not in {*_ALWAYS, *_OPTIONS_OF[use]}:
             others = (name for name, read in _OPTIONS_OF.items() if option.name in read)
             raise InputError(
                 f"{option.opts[0]} does not go with {use}; it goes with {', '.join(others)}"
             )
 
 
-def _target(output: Path | None, use: str, inputs: list[Path | str]) -> Path:
+def _target(
+    output: Path | None, use: str, batch: Batch, others: Sequence[Path | str | None] = ()
+) -> Path:
     if output is None:
         raise InputError(f"{use} needs a file to write: add -o PATH")
-    if output.resolve() in (Path(given).resolve() for given in inputs):
-        raise InputError(f"{output} is also an input; write to another file")
-    if not output.resolve().parent.is_dir():
-        raise InputError(f"cannot write {output}: its folder does not exist")
+    batch.check_output(output, others)
     return output
 
 

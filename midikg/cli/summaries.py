@@ -3,7 +3,7 @@
 import sys
 from typing import TYPE_CHECKING
 
-from midikg.cli.display import warn, warn_each
+from midikg.cli.display import warn, warn_each, warn_of_other_files
 from midikg.cli.output import say
 
 if TYPE_CHECKING:
@@ -18,6 +18,7 @@ def count(number: int, noun: str) -> str:
 def print_build(report: "BuildReport", *, replaced: bool) -> None:
     added = report.added
     warn_each("Skipped", [f"{path}: {cause}" for path, cause in added.skipped.items()])
+    warn_of_other_files(added.other_files)
     fate = "replace their earlier selves" if replaced else "now stand beside their earlier selves"
     warn_each(f"Edited files, which {fate}", added.changed)
     warn_each("No longer on disk, but kept; see `midikg remove`", added.absent)

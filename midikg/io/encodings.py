@@ -3,7 +3,9 @@
 import codecs
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import NamedTuple
 
 from midikg.errors import InputError
@@ -17,7 +19,18 @@ TEXT_ENCODINGS = (
     *("cp1253", "cp1255", "cp1256", "cp874", *EAST_ASIAN),
 )
 TABLE_ENCODINGS = (*TEXT_ENCODINGS, "cp850", "mac-roman")
-NAME_ENCODINGS = ("cp850", "cp852", "cp857", "cp866", "cp737", "cp862", "cp874", *EAST_ASIAN)
+NAME_ENCODINGS = (
+    "cp850",
+    "cp852",
+    "cp857",
+    "cp866",
+    "cp737",
+    "cp862",
+    "cp874",
+    "cp1252",
+    "cp1251",
+    *EAST_ASIAN,
+)
 
 _TEXTS_SCORED = 50
 # A few words score alike in many encodings. To raise a doubt, another must beat the usual one's
@@ -34,6 +47,37 @@ class Guess(NamedTuple):
 
     encoding: str
     rival: str | None = None
+
+
+class Assumed(NamedTuple):
+    tables: str | None = None
+    zip_names: str | None = None
+
+
+assumed: ContextVar[Assumed] = ContextVar("assumed", default=Assumed())  # noqa: B039 (immutable)
+
+
+@contextmanager
+def assume_encoding(*, tables: str | None = None, zip_names: str | None = None) -> Iterator[None]:
+    """Within a `with` block, name the encoding of what is not Unicode, in place of detecting it.
+
+    Parameters
+    ----------
+    tables
+        That of CSV and TSV files, such as "cp1250".
+    zip_names
+        That of the names in zip files, such as "cp852".
+
+    Raises
+    ------
+    InputError
+        If Python knows no text encoding of that name.
+    """
+    token = assumed.set(Assumed(*(name and check_encoding(name) for name in (tables, zip_names))))
+    try:
+        yield
+    finally:
+        assumed.reset(token)
 
 
 def guess_encoding(texts: Iterable[bytes], legacy: Sequence[str] = TEXT_ENCODINGS) -> Guess:

@@ -5,6 +5,7 @@ import unicodedata
 
 # The file that makes a folder a project.
 PROJECT_FILE = "midikg.json"
+PROJECTS_OWN = (PROJECT_FILE, "midikg.lock", "data", "cache")
 _RAW_BYTE = re.compile("[\udc80-\udcff]")
 _DRIVE = re.compile(r"\A[A-Za-z]:(?=/)")
 

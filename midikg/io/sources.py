@@ -1,25 +1,50 @@
 """The files that a user means by a list of files, folders and archives."""
 
+import gzip
 import hashlib
 import io
 import os
+import re
 import stat
-from collections.abc import Collection, Iterable, Iterator
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import IO
 
 from midikg.errors import InputError, LimitError
 from midikg.io import archives
-from midikg.io.archives import ARCHIVE_SUFFIXES, Budget, ExpansionError, Member
-from midikg.io.names import PROJECT_FILE, is_clutter, plain_path
+from midikg.io.archives import ARCHIVE_SUFFIXES, OPENING_BYTES, Budget, ExpansionError, Member
+from midikg.io.encodings import assumed
+from midikg.io.names import PROJECT_FILE, PROJECTS_OWN, is_clutter, plain_path
 
 MAX_FILE_BYTES = 2**26
 MAX_NESTED_ARCHIVE_BYTES = 2**28
 MAX_ARCHIVE_DEPTH = 3
 
 Inputs = Iterable[str | os.PathLike[str]]
+
+
+@dataclass(frozen=True, slots=True)
+class Kinds:
+    """The files to look for: by a lower-case suffix, or under any name by their first bytes."""
+
+    suffixes: tuple[str, ...]
+    opening: re.Pattern[bytes] | None = None
+
+    def include(self, name: str, read_opening: Callable[[], bytes]) -> bool:
+        if name.lower().endswith((*self.suffixes, *ARCHIVE_SUFFIXES)):
+            return True
+        try:
+            return bool(self.opening and self.opening.match(read_opening()))
+        except ExpansionError:
+            raise
+        except archives.DAMAGE:
+            return False
+
+
+ANY_FILE = Kinds(("",))
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,22 +71,24 @@ class _OnDisk:
     status: os.stat_result
 
 
-def find_files(inputs: Inputs, suffixes: Collection[str]) -> Iterator[SourceFile | Skipped]:
-    """Yield every file whose name ends in one of `suffixes`, in a repeatable order.
+def find_files(
+    inputs: Inputs, wanted: Kinds, others: Counter[str] | None = None
+) -> Iterator[SourceFile | Skipped]:
+    """Yield every file of the `wanted` kinds in a repeatable order, and count `others` by suffix.
 
     A file that is itself an input is taken whatever its name. The members of an archive that
     lies in a folder or another archive have paths such as "more.zip/a.mid". A missing input
     raises InputError before anything is read.
     """
-    wanted = _wanted(suffixes)
+    others = Counter() if others is None else others
     for top in _existing(inputs):
         root = plain_path(Path(os.path.abspath(top)).name)  # noqa: PTH100 (keeps a link's name)
-        for entry in _entries(top, wanted):
+        for entry in _entries(top, wanted, others):
             if isinstance(entry, Skipped):
                 yield entry
             elif _is_archive(entry.path):
                 prefix = "" if entry.location == top else entry.path + "/"
-                yield from _open_archive(entry, prefix, root, wanted)
+                yield from _open_archive(entry, prefix, root, wanted, others)
             else:
                 member = Member(
                     entry.path, entry.status.st_size, partial(_read_file, entry.location)
@@ -69,12 +96,12 @@ def find_files(inputs: Inputs, suffixes: Collection[str]) -> Iterator[SourceFile
                 yield _read(entry.path, member, root, MAX_FILE_BYTES)
 
 
-def fingerprint(inputs: Inputs, suffixes: Collection[str]) -> str:
+def fingerprint(inputs: Inputs, wanted: Kinds) -> str:
     """Return a digest of the names, sizes and times of what `find_files` would read."""
-    digest = hashlib.sha256()
+    digest = hashlib.sha256(repr(assumed.get()).encode())
     for top in _existing(inputs):
         digest.update(os.fsencode(top.resolve()) + b"\0")
-        for entry in _entries(top, _wanted(suffixes)):
+        for entry in _entries(top, wanted, Counter()):
             if isinstance(entry, Skipped):
                 digest.update(f"{entry.path}\0{entry.cause}\0".encode())
             else:
@@ -85,8 +112,28 @@ def fingerprint(inputs: Inputs, suffixes: Collection[str]) -> str:
     return digest.hexdigest()
 
 
-def _wanted(suffixes: Collection[str]) -> tuple[str, ...]:
-    return (*(suffix.lower() for suffix in suffixes), *ARCHIVE_SUFFIXES)
+def is_wanted(path: Path, wanted: Kinds) -> bool:
+    def read_opening() -> bytes:
+        with path.open("rb") as stream:
+            return stream.read(OPENING_BYTES)
+
+    return wanted.include(path.name, read_opening)
+
+
+def unzipped(name: str, data: bytes) -> bytes:
+    """Return what a lone .gz file holds, to one byte past the limit; any other file as it is."""
+    if not name.lower().endswith(".gz") or _is_archive(name) or not data.startswith(b"\x1f\x8b"):
+        return data
+    try:
+        return gzip.GzipFile(fileobj=io.BytesIO(data)).read(MAX_FILE_BYTES + 1)
+    except archives.DAMAGE as error:
+        raise InputError(_cause(error)) from error
+
+
+def _count(others: Counter[str], name: str) -> None:
+    # What a file manager leaves is no file of the user's.
+    if (path := PurePosixPath(name.lower())).name not in (".ds_store", "thumbs.db", "desktop.ini"):
+        others[path.suffix] += 1
 
 
 def _is_archive(path: str) -> bool:
@@ -103,7 +150,7 @@ def _existing(inputs: Inputs) -> list[Path]:
     return paths
 
 
-def _entries(top: Path, wanted: tuple[str, ...]) -> Iterator[_OnDisk | Skipped]:
+def _entries(top: Path, wanted: Kinds, others: Counter[str]) -> Iterator[_OnDisk | Skipped]:
     if not top.is_dir():
         yield _OnDisk(plain_path(top.name), top, top.stat())
         return
@@ -124,21 +171,24 @@ def _entries(top: Path, wanted: tuple[str, ...]) -> Iterator[_OnDisk | Skipped]:
             continue
         # A project holds copies of the files, which it must not take for more of them.
         if any(name == PROJECT_FILE for name, _ in names):
-            names = [entry for entry in names if entry[0] != "data"]
+            names = [entry for entry in names if entry[0] not in PROJECTS_OWN]
         below = []
         for name, child in names:
             if is_clutter(name):
                 continue
-            is_wanted = name.lower().endswith(wanted)
             try:
                 status = child.stat()
             except OSError as error:
-                if is_wanted:
+                if wanted.include(name, bytes):
                     yield Skipped(prefix + name, _cause(error))
                 continue
-            if not stat.S_ISDIR(status.st_mode):
-                if is_wanted and stat.S_ISREG(status.st_mode):
+            if stat.S_ISREG(status.st_mode):
+                if is_wanted(child, wanted):
                     yield _OnDisk(prefix + name, child, status)
+                else:
+                    _count(others, name)
+            elif not stat.S_ISDIR(status.st_mode):
+                continue
             elif not child.is_symlink():
                 below.append((f"{prefix}{name}/", child))
             elif not top.resolve().is_relative_to(child.resolve()):
@@ -157,7 +207,7 @@ def _read_file(location: Path) -> bytes:
 
 def _read(path: str, member: Member, root: str, limit: int) -> SourceFile | Skipped:
     try:
-        if member.size > limit or len(data := member.read()) > limit:
+        if member.size > limit or len(data := unzipped(path, member.read())) > limit:
             raise LimitError(f"it is larger than the limit of {limit >> 20} MiB")
     except ExpansionError:
         raise
@@ -167,7 +217,7 @@ def _read(path: str, member: Member, root: str, limit: int) -> SourceFile | Skip
 
 
 def _open_archive(
-    entry: _OnDisk, prefix: str, root: str, wanted: tuple[str, ...]
+    entry: _OnDisk, prefix: str, root: str, wanted: Kinds, others: Counter[str]
 ) -> Iterator[SourceFile | Skipped]:
     budget = Budget(entry.status.st_size)
 
@@ -177,10 +227,16 @@ def _open_archive(
         try:
             for member in archives.members(name, stream, budget):
                 path = prefix + plain_path(member.name)
-                if is_clutter(path) or not path.lower().endswith(wanted):
+                if is_clutter(path):
                     continue
-                if not _is_archive(path):
-                    yield _read(path, member, root, MAX_FILE_BYTES)
+                if not wanted.include(path, member.read_opening):
+                    _count(others, path)
+                elif not _is_archive(path):
+                    found = _read(path, member, root, MAX_FILE_BYTES)
+                    budget.spend(
+                        len(found.data) - member.size if isinstance(found, SourceFile) else 0
+                    )
+                    yield found
                 elif depth == MAX_ARCHIVE_DEPTH:
                     yield Skipped(path, f"archives are nested over {depth} deep; unpack them")
                 else:

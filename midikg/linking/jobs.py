@@ -9,14 +9,21 @@ from pathlib import Path
 from typing import Any, get_args
 
 from midikg.errors import InputError
-from midikg.io.tables import TABLE_SUFFIXES
+from midikg.io.outputs import check_outputs
 from midikg.linking.catalogues.field_mapping import FieldMapping
+from midikg.linking.catalogues.files import catalogue_files
 from midikg.linking.catalogues.opening import open_catalogue
 from midikg.linking.catalogues.remote import forget_answers, service_address
 from midikg.linking.catalogues.row_names import follow_rows, kept_apart, row_numbers
 from midikg.linking.formats.outputs import output_format, write_links
 from midikg.linking.formats.reference import Scores, read_reference, resolve_reference, score_links
-from midikg.linking.formats.review_table import read_decisions, warn_of_outdated, write_review
+from midikg.linking.formats.review_table import (
+    check_review_name,
+    is_filled,
+    read_decisions,
+    warn_of_outdated,
+    write_review,
+)
 from midikg.linking.match.linker import match_records
 from midikg.linking.records import Catalogue, Method, Record
 from midikg.model.decisions import Decision, merge_decisions, settle_links
@@ -135,21 +142,18 @@ class Job:
     def _check(self, review: Path | None) -> None:
         if self.method not in get_args(Method):
             raise InputError(f"the method is default or paper, not {self.method!r}")
-        if review and not review.name.lower().endswith(TABLE_SUFFIXES):
-            raise InputError(f"end the name of the review table {review} in .tsv, .csv or .xlsx")
+        if review:
+            check_review_name(review)
         for path in self.output:
             output_format(path)
-        inputs = [_location(self.source), _location(self.target), self.reference]
-        taken = {Path(path).resolve() for path in inputs if path}
-        for written in [*filter(None, [review]), *map(Path, self.output)]:
-            if written.resolve() in taken:
-                raise InputError(f"{written} is also an input or another output; choose a new name")
-            if not written.parent.is_dir():
-                raise InputError(f"cannot write {written}: its folder does not exist")
-            taken.update(Path(path).resolve() for path in (written, self.decisions) if path)
+        sides = (self.source, self.target)
+        inputs = [self.reference, *(f for side in sides for f in catalogue_files(_location(side)))]
+        check_outputs([review, *self.output], inputs)
+        # The review table may be its own filled-in copy.
+        check_outputs(self.output, [self.decisions])
 
     def _decisions(self, review: Path | None) -> tuple[list[Decision], list[Decision]]:
-        kept = read_decisions(review) if review and review.exists() else []
+        kept = read_decisions(review) if review and is_filled(review) else []
         return kept, read_decisions(self.decisions) if self.decisions else []
 
     def _open(self, refresh: bool) -> tuple[Catalogue, Catalogue]:

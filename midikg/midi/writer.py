@@ -27,7 +27,14 @@ from midikg.midi.score import Score
 
 _CHUNK = struct.Struct(">4sI")
 _MOST_BYTES_BESIDES_PAYLOAD = 2 * MAX_QUANTITY_BYTES + 2
-_SHARED_META_TYPES = (kinds.TEMPO, kinds.TIME_SIGNATURE, kinds.KEY_SIGNATURE, kinds.COPYRIGHT)
+_SHARED_META_TYPES = (
+    kinds.PORT,
+    kinds.DEVICE_NAME,
+    kinds.TEMPO,
+    kinds.TIME_SIGNATURE,
+    kinds.KEY_SIGNATURE,
+    kinds.COPYRIGHT,
+)
 
 
 class Place(Protocol):

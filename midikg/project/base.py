@@ -51,6 +51,11 @@ class ProjectBase:
             renewed = self._renewed = readable(held, self._cluster)
         return renewed
 
+    def _check_outputs(self, *paths: Where | None) -> None:
+        from midikg.storage.outputs import check_project_outputs
+
+        check_project_outputs(self.collection(), paths)
+
     @contextmanager
     def _editing(self, *, purge: bool = False) -> Iterator[Edit]:
         from midikg.project import upkeep

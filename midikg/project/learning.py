@@ -69,6 +69,7 @@ class Learning(ProjectBase):
         """Write the paper's graph, or one of its variants, and return its number of edges."""
         from midikg.steps.methods import paper_edge_list
 
+        self._check_outputs(path)
         collection = self.collection(analysed=True)
         return paper_edge_list(collection, path, variant=variant, cluster=self._cluster)
 
@@ -113,6 +114,7 @@ class Learning(ProjectBase):
         """
         from midikg.steps.model_files import save_models
 
+        self._check_outputs(path)
         return save_models(self.collection(analysed=True), path, self._cluster)
 
     def apply_model(self, path: Where) -> CompleteReport:
@@ -152,6 +154,7 @@ class Learning(ProjectBase):
         """
         from midikg.steps.evaluation import evaluate
 
+        self._check_outputs(report)
         with at_most(self._cluster.workers):
             collection = self.collection(analysed=True)
             return evaluate(

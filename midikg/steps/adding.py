@@ -2,7 +2,7 @@
 
 import hashlib
 import os
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -14,7 +14,7 @@ from midikg import progress
 from midikg.analysis.analysers import SUMMARY
 from midikg.io.sources import Skipped, SourceFile, find_files
 from midikg.io.workers import Cluster, map_ordered
-from midikg.midi.notation import MIDI_SUFFIXES, NOTATION_SUFFIXES
+from midikg.midi.notation import MUSIC_FILES
 from midikg.model.claims import PieceId
 from midikg.model.digests import digest
 from midikg.model.files import File, pieces_of, shown_paths
@@ -30,7 +30,6 @@ if TYPE_CHECKING:
     import mido
 
 Input: TypeAlias = "str | os.PathLike[str] | mido.MidiFile"
-SUFFIXES = (*MIDI_SUFFIXES, *NOTATION_SUFFIXES)
 # The origin of files that come from memory, and so have no place on disk to be compared with.
 _NO_ORIGIN = ""
 _ORDER = attrgetter("path", "root", "piece", "origin")
@@ -44,6 +43,7 @@ class Found:
     files: list[File] = field(default_factory=list)
     unread: list[File] = field(default_factory=list)
     skipped: dict[str, str] = field(default_factory=dict)
+    other_files: Counter[str] = field(default_factory=Counter)
     new_pieces: list[PieceId] = field(default_factory=list)
     # Each file that is with a worker, in order.
     waiting: deque[File] = field(default_factory=deque)
@@ -92,7 +92,8 @@ def add_files(
     absent = _absent(shown, found) if supersede else []
     shared = {path for file, path in shown.items() if file.path in met and path != file.path}
     counts = len(found.files), len(found.new_pieces), damaged
-    return AddReport(*counts, found.skipped, changed, absent, sorted(shared)), found
+    lists = changed, absent, sorted(shared)
+    return AddReport(*counts, found.skipped, *lists, dict(found.other_files)), found
 
 
 def _read_as(edit: Edit, encoding: str) -> set[PieceId]:
@@ -110,7 +111,7 @@ def _absent(shown: Mapping[File, str], found: Found) -> list[str]:
 
 def _unknown_files(inputs: Sequence[Input], found: Found) -> Iterator[SourceFile]:
     for given in inputs:
-        for origin, file in _files_of(given):
+        for origin, file in _files_of(given, found):
             if isinstance(file, Skipped):
                 found.skipped[file.path] = file.cause
                 found.unread.append(File("", file.path, Path(str(given)).name, origin))
@@ -123,10 +124,10 @@ def _unknown_files(inputs: Sequence[Input], found: Found) -> Iterator[SourceFile
                 yield file
 
 
-def _files_of(given: Input) -> Iterable[tuple[str, SourceFile | Skipped]]:
+def _files_of(given: Input, found: Found) -> Iterable[tuple[str, SourceFile | Skipped]]:
     if isinstance(given, str | os.PathLike):
         origin = origin_of(Path(given))
-        return ((origin, file) for file in find_files([given], SUFFIXES))
+        return ((origin, file) for file in find_files([given], MUSIC_FILES, found.other_files))
     from midikg.midi.score import mido_bytes
 
     data = mido_bytes(given)

@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from midikg.errors import InputError
-from midikg.io.sources import fingerprint
+from midikg.io.sources import ANY_FILE, fingerprint
 from midikg.io.tables import Table, column_name
 from midikg.io.workers import Cluster
-from midikg.midi.notation import MIDI_SUFFIXES, NOTATION_SUFFIXES
+from midikg.midi.notation import MIDI_SUFFIXES, MUSIC_FILES
 from midikg.model.claims import PieceId
 from midikg.model.digests import digest
 from midikg.model.fields import LINKED_FIELDS
@@ -55,8 +55,8 @@ class Request:
         A file that is missing is reported here, before any work is done.
         """
         local = [c for c in self.catalogues if _looks_local(c)]
-        midi = fingerprint(self.paths, (*MIDI_SUFFIXES, *NOTATION_SUFFIXES))
-        files = midi, fingerprint([*self.labels, *local], ("",))
+        midi = fingerprint(self.paths, MUSIC_FILES)
+        files = midi, fingerprint([*self.labels, *local], ANY_FILE)
         # A field mapping points to other files, whose changes would go unseen.
         if len(self.paths) < len(self.inputs) or any(Path(c).suffix == ".toml" for c in local):
             return None

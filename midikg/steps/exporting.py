@@ -17,6 +17,7 @@ from midikg.kg.layers import BIG_LAYERS, chosen_layers, read_layer
 from midikg.kg.syntax import Chunks, stream_rdf, syntax_of, write_rdf
 from midikg.ontology.namespaces import BASE, LAYER
 from midikg.storage.collection import Collection
+from midikg.storage.outputs import check_project_outputs
 from midikg.storage.shards import shard_pieces
 from midikg.storage.state import State
 
@@ -32,8 +33,7 @@ def export(
 ) -> dict[str, int]:
     """Write one file, and return the number of triples of each layer."""
     state, base, counts = collection.state, checked_base(base), dict[str, int]()
-    if Path(path).resolve().is_relative_to(state.folder.resolve() / "data"):
-        raise InputError(f"{path} lies among the project's own data; export to another place")
+    check_project_outputs(collection, [path])
     chunks = {layer: read_layer(state, layer) for layer in chosen_layers(state, names)}
     graphs = dataset(
         chunks, title=state.folder.name, pieces=len(collection.paths), base=base, counts=counts
@@ -63,8 +63,7 @@ def export_shards(
     chosen = chosen_layers(state, names)
     big = [layer for layer in chosen if layer in BIG_LAYERS]
     small = [layer for layer in chosen if layer not in big]
-    if not folder.parent.is_dir():
-        raise InputError(f"cannot write {folder}: its folder does not exist")
+    check_project_outputs(collection, [folder])
     discard_partials(folder)
     work = partial_path(folder)
     try:

@@ -73,6 +73,8 @@ def _enter(edit: Edit, catalogue: str, found: Sequence[Link], done: Container[st
 
     A namesake from another place is a new edition only if it has every work that was linked.
     """
+    from midikg.linking.catalogues.files import catalogue_files
+
     entries, name, place = edit.manifest.catalogues, _name(catalogue), _place(edit, catalogue)
     known = next((key for key, entry in entries.items() if place.is_same(entry.place)), None)
     if known is None and name in entries and name not in done:
@@ -80,14 +82,15 @@ def _enter(edit: Edit, catalogue: str, found: Sequence[Link], done: Container[st
         shared = earlier & {x.target_label for x in found}
         # Format 1 kept no place, and its links came from another matcher.
         known = name if shared == earlier or (shared and not entries[name].place) else None
+    files = [place_of(path, edit.state.folder) for path in catalogue_files(catalogue)]
     if known:
-        entries[known] = replace(entries[known], place=place, inputs=link_inputs(edit))
+        entries[known] = replace(entries[known], place=place, files=files, inputs=link_inputs(edit))
         return known
     stem, stems = stem_of(name), {entry.stem for entry in entries.values()}
     endings = (f"-{number}" * (number > 1) for number in count(1))
     ending = next(ending for ending in endings if stem + ending not in stems)
     name = name.replace(stem, stem + ending, 1) if name in entries else name
-    entries[name] = CatalogueEntry(place, stem + ending, None, link_inputs(edit))
+    entries[name] = CatalogueEntry(place, stem + ending, None, link_inputs(edit), files)
     return name
 
 

@@ -7,6 +7,7 @@ import pyoxigraph as ox
 
 from midikg.errors import InputError
 from midikg.io.atomic import writing
+from midikg.io.outputs import check_outputs
 from midikg.kg.syntax import syntax_of
 from midikg.mappings.general_midi import general_midi_lines
 from midikg.ontology import owl
@@ -24,6 +25,7 @@ def ontology_turtle() -> str:
 
 def write_ontology(path: str | os.PathLike[str], *, shapes: bool = False) -> None:
     """Write in the RDF syntax of the file's extension, or for .md, the reference page."""
+    check_outputs([path])
     if Path(path).suffix.lower() == ".md":
         if shapes:
             raise InputError("the shapes have no reference page; end the name in .ttl")

@@ -2,16 +2,21 @@
 
 import logging
 from dataclasses import replace
-from pathlib import Path
 
 from midikg.linking.catalogues.row_names import is_numbered
-from midikg.linking.formats.review_table import read_decisions, warn_of_outdated, write_review
+from midikg.linking.formats.review_table import (
+    is_filled,
+    read_decisions,
+    warn_of_outdated,
+    write_review,
+)
 from midikg.model.decisions import Decision, merge_decisions
 from midikg.model.links import Link
 from midikg.ontology.namespaces import PIECE
 from midikg.steps.linking import public_links
 from midikg.steps.review import all_links
 from midikg.storage.collection import Collection, Edit
+from midikg.storage.outputs import check_project_outputs
 from midikg.storage.places import pieces_named
 
 log = logging.getLogger("midikg")
@@ -19,7 +24,8 @@ log = logging.getLogger("midikg")
 
 def write_review_table(collection: Collection, path: str) -> None:
     """Write the links and verdicts, keeping whatever an earlier table has that is not known."""
-    rows, strangers = _read(collection, path) if Path(path).exists() else ([], [])
+    check_project_outputs(collection, [path])
+    rows, strangers = _read(collection, path) if is_filled(path) else ([], [])
     standing = [decision for decision in collection.decisions if decision.link]
     decisions = [
         replace(it, piece=PIECE + it.piece, link=public_links(collection, [it.link])[0])

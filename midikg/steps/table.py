@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from midikg.errors import InputError
+from midikg.io.outputs import check_outputs
 from midikg.io.tables import read_table, update_table, write_table
 from midikg.io.tables.writing import table_suffix
 from midikg.model.claims import PieceId
@@ -11,6 +12,7 @@ from midikg.model.fields import value_key
 from midikg.reports import PieceTable
 from midikg.storage.collection import Collection
 from midikg.storage.label_rows import PATH, match_rows, read_cells
+from midikg.storage.outputs import check_project_outputs
 from midikg.storage.piece_table import AS_WRITTEN, is_piece_table, read_edits, table_columns
 
 _SUFFIXES = (".csv", ".tsv", ".xlsx", ".parquet")
@@ -35,8 +37,10 @@ def write_piece_table(collection: Collection, path: Path) -> int:
     """Write the table, and return its number of rows. An earlier one is refreshed in place."""
     if table_suffix(path) not in _SUFFIXES:
         raise InputError(f"cannot write {path}: end its name in {', '.join(_SUFFIXES)}")
+    check_outputs([path])
     table = piece_table(collection)
     if not _is_earlier_table(collection, path):
+        check_project_outputs(collection, [path])
         write_table(path, table.columns, table.rows)
         return len(table.rows)
     rows = (

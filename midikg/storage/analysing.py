@@ -14,7 +14,7 @@ from midikg.analysis.analysers import ANALYSERS, Analyser, Result
 from midikg.errors import InputError, MidikgError
 from midikg.io.sources import Skipped, SourceFile, find_files
 from midikg.io.workers import Cluster, map_ordered
-from midikg.midi.notation import is_notation, notation_to_midi
+from midikg.midi.notation import MUSIC_FILES, is_notation, notation_to_midi
 from midikg.model.claims import PieceId
 from midikg.model.options import ReadingOptions
 from midikg.storage import shards
@@ -144,7 +144,7 @@ def analysis_of(
     if known or not Path(file).is_file():
         piece = known.pop() if known else collection.piece_named(os.fspath(file))
         return piece, collection.analysis(analyser)[piece]
-    files = [found for found in find_files([file], ()) if isinstance(found, SourceFile)]
+    files = [found for found in find_files([file], MUSIC_FILES) if isinstance(found, SourceFile)]
     done = analyse_files(ReadingOptions(), files[:1])
     if not done.names:
         cause = done.skipped[0].cause if done.skipped else "it is not one MIDI file"

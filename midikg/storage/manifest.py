@@ -67,6 +67,8 @@ class CatalogueEntry:
     stem: str
     links: FileName | None
     inputs: str
+    # What a field mapping or a folder led to, so that no output replaces it.
+    files: list[Place] = field(default_factory=list)
 
 
 @dataclass(frozen=True)

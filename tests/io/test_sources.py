@@ -1,21 +1,25 @@
+import gzip
 import io
 import os
 import tarfile
 import tracemalloc
 import zipfile
+import zlib
+from collections import Counter
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from midikg import assume_encoding
 from midikg.errors import InputError
 from midikg.io import archives, sources
 from midikg.io.sources import Skipped, SourceFile, find_files, fingerprint
+from midikg.midi.notation import MIDI_FILES
 
 FILES = {"Bach/a.mid": b"a", "Bach/b #1 100%.MID": b"b", "Faure\u0301/c.midi": b"c"}
 CLUTTER = {"__MACOSX/Bach/._a.mid": b"x", "Bach/._a.mid": b"x", "notes.txt": b"x"}
 EXPECTED = {"Bach/a.mid": b"a", "Bach/b #1 100%.MID": b"b", "Faure\u0301/c.midi": b"c"}
-SUFFIXES = (".mid", ".midi")
 
 
 def zipped(files, method=zipfile.ZIP_DEFLATED):
@@ -47,7 +51,7 @@ def found(*inputs):
     """Map each path to its bytes, or to why it was skipped."""
     return {
         it.path: it.cause if isinstance(it, Skipped) else it.data
-        for it in find_files(inputs, SUFFIXES)
+        for it in find_files(inputs, MIDI_FILES)
     }
 
 
@@ -65,12 +69,12 @@ def test_an_archive_gives_what_its_folder_would(tmp_path, name):
 
 def test_a_named_file_is_taken_whatever_its_suffix(tmp_path):
     fill(tmp_path, {"song": b"s"})
-    assert list(find_files([tmp_path / "song"], SUFFIXES)) == [SourceFile("song", b"s", "song")]
+    assert list(find_files([tmp_path / "song"], MIDI_FILES)) == [SourceFile("song", b"s", "song")]
 
 
 def test_a_missing_input_is_reported_before_any_file_is_read(tmp_path):
     with pytest.raises(InputError, match="nowhere"):
-        next(find_files([fill(tmp_path, FILES), tmp_path / "nowhere"], SUFFIXES))
+        next(find_files([fill(tmp_path, FILES), tmp_path / "nowhere"], MIDI_FILES))
 
 
 def test_links_and_pipes_do_no_harm(tmp_path):
@@ -162,9 +166,62 @@ def test_an_archive_that_expands_too_far_is_abandoned(tmp_path, monkeypatch, nam
 
 
 def test_the_fingerprint_changes_only_with_the_wanted_files(tmp_path):
-    seen = [fingerprint([fill(tmp_path, FILES)], SUFFIXES)]
-    assert fingerprint([fill(tmp_path, CLUTTER)], SUFFIXES) == seen[0]
+    seen = [fingerprint([fill(tmp_path, FILES)], MIDI_FILES)]
+    assert fingerprint([fill(tmp_path, CLUTTER)], MIDI_FILES) == seen[0]
     for change in ({"Bach/a.mid": b"longer"}, {"new.zip": zipped(FILES)}):
-        seen.append(fingerprint([fill(tmp_path, change)], SUFFIXES))
+        seen.append(fingerprint([fill(tmp_path, change)], MIDI_FILES))
     (tmp_path / "Bach").rename(tmp_path / "JSB")
-    assert len({*seen, fingerprint([tmp_path], SUFFIXES)}) == 4
+    assert len({*seen, fingerprint([tmp_path], MIDI_FILES)}) == 4
+
+
+@pytest.mark.parametrize("kind", ["folder", "a.zip", "a.tar.gz"])
+def test_midi_is_found_under_any_name_and_other_files_are_counted(tmp_path, kind):
+    data = b"MThd" + bytes(20)
+    files = {"Op. 1": data, "b.mid.gz": gzip.compress(data), "c.txt": b"c", "d.txt": b"", "e": b"e"}
+    packed = {"a.zip": zipped(files), "a.tar.gz": tarred(files)}
+    top = fill(tmp_path, files) if kind == "folder" else fill(tmp_path, packed) / kind
+    others = Counter()
+    found = {file.path: file.data for file in find_files([top], MIDI_FILES, others)}
+    assert found == {"Op. 1": data, "b.mid.gz": data}
+    assert others == {".txt": 2, "": 1}
+
+
+def zip_from_windows(tmp_path, names, encoding, *, unicode_field=False):
+    """zipfile writes only UTF-8 names, so each is put in place of a stand-in."""
+    stream, stand_ins = io.BytesIO(), {}
+    with zipfile.ZipFile(stream, "w") as archive:
+        for letter, name in zip("XYZ", names, strict=False):
+            raw = name.encode(encoding, "replace")
+            entry = zipfile.ZipInfo(letter * len(raw))
+            if unicode_field:
+                field = b"\1" + zlib.crc32(raw).to_bytes(4, "little") + name.encode()
+                entry.extra = b"up" + len(field).to_bytes(2, "little") + field
+            archive.writestr(entry, b"m")
+            stand_ins[entry.filename.encode()] = raw
+    data = stream.getvalue()
+    for stand_in, raw in stand_ins.items():
+        data = data.replace(stand_in, raw)
+    return list(find_files([fill(tmp_path, {"w.zip": data}) / "w.zip"], MIDI_FILES))
+
+
+@pytest.mark.parametrize(
+    ("encoding", "names", "unicode_field"),
+    [
+        ("cp932", ["ソナタ/十番.mid", "ソナタ/表.mid"], False),
+        ("cp866", ["Чайковский/Вальс.mid"], False),
+        ("gbk", ["民歌/茉莉花.mid"], False),
+        ("cp850", ["Fauré/Après un rêve.mid", "Händel/Largo.mid"], False),
+        ("cp437", ["Dvořák/Largo.mid", "Римский-Корсаков/Шмель.mid"], True),
+    ],
+)
+def test_names_in_a_zip_from_windows_are_as_typed(tmp_path, encoding, names, unicode_field):
+    found = zip_from_windows(tmp_path, names, encoding, unicode_field=unicode_field)
+    assert [file.path for file in found] == names
+
+
+def test_unclear_names_in_a_zip_wait_for_their_encoding(tmp_path):
+    names = ["Dvořák/Largo.mid"]
+    [skipped] = zip_from_windows(tmp_path, names, "cp852")
+    assert "--zip-encoding cp852" in skipped.cause
+    with assume_encoding(zip_names="cp852"):
+        assert [file.path for file in zip_from_windows(tmp_path, names, "cp852")] == names

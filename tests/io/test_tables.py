@@ -8,8 +8,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from midikg import assume_encoding
 from midikg.errors import InputError, LimitError
-from midikg.io.tables import cells, read_table, table_encoding, write_table
+from midikg.io.tables import cells, read_table, write_table
 
 HEADER = ["path", "composer", "title"]
 BODY = [
@@ -178,7 +179,7 @@ def test_an_unclear_encoding_stops_until_it_is_named(tmp_path):
     names = ["Dvořák", "Bartók", "Kodály"]
     with pytest.raises(InputError, match=r"'Dvořák' in cp1250 .* --table-encoding cp1250"):
         composers(tmp_path, names, "cp1250")
-    with table_encoding("cp1250"):
+    with assume_encoding(tables="cp1250"):
         for encoding in ("cp1250", "utf-8", "utf-8-sig", "utf-16"):
             assert composers(tmp_path, names, encoding) == names
 

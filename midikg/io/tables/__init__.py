@@ -1,7 +1,6 @@
 """Tables as people save them, and tables that are safe to open in a spreadsheet."""
 
 from midikg.io.tables.cells import UNKNOWN_MARKERS, column_name, escape_cell
-from midikg.io.tables.delimited import table_encoding
 from midikg.io.tables.reading import TABLE_SUFFIXES, Table, read_table
 from midikg.io.tables.updating import update_table
 from midikg.io.tables.writing import write_table
@@ -13,7 +12,6 @@ __all__ = [
     "column_name",
     "escape_cell",
     "read_table",
-    "table_encoding",
     "update_table",
     "write_table",
 ]

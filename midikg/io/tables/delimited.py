@@ -7,13 +7,11 @@ import io
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import contextmanager
-from contextvars import ContextVar
 from pathlib import Path
 from typing import TextIO
 
 from midikg.errors import InputError
-from midikg.io.encodings import TABLE_ENCODINGS, check_encoding, guess_encoding, is_utf8
+from midikg.io.encodings import TABLE_ENCODINGS, assumed, guess_encoding, is_utf8
 from midikg.io.tables.cells import Line, Sheet, check_size, column_name
 
 # In order of preference: a tab is the least likely to be mere punctuation.
@@ -23,29 +21,6 @@ _ACCENTED_CELL = re.compile(rb"(?<![^\r\n,;\t])[^\r\n,;\t\x80-\xff]*+[\x80-\xff]
 _QUOTED = r'"(?:[^"]|"")*+"'
 _QUOTED_TSV_CELL = re.compile(rf"(?<![^\t\r\n]){_QUOTED}(?![^\t\r\n])")
 _QUOTED_TSV_ROW = re.compile(rf'(?<![^\r\n]){_QUOTED}\t"')
-
-given_encoding: ContextVar[str | None] = ContextVar("given_encoding", default=None)
-
-
-@contextmanager
-def table_encoding(encoding: str) -> Iterator[None]:
-    """Within a `with` block, read in `encoding` every CSV or TSV file that is not Unicode.
-
-    Parameters
-    ----------
-    encoding
-        A name that Python knows, such as "cp1250" or "shift_jis".
-
-    Raises
-    ------
-    InputError
-        If that is not a text encoding.
-    """
-    token = given_encoding.set(check_encoding(encoding))
-    try:
-        yield
-    finally:
-        given_encoding.reset(token)
 
 
 def read_delimited(path: Path, expected: Collection[str]) -> Sheet:
@@ -76,7 +51,7 @@ def _decode(path: Path, data: bytes) -> tuple[str, str]:
     # UTF-16 cannot be cut into cells before it is decoded.
     is_wide = b"\0" in data[:4096]
     encoding, rival = guess_encoding([data[:4096]] if is_wide else cells, TABLE_ENCODINGS)
-    if given := given_encoding.get():
+    if given := assumed.get().tables:
         is_unicode = encoding.startswith("utf-16") or (not is_wide and is_utf8(data))
         encoding = encoding if is_unicode else given
     elif is_wide and not encoding.startswith("utf"):

@@ -35,7 +35,7 @@ def update_table(
     if not file.is_file() or not file.stat().st_size or table_suffix(file) == ".parquet":
         write_table(file, columns, rows)
         return
-    sheet, above, (header_line, header), body = find_table(file, key)
+    sheet, above, (header_line, header), body = find_table(file, columns)
     names = [column_name(clean(cell)) for cell in header]
     if missing := [name for name in key if column_name(name) not in names]:
         raise InputError(

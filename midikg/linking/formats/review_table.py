@@ -3,11 +3,13 @@
 import logging
 import os
 from collections.abc import Iterable
+from decimal import Decimal
+from pathlib import Path
 
 import pyoxigraph as ox
 
 from midikg.errors import InputError
-from midikg.io.tables import read_table, write_table
+from midikg.io.tables import TABLE_SUFFIXES, read_table, update_table
 from midikg.model.decisions import Decision, Verdict, with_decisions
 from midikg.model.links import Link, Relation
 
@@ -36,14 +38,24 @@ _RELATIONS: dict[str, Relation] = {"": "same", "same": "same", "part": "part"}
 log = logging.getLogger("midikg")
 
 
+def check_review_name(path: str | os.PathLike[str]) -> None:
+    if not os.fspath(path).lower().endswith(TABLE_SUFFIXES):
+        raise InputError(f"end the name of the review table {path} in .tsv, .csv or .xlsx")
+
+
+def is_filled(path: str | os.PathLike[str]) -> bool:
+    return Path(path).exists() and Path(path).stat().st_size > 0
+
+
 def read_decisions(path: str | os.PathLike[str]) -> list[Decision]:
     """Return the rows of a review table that have a decision, a note or a history."""
-    table = read_table(path, expect=_REQUIRED, verbatim=("source_label", "target_label", "note"))
+    table = read_table(path, expect=_COLUMNS, verbatim=("source_label", "target_label", "note"))
     if missing := [name for name in _REQUIRED if name not in table.columns]:
         raise InputError(f"{path} is not a review table: it has no {missing[0]!r} column")
     decisions: dict[tuple[str, str], tuple[int, Decision]] = {}
     for number, row in zip(table.line_numbers, table.rows, strict=True):
-        if row["decision"] or row.get("note") or row.get("history"):
+        # A note that names no link is the user's own row.
+        if row["decision"] or row.get("history") or (row.get("note") and row["target"]):
             decision = _decision(row, f"{path}, line {number}")
             pair = (decision.piece, decision.value)
             first_number, first = decisions.setdefault(pair, (number, decision))
@@ -97,7 +109,11 @@ def warn_of_outdated(
 def write_review(
     path: str | os.PathLike[str], links: Iterable[Link], decisions: Iterable[Decision] = ()
 ) -> None:
-    """Write the matcher's links, those to review first, and every decision made so far."""
+    """Write the matcher's links, those to review first, and every decision made so far.
+
+    An earlier table is refreshed in place, and keeps whatever its user added.
+    """
+    check_review_name(path)
     paired = sorted(with_decisions(links, decisions), key=lambda pair: pair[0].status != "review")
     rows = (
         {
@@ -107,7 +123,7 @@ def write_review(
             "source_label": decided.source_label or link.source_label,
             "target_label": decided.target_label or link.target_label,
             "relation": decided.relation,
-            "score": f"{link.score:.4f}" if link.evidence else "",
+            "score": Decimal(f"{link.score:.4f}") if link.evidence else "",
             "evidence": link.explanation,
             "note": it and it.note,
             "source": link.source,
@@ -118,4 +134,7 @@ def write_review(
         for link, it in paired
         for decided in [(it and it.link) or link]
     )
-    write_table(path, _COLUMNS, rows)
+    # A row that the user added has no status.
+    update_table(
+        path, _COLUMNS, rows, key=("source", "target"), was_written=lambda row: row["status"]
+    )

@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 
 from midikg.errors import InputError, LimitError
 from midikg.io.encodings import guess_encoding
+from midikg.io.sources import Kinds
 
 MIDI_SUFFIXES = (".mid", ".midi", ".kar", ".rmi", ".smf")
 _SYNTAXES = {
@@ -17,6 +18,9 @@ _SYNTAXES = {
     ".abc": "abc",
 }
 NOTATION_SUFFIXES = tuple(_SYNTAXES)
+_MIDI_OPENING = re.compile(rb"MThd|RIFF....RMID", re.DOTALL)
+MIDI_FILES = Kinds((*MIDI_SUFFIXES, *(suffix + ".gz" for suffix in MIDI_SUFFIXES)), _MIDI_OPENING)
+MUSIC_FILES = Kinds((*MIDI_FILES.suffixes, *NOTATION_SUFFIXES), _MIDI_OPENING)
 MAX_NOTATION_BYTES = 64 * 2**20
 
 _TUNE_START = re.compile(r"^(?=X:)", re.MULTILINE)

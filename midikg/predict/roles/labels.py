@@ -13,7 +13,7 @@ from midikg.errors import InputError, LimitError
 from midikg.io.names import comparable_path
 from midikg.io.sources import Inputs, Skipped, SourceFile, find_files
 from midikg.io.tables import Table, column_name, read_table
-from midikg.midi.notation import MIDI_SUFFIXES
+from midikg.midi.notation import MIDI_FILES
 from midikg.midi.score import Score, read
 from midikg.predict.roles import ROLES, parse_role
 from midikg.predict.roles.chords import MAX_PARTS, part_places
@@ -82,7 +82,7 @@ def read_labelled_files(
 def _find(midi: Inputs, wanted: set[str]) -> dict[str, bytes]:
     return {
         path: file.data
-        for file in find_files(midi, MIDI_SUFFIXES)
+        for file in find_files(midi, MIDI_FILES)
         if isinstance(file, SourceFile)
         for path in wanted & set(map(comparable_path, (file.path, f"{file.root}/{file.path}")))
     }
@@ -90,7 +90,7 @@ def _find(midi: Inputs, wanted: set[str]) -> dict[str, bytes]:
 
 def _read_file(path: Path) -> bytes:
     is_file = os.path.isfile(path)  # noqa: PTH113 (Path.is_file raises on an overlong name)
-    found = next(find_files([path], MIDI_SUFFIXES), None) if is_file else None
+    found = next(find_files([path], MIDI_FILES), None) if is_file else None
     if found is None or isinstance(found, Skipped):
         raise InputError(found.cause if found else "there is no such file")
     return found.data
