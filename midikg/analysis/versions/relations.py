@@ -83,13 +83,14 @@ def _firm_cover(support: Support) -> _Cover:
     harmony, (shared, whole) = support.likeness - CHANCE, support.figures.T
     matched = path.frames >= 0
     # Frames of a chance passage share few figures, and so count little towards what is usual.
-    usual = max(np.average(harmony[matched], weights=shared[matched] + 1e-3), 0.05)
+    usual = max(float(np.average(harmony[matched], weights=shared[matched] + 1e-3)), 0.05)
     rate = shared.sum() / (whole[matched].sum() + 1)
     figures = (shared - _FIRM / 2 * rate * whole) / (shared[matched].mean() + 1e-3)
     # Where the pieces seldom share a figure, it says little that a passage shares none.
     figures *= min(4 * rate, 1)
     totals = np.append(0, (harmony / usual - _FIRM / 2 + figures).cumsum())
-    ends = np.array([_best_stretch(totals, *it) for it in zip(firsts, stops, strict=True)]).T
+    passages = zip(firsts.tolist(), stops.tolist(), strict=True)
+    ends = np.array([_best_stretch(totals, *passage) for passage in passages]).T
     worth = totals[ends[1]] - totals[ends[0]]
     return _Cover(support.side, *ends[:, worth >= min(_FEWEST_FRAMES, worth.max())])
 
