@@ -15,12 +15,12 @@ lint: .venv/installed
 	.venv/bin/mypy
 	.venv/bin/lint-imports
 
-.venv-demo/installed: pyproject.toml constraints.txt
+.venv-demo/installed: pyproject.toml constraints.txt hatch_build.py
 	$(PYTHON) -m venv .venv-demo
 	.venv-demo/bin/python $(INSTALL) --editable ".[music21,server]"
 	touch $@
 
-.venv/installed: pyproject.toml constraints.txt
+.venv/installed: pyproject.toml constraints.txt hatch_build.py
 	$(PYTHON) -m venv .venv
 	.venv/bin/python $(INSTALL) --editable ".[dev]"
 	touch $@

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import IO, TYPE_CHECKING, Any
 
 import pyoxigraph as ox
@@ -18,6 +19,7 @@ _BARE_FORMS = {
     XSD + "integer": re.compile("[+-]?[0-9]+"),
     XSD + "decimal": re.compile(r"[+-]?[0-9]*\.[0-9]+"),
 }
+_NUMBERS = {XSD + name for name in ("integer", "decimal", "double", "float")}
 # The start of a formula, and what could steer a terminal.
 _LIVE = re.compile('(?<=^")[ =+\\-@＝＋－＠]|[\0-\x1f\x7f-\x9f]')
 
@@ -34,6 +36,16 @@ def as_rows(results: Results) -> tuple[list[str], Iterator[list[str]]]:
 
 def _text(term: object) -> str:
     return "" if term is None else str(getattr(term, "value", term))
+
+
+def as_cell(term: object) -> str | int | float:
+    """Return a term for a spreadsheet: a number if it is typed as one, and else its text."""
+    if isinstance(term, ox.Literal) and term.datatype.value in _NUMBERS:
+        with suppress(ValueError):
+            # A spreadsheet would round a longer number.
+            if abs(number := float(term.value)) < 1e15:
+                return int(number) if number.is_integer() else number
+    return _text(term)
 
 
 def write_tsv(results: ox.QuerySolutions | ox.QueryTriples, stream: IO[bytes]) -> None:

@@ -1,31 +1,18 @@
 """SPARQL over a state's store."""
 
-import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
-from urllib.parse import urljoin
 
 import pyoxigraph as ox
 
 from midikg.errors import InputError, ProjectError
 from midikg.kg.export import rebased_prefixes
+from midikg.kg.query_advice import is_misspelled, syntax_advice, term_hints
+from midikg.kg.query_tokens import tokens_of
 from midikg.ontology.layer_terms import layers_using
 from midikg.ontology.namespaces import BASE
 
 Results = ox.QuerySolutions | ox.QueryBoolean | ox.QueryTriples
-
-_TOKEN = re.compile(
-    r"""
-      (?P<skipped> \#[^\r\n]*
-        | '{3}(?:\\.|[^\\])*?'{3} | "{3}(?:\\.|[^\\])*?"{3}
-        | '(?:\\.|[^'\\\r\n])*+'? | "(?:\\.|[^"\\\r\n])*+"?
-        | [?$@]\w+ )
-    | <(?P<iri>[^<>"{}|^`\\\x00-\x20]*+)>
-    | (?P<word>\w[\w.-]*+)? (?P<colon>:) (?P<local>(?:[\w:%-]|\\.|\.+(?=[\w:%\\-]))*+)
-    | (?P<keyword>\w[\w-]*+)
-    """,
-    re.VERBOSE | re.DOTALL,
-)
 
 
 class QuerySyntaxError(InputError):
@@ -51,7 +38,7 @@ def run_query(
     `base` is where the minted IRIs of this store begin.
     """
     prefixes = rebased_prefixes(base)
-    tokens = list(_tokens(query, prefixes))
+    tokens = [(token.kind, token.meaning) for token in tokens_of(query, prefixes)]
     _require_layers((text for kind, text in tokens if kind == "iri"), loaded, project, base)
     dataset: dict[str, Any] = {}
     try:
@@ -64,23 +51,19 @@ def run_query(
             dataset["use_default_graph_as_union"] = True
         return store.query(query, prefixes=prefixes, **dataset)
     except SyntaxError as error:
-        if prefix := next((text for kind, text in tokens if kind == "undeclared"), None):
-            position = str(error).partition(": ")[0]
-            raise syntax_error(
-                SyntaxError(f"{position}: the prefix {prefix}: is not declared")
-            ) from error
-        raise syntax_error(error) from error
+        raise syntax_error(query, error, base) from error
     except ValueError as error:
         raise InputError(f"the query cannot run: {error}") from error
 
 
-def syntax_error(error: SyntaxError) -> QuerySyntaxError:
-    return QuerySyntaxError(f"the query is not valid SPARQL: {_brief(str(error))}")
+def syntax_error(query: str, error: SyntaxError, base: str = BASE) -> QuerySyntaxError:
+    advice = syntax_advice(query, error, rebased_prefixes(base))
+    return QuerySyntaxError(f"the query is not valid SPARQL: {advice}")
 
 
-def _brief(message: str) -> str:
-    flat = " ".join(message.split())
-    return flat if len(flat) < 160 else flat[:160] + "…"
+def query_hints(store: ox.Store, query: str, base: str = BASE) -> list[str]:
+    """Return what looks like a slip in a valid query."""
+    return term_hints(store, query, rebased_prefixes(base), base)
 
 
 def _require_layers(
@@ -88,42 +71,8 @@ def _require_layers(
 ) -> None:
     for address in addresses:
         layers = layers_using(address) or layers_using(address.replace(base, BASE, 1))
-        if layers and not any(layer in loaded for layer in layers):
+        if layers and not any(layer in loaded for layer in layers) and not is_misspelled(address):
             raise LayerNotLoadedError(
                 f"<{address}> belongs to the {layers[0]} layer, which is not loaded; "
                 f"run: midikg load {project} {layers[0]}"
             )
-
-
-def _tokens(query: str, declared: Mapping[str, str]) -> Iterator[tuple[str, str]]:
-    """Yield the keywords, the full IRIs outside the prologue, and any undeclared prefixes."""
-    prefixes, base = dict(declared), ""
-    previous, declaring = "", None
-    for token in _TOKEN.finditer(query):
-        if token["skipped"]:
-            continue
-        if token["keyword"]:
-            yield "keyword", token["keyword"].upper()
-        elif token["colon"] and previous == "PREFIX":
-            declaring = token["word"] or ""
-        elif token["colon"]:
-            if (prefix := token["word"] or "") in prefixes:
-                yield "iri", prefixes[prefix] + token["local"].replace("\\", "")
-            elif prefix != "_":
-                yield "undeclared", prefix
-        else:
-            address = _resolve(base, token["iri"])
-            if declaring is not None:
-                prefixes[declaring], declaring = address, None
-            elif previous == "BASE":
-                base = address
-            else:
-                yield "iri", address
-        previous = (token["keyword"] or "").upper()
-
-
-def _resolve(base: str, reference: str) -> str:
-    if not base or ":" in reference:
-        return reference
-    # urljoin drops an empty fragment, which is how many namespaces end.
-    return urljoin(base, reference).removesuffix("#") + "#" * reference.endswith("#")

@@ -53,3 +53,10 @@ def defined_terms() -> frozenset[str]:
     """Return the IRI of every class, property and role."""
     graph = describe_all(parse(SOURCE.read_text("utf-8")))
     return frozenset(node.value for node in graph if isinstance(node, ox.NamedNode))
+
+
+@cache
+def mentioned_terms() -> frozenset[str]:
+    """Return every IRI in the ontology and its shapes: our terms, and others' that we use."""
+    triples = parse(SOURCE.read_text("utf-8")) + parse(SHAPES.read_text("utf-8"))
+    return frozenset(node.value for it in triples for node in it if isinstance(node, ox.NamedNode))

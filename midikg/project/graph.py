@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -42,7 +43,8 @@ class Graph(ProjectBase):
     def query(self, sparql: str) -> rdflib.query.Result:
         """Run a SPARQL 1.1 query. The common prefixes need no declaration.
 
-        Raises `InputError` if the query is malformed, or needs a layer that is not loaded.
+        Raises `InputError` if the query is malformed, or needs a layer that is not loaded. A term
+        that the graph lacks is logged as a warning, with the nearest that it has.
         """
         from midikg.kg.results import as_rdflib
 
@@ -52,11 +54,15 @@ class Graph(ProjectBase):
     @contextmanager
     def stream_query(self, sparql: str) -> Iterator[Results]:
         """Like `query`, but yield pyoxigraph's lazy results, for answers too large to hold."""
-        from midikg.kg.sparql import run_query
+        from midikg.kg.sparql import query_hints, run_query
         from midikg.kg.store import open_store
 
         with self._workspace.read() as state:
-            yield run_query(open_store(state), sparql, loaded_layers(state), project=self.folder)
+            store = open_store(state)
+            results = run_query(store, sparql, loaded_layers(state), project=self.folder)
+            for hint in query_hints(store, sparql):
+                logging.getLogger("midikg").warning("%s", hint)
+            yield results
 
     def to_rdflib(self, *layers: str) -> rdflib.Graph:
         """Return these layers, or the loaded ones, as one graph."""

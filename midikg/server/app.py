@@ -38,6 +38,7 @@ def create_app(folder: Where, settings: Settings) -> Starlette:
         Route("/sparql", endpoint.sparql, methods=["GET", "POST", "OPTIONS"], middleware=[cors]),
         Route("/.well-known/void", descriptions.void),
         Route("/query", editor.editor),
+        Route("/query/results.{format}", editor.sheet, methods=["POST"]),
         Route("/map", embedding.page),
         Route("/map/points", embedding.points),
         Route("/piece/{piece}", piece.page),

@@ -1,5 +1,7 @@
 """The SPARQL 1.1 Protocol."""
 
+from urllib.parse import quote
+
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import Request
@@ -12,6 +14,7 @@ from midikg.server.media import GRAPH_TYPES, HTML, UPDATES_REFUSED, best_type
 from midikg.server.site import site_of
 
 _FORM, _QUERY = "application/x-www-form-urlencoded", "application/sparql-query"
+_LONGEST_HINTS = 600
 
 
 async def sparql(request: Request) -> Response:
@@ -43,6 +46,8 @@ async def sparql(request: Request) -> Response:
     reply = await site.queries.run(parameters["query"].encode(), arguments, request.is_disconnected)
     left_out = ", ".join(layer for layer in LAYERS if layer not in loaded)
     headers = {"Vary": "Accept", "Midikg-Layers-Not-Loaded": left_out}
+    if reply.hints:
+        headers["Midikg-Hints"] = quote(" ".join(reply.hints)[:_LONGEST_HINTS], safe=" :;?()<>/")
     if arguments["spreadsheet"] and reply.status == 200:
         headers["Content-Disposition"] = 'attachment; filename="results.csv"'
     return Response(reply.body, reply.status, headers, reply.media_type)

@@ -75,12 +75,12 @@ class Guard:
         await app(scope, receive, send_with_headers)
 
 
-async def small_body(request: Request) -> bytes:
+async def small_body(request: Request, most_bytes: int = MOST_BODY_BYTES) -> bytes:
     body = bytearray()
     async for chunk in request.stream():
         body += chunk
-        if len(body) > MOST_BODY_BYTES:
-            raise HTTPException(413, f"a request may hold {MOST_BODY_BYTES >> 20} MB at most")
+        if len(body) > most_bytes:
+            raise HTTPException(413, f"a request may hold {most_bytes >> 20} MB at most")
     return bytes(body)
 
 

@@ -1,9 +1,13 @@
 """The media types on offer, each table in our order of preference, and the choice among them."""
 
-from collections.abc import Iterable
+import codecs
+import io
+from collections.abc import Iterable, Sequence
 
 import mimeparse
 from pyoxigraph import QueryResultsFormat, RdfFormat
+
+from midikg.io.tables import write_table
 
 HTML = "text/html"
 RESULT_TYPES = {
@@ -22,6 +26,10 @@ GRAPH_TYPES = {
     "application/json": RdfFormat.JSON_LD,
     "application/xml": RdfFormat.RDF_XML,
 }
+TABLE_TYPES = {
+    ".xlsx": "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
+    ".csv": "text/csv; charset=utf-8",
+}
 UPDATES_REFUSED = "this endpoint is read-only; LOAD and the other updates are refused"
 
 
@@ -37,3 +45,12 @@ def best_type(accept: str, offered: Iterable[str]) -> str | None:
         return mimeparse.best_match(rising, accept.strip() or "*/*") or None
     except ValueError:
         return rising[-1]
+
+
+def table_bytes(columns: Sequence[str], rows: Iterable[Sequence[object]], suffix: str) -> bytes:
+    """Return a table in one of the `TABLE_TYPES`."""
+    stream = io.BytesIO()
+    # Excel takes a CSV file without a byte-order mark for the local encoding.
+    stream.write(codecs.BOM_UTF8 if suffix == ".csv" else b"")
+    write_table(stream, columns, rows, suffix=suffix)
+    return stream.getvalue()

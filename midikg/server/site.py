@@ -36,6 +36,7 @@ class Site:
             timeout_s=settings.timeout_s,
             memory_mb=settings.memory_mb,
         )
+        self.sheets = Pool("sheet", size=1, timeout_s=120, memory_mb=settings.memory_mb)
         self.rolls = Pool("roll", size=2, timeout_s=120, memory_mb=4096)
         self.layouts = Pool("layout", size=1, timeout_s=600, memory_mb=4096)
         self.maps: dict[str, asyncio.Task[bytes]] = {}
@@ -63,7 +64,7 @@ class Site:
         return address if address.lower().startswith(("http://", "https://")) else None
 
     async def stop_workers(self) -> None:
-        for pool in (self.queries, self.rolls, self.layouts):
+        for pool in (self.queries, self.sheets, self.rolls, self.layouts):
             await pool.close()
 
 

@@ -22,6 +22,7 @@ def test_the_wheel_does_the_main_job_with_core_dependencies_alone(built, tmp_pat
     run(*pip, "--no-compile", *tmp_path.glob("*.whl"), check=True)
     # Permissions do not stop root, but nobody can make a folder where a file stands.
     [package] = tmp_path.glob("env/lib/*/site-packages/midikg")
+    assert (package / "server/static/yasgui/yasqe.min.js").is_file()
     for folder in [package, *filter(Path.is_dir, package.rglob("*"))]:
         (folder / "__pycache__").touch()
     environment = os.environ | {"XDG_CACHE_HOME": str(tmp_path / "cache"), "PYTHONPATH": ""}

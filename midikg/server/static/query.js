@@ -1,47 +1,103 @@
-// YASGUI's editor, tied to this server's endpoint.
+// The query page. The address holds the query, and each run is a step of the browser's history.
 
-import { showResults } from "./results.js";
+import { ask, make } from "./dom.js";
+import { openEditor } from "./editor.js";
+import { resultsView } from "./results.js";
 
-const place = document.getElementById("editor");
+// A larger answer is not kept in the history; Back then runs its query again.
+const MOST_KEPT = 4_000_000;
+
+const [place, stop, about] = ["results", "stop", "about"].map((id) => document.getElementById(id));
 const examples = [...document.querySelectorAll(".examples button")];
-let running = null;
-
-const editor = new Yasgui.Yasqe(place, {
-  value: examples[0].dataset.query,
-  requestConfig: { endpoint: new URL("/sparql", location).href },
-  showQueryButton: false,
-  editorHeight: "340px",
+const editor = openEditor(document.querySelector("#editor textarea"), {
+  prefixes: JSON.parse(place.dataset.prefixes),
+  onRun: run,
+  onChange: noteEdit,
 });
-// These two would ask a vocabulary service on the web.
-editor.disableCompleter("class");
-editor.disableCompleter("property");
-editor.addKeyMap({ "Ctrl-Enter": run, "Cmd-Enter": run });
+let running = null;
+let noting = null;
 
-// A new query cancels the one before, which the server then stops.
-function run() {
-  running?.abort();
-  running = new AbortController();
-  const query = editor.getValue();
-  showResults(query, fetch("/sparql", {
-    method: "POST",
-    body: new URLSearchParams({ query }),
-    signal: running.signal,
-  }));
-}
+const addressOf = (query) => `/query#${new URLSearchParams({ query })}`;
+const say = (className, text) => place.replaceChildren(make("p", { className }, text));
 
 function markExample() {
-  const chosen = examples.find((example) => example.dataset.query === editor.getValue());
+  const chosen = examples.find((example) => example.dataset.query === editor.read());
   for (const example of examples) example.ariaPressed = example === chosen;
-  document.getElementById("about").textContent = chosen?.dataset.about ?? "Your own query.";
+  about.textContent = chosen?.dataset.about ?? "Your own query.";
+}
+
+// The first edit after a run is a new step, so that Back finds that run as it was.
+function keepEdit() {
+  if (!noting) return;
+  noting = clearTimeout(noting);
+  history[history.state?.ran ? "pushState" : "replaceState"](null, "", addressOf(editor.read()));
+}
+
+// Browsers refuse to change the history at every key.
+function noteEdit() {
+  noting ||= setTimeout(keepEdit, 350);
+  markExample();
+}
+
+function halt() {
+  running?.abort();
+  running = null;
+  stop.hidden = true;
+}
+
+async function run() {
+  halt();
+  keepEdit();
+  const [query, started, own] = [editor.read(), performance.now(), (running = new AbortController())];
+  const isNew = history.state?.ran && history.state.ran !== query;
+  history[isNew ? "pushState" : "replaceState"]({ ran: query }, "", addressOf(query));
+  stop.hidden = false;
+  say("faint", "Running…");
+  try {
+    const response = await ask("/sparql", { method: "POST", body: new URLSearchParams({ query }), signal: own.signal });
+    const answer = {
+      text: await response.text(),
+      type: response.headers.get("Content-Type"),
+      hints: response.headers.get("Midikg-Hints") ?? "",
+      took: Math.round(performance.now() - started),
+    };
+    place.replaceChildren(...resultsView(answer, place.dataset));
+    if (history.state?.ran === query && answer.text.length < MOST_KEPT) history.replaceState({ ran: query, answer }, "");
+  } catch (error) {
+    if (!own.signal.aborted) say("notice", error.message);
+  }
+  if (running === own) halt();
+}
+
+function followAddress() {
+  halt();
+  noting = clearTimeout(noting);
+  const given = new URLSearchParams(location.hash.slice(1)).get("query") ?? new URLSearchParams(location.search).get("query");
+  editor.write(given ?? examples[0].dataset.query);
+  markExample();
+  const { ran, answer } = history.state ?? {};
+  place.replaceChildren(...(answer ? resultsView(answer, place.dataset) : []));
+  if (ran && !answer) run();
 }
 
 for (const example of examples) {
   example.addEventListener("click", () => {
-    editor.setValue(example.dataset.query);
-    place.scrollIntoView({ block: "nearest" });
+    keepEdit();
+    editor.write(example.dataset.query);
+    history.pushState(null, "", addressOf(example.dataset.query));
+    markExample();
+    document.getElementById("editor").scrollIntoView({ block: "nearest" });
     run();
   });
 }
 document.getElementById("run").addEventListener("click", run);
-editor.on("change", markExample);
-markExample();
+// The server ends a query whose client has gone.
+stop.addEventListener("click", () => {
+  halt();
+  history.replaceState(null, "");
+  say("notice", "Stopped.");
+  document.getElementById("run").focus();
+});
+addEventListener("pointerdown", keepEdit);
+addEventListener("popstate", followAddress);
+followAddress();

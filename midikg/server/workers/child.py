@@ -7,7 +7,7 @@ import faulthandler
 import json
 import os
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -24,6 +24,7 @@ class Reply:
     body: bytes
     media_type: str = "text/plain"
     status: int = 200
+    hints: Sequence[str] = ()
 
 
 def heading(fields: Mapping[str, Any], body: bytes) -> bytes:
@@ -50,6 +51,6 @@ def answer_requests(answer: Callable[..., Reply]) -> None:
 
 
 def _send(reply: Reply) -> None:
-    fields = {"media_type": reply.media_type, "status": reply.status}
+    fields = {"media_type": reply.media_type, "status": reply.status, "hints": reply.hints}
     sys.stdout.buffer.writelines((heading(fields, reply.body), reply.body))
     sys.stdout.buffer.flush()

@@ -33,7 +33,7 @@ def refuse_service(query: str) -> None:
         return
     if _position(renamed + _UNFINISHABLE) != _position(query + _UNFINISHABLE):
         raise ServiceRefusedError("SERVICE is not allowed here; this endpoint queries only itself")
-    raise syntax_error(error)
+    raise syntax_error(query, error)
 
 
 def _renamed(query: str) -> str:

@@ -3,6 +3,7 @@
 import io
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
@@ -12,7 +13,7 @@ from midikg.errors import InputError, LimitError
 from midikg.io.tables import write_table
 from midikg.kg.export import rebased_prefixes
 from midikg.kg.results import as_rows
-from midikg.kg.sparql import QuerySyntaxError, Results, run_query
+from midikg.kg.sparql import QuerySyntaxError, Results, query_hints, run_query
 from midikg.kg.syntax import serialize
 from midikg.server.media import GRAPH_TYPES, RESULT_TYPES, UPDATES_REFUSED, best_type
 from midikg.server.workers.child import Reply, answer_requests
@@ -61,7 +62,8 @@ def answer(
         results = run_query(_open(store), query, loaded, base=base, **dataset)
         if spreadsheet:
             return _for_spreadsheet(results, _Capped(result_mb))
-        return _serialise(results, accept, base, _Capped(result_mb))
+        reply = _serialise(results, accept, base, _Capped(result_mb))
+        return replace(reply, hints=query_hints(_open(store), query, base))
     except ServiceRefusedError as error:
         return Reply(str(error).encode(), status=403)
     except LimitError as error:
