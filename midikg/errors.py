@@ -24,6 +24,10 @@ class BusyProjectError(ProjectError):
     """Another command is writing to the project, so the same call may succeed later."""
 
 
+class ConflictError(ProjectError):
+    """What a decision was about has changed since it was seen."""
+
+
 class ServiceError(MidikgError):
     """A remote service failed, or its answer was incomplete."""
 

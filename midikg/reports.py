@@ -245,7 +245,10 @@ class Found:
 
 @dataclass(frozen=True)
 class ReviewItem:
-    """An uncertain link (`value` is the work's IRI, and `field` is empty) or prediction."""
+    """An uncertain link (`value` is the work's IRI, and `field` is empty) or prediction.
+
+    Give its `state` to `decide` as `seen`, so that nobody's later decision is overwritten.
+    """
 
     kind: Literal["link", "prediction"]
     piece: str
@@ -254,3 +257,4 @@ class ReviewItem:
     label: str
     confidence: float
     evidence: str
+    state: str

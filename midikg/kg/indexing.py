@@ -76,6 +76,7 @@ def refresh(edit: Edit, *, purge: bool = False) -> None:
         with progress.step("Indexing triples"):
             pruned = update_store(state, changes, afresh=afresh)
     index.shards, index.dropped, index.triples = wanted, [], _counts(edit, grown, pruned)
+    index.behind = False
     if purge and index.residue:
         refresh(edit, purge=True)
 

@@ -31,7 +31,9 @@ def recipes(edit: Edit) -> Iterator[Recipe]:
     yield Recipe("core", "paths", manifest.files, lambda: core.path_lines(edit.paths))
     nodes = _core_nodes(edit)
     yield Recipe("core", "nodes", nodes, partial(_node_lines, nodes))
-    roles = digest([(claim.piece, claim.part) for claim in edit.facts.roles])
+    roles = digest(
+        [(it.piece, it.part) for it in edit.facts.roles], sorted(edit.facts.rejected_roles)
+    )
     for shard in manifest.shards:
         for it in ANALYSERS:
             name, stamp = f"{it.name}@{shard.sources}", shard.analyses[it.name].version
@@ -74,7 +76,7 @@ def _fact_lines(edit: Edit, shard: Shard, analyser: Analyser[Any]) -> Iterator[s
 
 def _role_lines(edit: Edit, shard: Shard) -> Iterator[str]:
     roles = read_results(edit.state, shard, ROLES)
-    return statements.role_lines(roles, edit.facts.roles, edit.manifest.runs[ROLES.name])
+    return statements.role_lines(roles, edit.facts, edit.manifest.runs[ROLES.name])
 
 
 def _edge_lines(edit: Edit, shard: Shard) -> Iterator[str]:

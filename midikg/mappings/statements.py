@@ -1,6 +1,6 @@
 """The `stated`, `linked` and `predicted` layers."""
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 
 from midikg.mappings.iris import (
     KNOWN_FIELDS,
@@ -30,15 +30,18 @@ def stated_lines(facts: Facts) -> Iterator[str]:
     for decision in facts.decisions:
         if decision.verdict is None:
             continue
+        piece, part = decision.piece, decision.part
         if decision.field == LINK:
             question = [("mk:work", iri(decision.value))]
+        elif part:
+            question = [("mk:field", term("mk:role")), ("mk:value", iri(ROLE_IRIS[decision.value]))]
         else:
             value = _value_term(decision.field, facts.spelling(decision.field, decision.value))
             question = [("mk:field", iri(field_iri(decision.field))), _value_statement(value)]
         yield from describe(
-            iri(minted("decision", decision.id)),
+            iri(minted("decision", digest(*decision.question))),
             ("rdf:type", term("mk:Decision")),
-            ("mk:about", piece_term(decision.piece)),
+            ("mk:about", iri(part_iri(piece, part)) if part else piece_term(piece)),
             ("mk:verdict", literal(decision.verdict)),
             *question,
         )
@@ -84,11 +87,16 @@ def predicted_lines(facts: Facts, runs: Mapping[str, Run]) -> Iterator[str]:
     yield from _value_lines(values, _stated_values(facts) + _linked_values(facts))
 
 
-def role_lines(roles: Mapping[PieceId, Roles], stated: Iterable[Claim], run: Run) -> Iterator[str]:
-    overruled, made_by = {(role.piece, role.part) for role in stated}, run_term(run)
+def role_lines(roles: Mapping[PieceId, Roles], facts: Facts, run: Run) -> Iterator[str]:
+    overruled, made_by = {(role.piece, role.part) for role in facts.roles}, run_term(run)
     for piece, found in roles.items():
         for role in found.parts:
-            if (piece, part := part_key(role.track, role.channel)) not in overruled:
+            part = part_key(role.track, role.channel)
+            if (piece, part) not in overruled and (
+                piece,
+                part,
+                role.role,
+            ) not in facts.rejected_roles:
                 triple = iri(part_iri(piece, part)), term("mk:role"), iri(ROLE_IRIS[role.role])
                 address = role_prediction_iri(piece, part)
                 yield from prediction_lines(
@@ -164,7 +172,7 @@ def _brought_in(facts: Facts, link: Link) -> list[FieldValue]:
 
 
 def _stated_values(facts: Facts) -> list[FieldValue]:
-    decided = (it for it in facts.decisions if it.field != LINK and it.verdict)
+    decided = (it for it in facts.decisions if it.field != LINK and it.verdict and not it.part)
     held = {(claim.field, claim.value) for claim in _claims_in(facts.stated)}
     return sorted(held | {(it.field, facts.spelling(it.field, it.value)) for it in decided})
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from midikg.model.claims import Claim, Source
 from midikg.model.digests import digest
 from midikg.model.fields import LINK, value_key
 from midikg.model.links import Link
@@ -15,11 +16,15 @@ _UNDONE = "undo"
 
 @dataclass(frozen=True, slots=True)
 class Decision:
-    """A verdict on one value of one field. `verdict` is None where none stands.
+    """A verdict on one value of one field, or of a `part`. `verdict` is None where none stands.
 
     A decision on a link has an empty field and the work as its value. It keeps the `link`, and so
     outlives any rerun; outside a project, `piece` is then the IRI of any record. `history` lists
     the verdicts so far, which tells an old review table from a new one.
+
+    Decisions of one `batch` were `made` together (in UTC), and are undone together. An accepted
+    value takes the place of the field's others, except those of the source that it stands `beside`.
+    `cell` is the `cell_stamp` of what a table said at the time, which the decision overrules.
     """
 
     piece: str
@@ -29,6 +34,11 @@ class Decision:
     link: Link | None = None
     history: tuple[str, ...] = ()
     note: str = ""
+    part: str = ""
+    batch: str = ""
+    made: str = ""
+    beside: Source | None = None
+    cell: str = ""
 
     @classmethod
     def on_link(
@@ -37,11 +47,16 @@ class Decision:
         return cls(link.source, LINK, link.target, verdict, link, history, note)
 
     @property
-    def id(self) -> str:
-        """Names the question, whatever the verdict, and whether the piece goes by MD5 or IRI."""
+    def question(self) -> tuple[str, ...]:
+        """What was decided on, whatever the verdict, and whether the piece goes by MD5 or IRI."""
         piece = self.piece.removeprefix("http://purl.org/midi-ld/piece/")
         value = self.value if self.link else value_key(self.field, self.value)
-        return digest(piece, self.field, value)
+        return (piece, self.field, value, self.part) if self.part else (piece, self.field, value)
+
+    @property
+    def id(self) -> str:
+        """What undoes this decision, with the rest of its batch."""
+        return self.batch or digest(*self.question)
 
     @property
     def verdicts(self) -> tuple[str, ...]:
@@ -59,18 +74,33 @@ class Decision:
         return replace(self, piece=piece, value=value, link=link)
 
 
+def latest(log: Iterable[Decision]) -> list[Decision]:
+    """Return the last word on each question, in the order in which they were given."""
+    last: dict[tuple[str, ...], Decision] = {}
+    for decision in log:
+        last.pop(question := decision.question, None)
+        last[question] = decision
+    return list(last.values())
+
+
+def cell_stamp(labels: Iterable[Claim]) -> str:
+    """Return a name for the values of a table's cell, which is empty if it has none."""
+    keys = sorted({value_key(claim.field, claim.value) for claim in labels})
+    return digest(keys) if keys else ""
+
+
 def merge_decisions(standing: Iterable[Decision], incoming: Iterable[Decision]) -> list[Decision]:
     """Return one decision a question. An incoming verdict wins, unless it has been heard before."""
-    merged = {decision.id: decision for decision in standing}
+    merged = {decision.question: decision for decision in standing}
     for new in incoming:
-        old = merged.get(new.id, new)
+        old = merged.get(new.question, new)
         if new.verdict is None or _is_within(new.verdicts, old.verdicts):
             is_late = len(new.verdicts) < len(old.verdicts)
             kept = replace(old, note=(is_late and old.note) or new.note or old.note)
         else:
             earlier = () if _is_within(old.verdicts, new.verdicts) else old.verdicts
             kept = replace(new, note=new.note or old.note, history=earlier + new.verdicts)
-        merged[new.id] = kept
+        merged[new.question] = kept
     return list(merged.values())
 
 

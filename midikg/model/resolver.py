@@ -1,14 +1,15 @@
 """From claims and decisions to facts. The graph, the table and the pages all show this result."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from midikg.model.claims import Claim, PieceId, Source
-from midikg.model.decisions import Decision, settle_links
-from midikg.model.fields import LINK, TEXT_FIELDS, WORK_GENRE, value_key
+from midikg.model.decisions import Decision, cell_stamp, settle_links
+from midikg.model.fields import LINK, WORK_GENRE, value_key
 from midikg.model.links import Link
+from midikg.model.spellings import Meanings, Spellings, as_spelled
 
 REVIEW = "review"
 # An unasserted claim that is less likely than this is kept out of the graph and the review desk.
@@ -17,12 +18,6 @@ LEAST_SUGGESTED = 0.25
 # By field, then piece.
 Cells = dict[str, dict[PieceId, tuple[Claim, ...]]]
 Values = dict[str, dict[PieceId, tuple[str, ...]]]
-# Given a field and its spellings, the preferred first, it names what each one means.
-Meanings = Callable[[str, Sequence[str]], Sequence[str]]
-
-
-def as_spelled(field: str, spellings: Sequence[str]) -> Sequence[str]:
-    return spellings
 
 
 @dataclass(frozen=True)
@@ -30,7 +25,8 @@ class Facts:
     """What stands, given the user's `labels`, the links, the other claims and the decisions.
 
     For one field of one piece, stated beats linked, and both beat what midikg has inferred. Every
-    claim that comes out has the one spelling of its value.
+    claim that comes out has the one spelling of its value. Spellings and `_genre_field` are all
+    that one piece's facts take from the others, so the facts `about` a few get those of the `whole`.
     """
 
     labels: Sequence[Claim] = ()
@@ -38,24 +34,34 @@ class Facts:
     inferred: Sequence[Claim] = ()
     decisions: Sequence[Decision] = ()
     meanings: Meanings = as_spelled
+    whole: "Facts | None" = None
+
+    def about(self, pieces: Iterable[PieceId], decisions: Sequence[Decision]) -> "Facts":
+        """Return the facts of some pieces under these decisions, without reading the others."""
+        held = [self._by_piece[piece] for piece in pieces if piece in self._by_piece]
+        labels, links, inferred = ([row for it in held for row in it[kind]] for kind in range(3))
+        given = {"labels": labels, "found_links": links, "inferred": inferred}
+        return replace(self, **given, decisions=decisions, whole=self)  # type: ignore[arg-type]
 
     @cached_property
     def links(self) -> list[Link]:
         """The accepted links and the open candidates, after review."""
-        links = settle_links(self.found_links, self.decisions)
-        own = {value_key("genre", claim.value) for claim in self.labels if claim.field == "genre"}
-        brought = {value_key("genre", v) for link in links for v in link.facts.get("genre", ())}
-        if not own or own & brought:
+        links, field = settle_links(self.found_links, self.decisions), self._genre_field
+        if field == "genre":
             return links
         return [
-            replace(x, facts={WORK_GENRE if f == "genre" else f: v for f, v in x.facts.items()})
+            replace(x, facts={field if f == "genre" else f: v for f, v in x.facts.items()})
             for x in links
         ]
 
     @cached_property
     def stated(self) -> Cells:
-        """A table's values, and accepted ones where no table gives the piece any."""
-        return _overlay(self._cells(self._table_claims), self._cells(self._accepted_claims))
+        """Accepted values, and the values of tables that no decision overrules."""
+        accepted, tabled = self._accepted_cells, self._cells(self._table_claims)
+        for field, piece in {(it.field, it.piece) for it in self._in_force if it.cell}:
+            if claims := tabled.get(field, {}).pop(piece, None):
+                tabled[field] |= self._cells(self._open(claims, accepted)).get(field, {})
+        return _joined(accepted, tabled)
 
     @cached_property
     def linked(self) -> Cells:
@@ -92,7 +98,7 @@ class Facts:
             field: {p: tuple(c for c in cs if c.asserted) for p, cs in cells if cs[0].asserted}
             for field, cells in ((field, pieces.items()) for field, pieces in self.standing.items())
         }
-        return _overlay(self._known_cells, sure)
+        return _joined(self._known_cells, sure)
 
     @cached_property
     def suggested(self) -> list[Claim]:
@@ -109,8 +115,30 @@ class Facts:
 
     @cached_property
     def roles(self) -> list[Claim]:
-        """The stated roles of parts."""
-        return [claim for claim in self.labels if claim.part]
+        """The stated roles of parts: the accepted, and those of tables that stand."""
+        decided = [it for it in self._in_force if it.part]
+        accepted = {
+            (it.piece, it.part): _as_claim(it) for it in decided if it.verdict == "accepted"
+        }
+        tabled = (c for c in self.labels if c.part and (c.piece, c.part) not in accepted)
+        left = (c for c in tabled if (c.piece, c.part, c.value) not in self.rejected_roles)
+        return [*accepted.values(), *left]
+
+    @cached_property
+    def rejected_roles(self) -> set[tuple[PieceId, str, str]]:
+        """The piece, part and role of each."""
+        decided = (it for it in self._in_force if it.part and it.verdict == "rejected")
+        return {(it.piece, it.part, it.value) for it in decided}
+
+    def tabled(self, piece: PieceId, field: str, part: str = "") -> list[Claim]:
+        """Return what the tables say, whatever has been decided."""
+        return self._labels_by_cell.get((piece, field, part), [])
+
+    def is_in_force(self, decision: Decision) -> bool:
+        """A table that has had its say since is the later word."""
+        return decision.cell == cell_stamp(
+            self.tabled(decision.piece, decision.field, decision.part)
+        )
 
     def training(self, field: str) -> dict[PieceId, tuple[str, ...]]:
         """Return the labels to learn from: never a prediction, nor a disputed value."""
@@ -127,21 +155,69 @@ class Facts:
 
     def spelling(self, field: str, value: str) -> str:
         """Return the one spelling of a value: that of the tables, if they have it."""
-        if field in TEXT_FIELDS:
-            return value
-        return self._spellings.get(field, {}).get(value_key(field, value), value)
+        return self.spellings.of(field, value)
+
+    @cached_property
+    def spellings(self) -> Spellings:
+        if self.whole:
+            return self.whole.spellings
+        # The newest table comes first. Other sources take their commonest spelling.
+        tabled = dict.fromkeys((claim.field, claim.value) for claim in self._table_claims)
+        counts = (
+            Counter((c.field, c.value) for c in it) for it in (self._link_claims, self.inferred)
+        )
+        others = [said for count in counts for said, _ in count.most_common()]
+        return Spellings(list(tabled), self.decisions, others, self.meanings)
 
     @cached_property
     def _table_claims(self) -> list[Claim]:
         return [claim for claim in self.labels if not claim.part]
 
     @cached_property
-    def _accepted_claims(self) -> list[Claim]:
-        return [
-            Claim(it.piece, it.field, it.value, "stated", origin=REVIEW)
-            for it in self.decisions
-            if it.field != LINK and it.verdict == "accepted"
-        ]
+    def _labels_by_cell(self) -> dict[tuple[PieceId, str, str], list[Claim]]:
+        cells = defaultdict(list)
+        for claim in self.labels:
+            cells[claim.piece, claim.field, claim.part].append(claim)
+        return dict(cells)
+
+    @cached_property
+    def _by_piece(self) -> dict[PieceId, tuple[list[Claim], list[Link], list[Claim]]]:
+        held: dict[PieceId, tuple[list[Claim], list[Link], list[Claim]]]
+        held = defaultdict(lambda: ([], [], []))
+        for claim in self.labels:
+            held[claim.piece][0].append(claim)
+        for link in self.found_links:
+            held[link.source][1].append(link)
+        for claim in self.inferred:
+            held[claim.piece][2].append(claim)
+        return dict(held)
+
+    @cached_property
+    def _in_force(self) -> list[Decision]:
+        decided = (it for it in self.decisions if it.field != LINK and it.verdict)
+        return list(filter(self.is_in_force, decided))
+
+    @cached_property
+    def _accepted(self) -> list[Decision]:
+        return [it for it in self._in_force if it.verdict == "accepted" and not it.part]
+
+    @cached_property
+    def _accepted_cells(self) -> Cells:
+        return self._cells(map(_as_claim, self._accepted))
+
+    @cached_property
+    def _beside(self) -> dict[tuple[str, PieceId], Source | None]:
+        return {(it.field, it.piece): it.beside for it in self._accepted}
+
+    @cached_property
+    def _genre_field(self) -> str:
+        if self.whole:
+            return self.whole._genre_field
+        own = {value_key("genre", claim.value) for claim in self.labels if claim.field == "genre"}
+        genres = (value for link in self.found_links for value in link.facts.get("genre", ()))
+        return (
+            WORK_GENRE if own and own.isdisjoint(value_key("genre", v) for v in genres) else "genre"
+        )
 
     @cached_property
     def _link_claims(self) -> list[Claim]:
@@ -149,41 +225,30 @@ class Facts:
 
     @cached_property
     def _known_cells(self) -> Cells:
-        return _overlay(self.stated, self.linked)
+        return _joined(self.stated, self.linked)
 
     @cached_property
     def _rejected(self) -> dict[str, dict[PieceId, set[str]]]:
         rejected: dict[str, dict[PieceId, set[str]]] = defaultdict(dict)
-        for it in self.decisions:
-            if it.field != LINK and it.verdict == "rejected":
+        for it in self._in_force:
+            if it.verdict == "rejected" and not it.part:
                 values = rejected[it.field].setdefault(it.piece, set())
                 values.add(self.spelling(it.field, it.value))
         return dict(rejected)
 
-    @cached_property
-    def _spellings(self) -> dict[str, dict[str, str]]:
-        # The newest table comes first. Other sources take their commonest spelling.
-        said = dict.fromkeys((c.field, c.value) for c in self._table_claims + self._accepted_claims)
-        for claims in (self._link_claims, self.inferred, self.decisions):
-            counts = Counter((claim.field, claim.value) for claim in claims)
-            said |= dict.fromkeys(pair for pair, _ in counts.most_common())
-        firsts: dict[str, dict[str, str]] = defaultdict(dict)
-        for field, value in said:
-            if field != LINK and field not in TEXT_FIELDS:
-                firsts[field].setdefault(value_key(field, value), value)
-        for field, spellings in firsts.items():
-            preferred: dict[str, str] = {}
-            meanings = self.meanings(field, list(spellings.values()))
-            for (key, value), meaning in zip(spellings.items(), meanings, strict=True):
-                spellings[key] = preferred.setdefault(meaning, value)
-        return dict(firsts)
-
     def _open(self, claims: Iterable[Claim], stronger: Cells) -> Iterable[Claim]:
+        """Yield the claims that neither a rejection nor a stronger value keeps out."""
         for claim in claims:
-            if claim.piece not in stronger.get(claim.field, ()):
-                refused = self.rejected(claim.field).get(claim.piece)
-                if not refused or self.spelling(claim.field, claim.value) not in refused:
-                    yield claim
+            field, piece = claim.field, claim.piece
+            held = stronger.get(field, {}).get(piece, ())
+            if held and not (claim.asserted and self._beside.get((field, piece)) == claim.source):
+                continue
+            refused = self.rejected(field).get(piece, ())
+            if held or refused:
+                value = self.spelling(field, claim.value)
+                if value in refused or any(value == other.value for other in held):
+                    continue
+            yield claim
 
     def _cells(self, claims: Iterable[Claim]) -> Cells:
         cells: Cells = defaultdict(dict)
@@ -204,6 +269,16 @@ def values_of(cells: Mapping[str, Mapping[PieceId, Sequence[Claim]]]) -> Values:
     }
 
 
-def _overlay(winner: Cells, loser: Cells) -> Cells:
-    joined = {field: loser.get(field, {}) | winner.get(field, {}) for field in winner | loser}
+def _as_claim(accepted: Decision) -> Claim:
+    return Claim(
+        accepted.piece, accepted.field, accepted.value, "stated", origin=REVIEW, part=accepted.part
+    )
+
+
+def _joined(stronger: Cells, weaker: Cells) -> Cells:
+    joined = {}
+    for field in stronger | weaker:
+        first, second = stronger.get(field, {}), weaker.get(field, {})
+        both = {piece: first[piece] + second[piece] for piece in first.keys() & second.keys()}
+        joined[field] = second | first | both
     return {field: cells for field, cells in joined.items() if cells}

@@ -132,6 +132,10 @@ def _condition(graph: Description, name: str, given: Any) -> tuple[str, str]:
             return f"at most {given.value}", f"?value <= {given}"
         case "pattern":
             return f"of the form {given.value}", f"REGEX(STR(?value), {given})"
+        case "or":
+            choices = (_value_test(graph, _parameters(graph, it)) for it in members(graph, given))
+            phrases, tests = zip(*choices, strict=True)
+            return " or ".join(phrases), f"({' || '.join(tests)})"
         case "in":
             allowed = members(graph, given)
             test = " || ".join(f"sameTerm(?value, {one})" for one in allowed)

@@ -23,12 +23,12 @@ class ProjectBase:
         self.folder = os.fspath(folder)
         self._workspace, self._cluster = Workspace(folder), Cluster(workers, scheduler)
         self._held: Collection | None = None
-        self._renewed: Collection | None = None
+        self._renewed: dict[bool, Collection] = {}
 
     def __repr__(self) -> str:
         return f"Project({self.folder!r})"
 
-    def collection(self, *, analysed: bool = False) -> Collection:
+    def collection(self, *, analysed: bool = False, indexed: bool = False) -> Collection:
         """Return the tables behind the graph. They stay as they are while others write.
 
         Parameters
@@ -36,19 +36,22 @@ class ProjectBase:
         analysed
             Ask for this to use analyses, vectors or models. If another release made them, they are
             first made anew in the project's cache.
+        indexed
+            Ask for this to use the triples, which the latest decisions may not have reached yet.
         """
         from midikg.storage.collection import Collection
 
         held = self._held
         if held is None or held.state.name != self._workspace.current():
             held = self._held = Collection(self._workspace.read(), held)
-        if not analysed:
+        indexed = indexed and held.manifest.index.behind
+        if not (analysed or indexed):
             return held
-        from midikg.project.upkeep import readable
+        from midikg.steps.upkeep import readable
 
-        renewed = self._renewed
+        renewed = self._renewed.get(indexed)
         if renewed is None or renewed.state.name != held.state.name:
-            renewed = self._renewed = readable(held, self._cluster)
+            renewed = self._renewed[indexed] = readable(held, self._cluster, indexed=indexed)
         return renewed
 
     def _check_outputs(self, *paths: Where | None) -> None:
@@ -57,17 +60,24 @@ class ProjectBase:
         check_project_outputs(self.collection(), paths)
 
     @contextmanager
-    def _editing(self, *, purge: bool = False) -> Iterator[Edit]:
-        from midikg.project import upkeep
-        from midikg.storage.collection import Edit
+    def _editing(self, *, purge: bool = False, only_decisions: bool = False) -> Iterator[Edit]:
+        """Decisions must be saved at once, so they leave the triples to whoever next needs them."""
+        from midikg.steps import upkeep
+        from midikg.storage.collection import Collection, Edit
 
         with self._workspace.write() as state, at_most(self._cluster.workers):
             edit = Edit(state, self._held)
-            # Letting go of the old state lets its files be collected.
-            self._held = self._renewed = None
-            upkeep.begin(edit, self._cluster)
+            if not only_decisions:
+                # Letting go of the old state lets its files be collected.
+                self._held, self._renewed = None, {}
+            is_renewed = upkeep.begin(edit, self._cluster)
             yield edit
-            upkeep.finish(edit, purge=purge)
+            if only_decisions and not is_renewed:
+                edit.manifest.index.behind = True
+            else:
+                upkeep.finish(edit, purge=purge)
+        if only_decisions:
+            self._held = Collection(self._workspace.read(), edit)
 
 
 def several(given: Where | Sequence[Where]) -> list[str]:

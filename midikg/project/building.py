@@ -103,11 +103,12 @@ class Building(ProjectBase):
     def info(self) -> Info:
         """Count the pieces, triples, links and gaps, and say what is out of date."""
         with self._workspace.read() as state:
-            if state.manifest.info:
+            if state.manifest.info and not state.manifest.index.behind:
                 return state.manifest.info
         from midikg.steps.summary import info
 
-        return info(self.collection())
+        held = self.collection(indexed=True)
+        return held.manifest.info or info(held)
 
     def stale(self) -> list[str]:
         """Return which results are out of date, each with the command that renews it."""

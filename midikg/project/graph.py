@@ -58,7 +58,8 @@ class Graph(ProjectBase):
         from midikg.kg.store import open_store
 
         with self._workspace.read() as state:
-            store = open_store(state)
+            is_behind = state.manifest.index.behind
+            store = open_store(self.collection(indexed=True).state if is_behind else state)
             results = run_query(store, sparql, loaded_layers(state), project=self.folder)
             for hint in query_hints(store, sparql):
                 logging.getLogger("midikg").warning("%s", hint)
@@ -129,5 +130,5 @@ class Graph(ProjectBase):
     def _with_layers(self, names: Sequence[str]) -> Collection:
         chosen = chosen_layers(self.collection().state, names)
         return self.collection(
-            analysed=any(BIG_LAYERS[n].analyser for n in chosen if n in BIG_LAYERS)
+            analysed=any(BIG_LAYERS[n].analyser for n in chosen if n in BIG_LAYERS), indexed=True
         )

@@ -15,8 +15,8 @@ from midikg.model.fields import ROLE, value_key
 from midikg.model.files import File
 from midikg.model.pieces import part_key
 from midikg.reports import LabelReport
+from midikg.steps.deciding import record
 from midikg.steps.removing import withdraw_evidence
-from midikg.steps.review import record
 from midikg.storage.collection import Edit
 from midikg.storage.label_rows import PATH, Row, match_rows, read_cells
 from midikg.storage.manifest import TableEntry

@@ -103,7 +103,7 @@ def _follow_numbered_rows(edit: Edit, catalogue: str, name: str) -> None:
         find = follow_rows(open_catalogue(catalogue, cache_dir=edit.state.folder / "cache"))
         edit.set_decisions(
             it.about(it.piece, find(it.value, it.link.target_label)) if it.link else it
-            for it in edit.decisions
+            for it in edit.decision_log
         )
 
 

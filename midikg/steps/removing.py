@@ -45,9 +45,9 @@ def forget_pieces(edit: Edit, pieces: set[PieceId], heirs: Mapping[PieceId, Piec
         [*own, *(it for it in inherited if not it.part or (it.piece, it.part) in parts)]
     )
 
-    passed_on = [it.about(heirs[it.piece]) for it in edit.decisions if it.piece in heirs]
-    decided = [it for it in edit.decisions if it.piece not in pieces]
-    edit.set_decisions({it.id: it for it in passed_on + decided}.values())
+    passed_on = [it.about(heirs[it.piece]) for it in edit.decision_log if it.piece in heirs]
+    passed_on = [it for it in passed_on if not it.part or (it.piece, it.part) in parts]
+    edit.set_decisions([*passed_on, *(it for it in edit.decision_log if it.piece not in pieces)])
 
     for name in manifest.catalogues:
         edit.set_links(name, (link for link in edit.links_in(name) if link.source not in pieces))
@@ -68,7 +68,8 @@ def withdraw_evidence(edit: Edit, pieces: Set[PieceId]) -> None:
     if pieces:
         for name in edit.manifest.catalogues:
             edit.set_links(name, map(unquoted, edit.links_in(name)))
-        edit.set_decisions(replace(it, link=it.link and unquoted(it.link)) for it in edit.decisions)
+        log = edit.decision_log
+        edit.set_decisions(replace(it, link=it.link and unquoted(it.link)) for it in log)
 
 
 def _selected(typed: str, index: FileIndex) -> list[File]:

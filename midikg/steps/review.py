@@ -1,44 +1,55 @@
-"""What awaits a reviewer, and the reviewer's decisions."""
+"""What awaits a reviewer."""
 
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import replace
+from collections.abc import Iterator, Mapping
 
-from midikg.errors import InputError
-from midikg.model.decisions import Decision, Verdict, with_decisions
+from midikg.model.claims import Claim
+from midikg.model.decisions import with_decisions
 from midikg.model.fields import LINK
 from midikg.model.links import Link
+from midikg.model.resolver import Facts
 from midikg.ontology.namespaces import PIECE
 from midikg.reports import ReviewItem
-from midikg.storage.collection import Collection, Edit
+from midikg.steps.deciding import state_of
+from midikg.storage.collection import Collection
+
+# How many pieces are known to have each value, by field and value.
+Sizes = Mapping[tuple[str, str], int]
 
 
-def review_queue(collection: Collection) -> list[ReviewItem]:
-    """Return the uncertain links and predictions, the most useful first.
+def class_sizes(facts: Facts) -> Sizes:
+    cells = ((field, values) for field, pieces in facts.known.items() for values in pieces.values())
+    return Counter((field, value) for field, values in cells for value in values)
+
+
+def doubts(facts: Facts, sizes: Sizes) -> Iterator[tuple[float, Claim | Link]]:
+    """Yield the uncertain links and claims, each with the use of deciding on it.
 
     Useful means likely to be right, and filling many gaps or teaching a class with few labels.
     """
-    facts, ranked = collection.facts, []
-    sizes = Counter(
-        (field, value)
-        for field, pieces in facts.known.items()
-        for values in pieces.values()
-        for value in values
-    )
-    for x in facts.links:
-        if x.status == "review":
-            gaps = [field for field in x.facts if x.source not in facts.known.get(field, ())]
-            about = PIECE + x.source, LINK, x.target, x.target_label
-            item = ReviewItem("link", *about, x.score, x.explanation)
-            ranked.append((x.score * (1 + len(gaps)), item))
-    for c in facts.suggested:
-        labelled, run = sizes[c.field, c.value], collection.manifest.claims[c.origin].run
-        why = "; ".join(c.reasons) or f"{run.model}, from {labelled} pieces labelled {c.value}"
-        item = ReviewItem(
-            "prediction", PIECE + c.piece, c.field, c.value, c.value, c.confidence, why
-        )
-        ranked.append((c.confidence * (1 + (1 + labelled) ** -0.5), item))
-    return [item for _, item in sorted(ranked, key=lambda pair: (-pair[0], pair[1].piece))]
+    for link in facts.links:
+        if link.status == "review":
+            gaps = [field for field in link.facts if link.source not in facts.known.get(field, ())]
+            yield link.score * (1 + len(gaps)), link
+    for claim in facts.suggested:
+        yield claim.confidence * (1 + (1 + sizes[claim.field, claim.value]) ** -0.5), claim
+
+
+def review_queue(collection: Collection) -> list[ReviewItem]:
+    """Return the uncertain links and predictions, the most useful first."""
+    sizes = class_sizes(collection.facts)
+
+    def item(it: Claim | Link) -> ReviewItem:
+        if isinstance(it, Link):
+            about = PIECE + it.source, LINK, it.target, it.target_label, it.score
+            return ReviewItem("link", *about, it.explanation, state_of(collection, [it.source]))
+        labelled, run = sizes[it.field, it.value], collection.manifest.claims[it.origin].run
+        why = "; ".join(it.reasons) or f"{run.model}, from {labelled} pieces labelled {it.value}"
+        about = PIECE + it.piece, it.field, it.value, it.value, it.confidence
+        return ReviewItem("prediction", *about, why, state_of(collection, [it.piece]))
+
+    ranked = [(-use, item(it)) for use, it in doubts(collection.facts, sizes)]
+    return [it for _, it in sorted(ranked, key=lambda pair: (pair[0], pair[1].piece))]
 
 
 def all_links(collection: Collection) -> dict[tuple[str, str], Link]:
@@ -49,44 +60,3 @@ def all_links(collection: Collection) -> dict[tuple[str, str], Link]:
         return {(link.source, link.target): link for link, _ in pairs}
 
     return collection.remember("all links", collection.facts_stamp, gather)
-
-
-def decision_on(
-    collection: Collection, piece: str, field: str, value: str, verdict: Verdict
-) -> Decision:
-    """Return a checked decision on a value of a field, or on a link if `field` is empty."""
-    if verdict not in ("accepted", "rejected"):
-        raise InputError(f"a verdict is 'accepted' or 'rejected', not {verdict!r}")
-    piece, value, facts = collection.piece_named(piece), " ".join(value.split()), collection.facts
-    if field == LINK:
-        if (link := all_links(collection).get((piece, value))) is None:
-            raise InputError(f"{value} is not a candidate link of {collection.paths[piece][0]}")
-        return Decision.on_link(link, verdict)
-    field = collection.field_named(field)
-    if not value:
-        raise InputError("a decision needs a value")
-    if any(c.piece == piece and c.field == field and not c.part for c in facts.labels):
-        raise InputError(
-            f"a labels table states the {field} of {collection.paths[piece][0]}; correct it there"
-        )
-    return Decision(piece, field, facts.spelling(field, value), verdict)
-
-
-def record(edit: Edit, decisions: Iterable[Decision]) -> None:
-    """Store decisions; each replaces an earlier one on the same question, and keeps its history."""
-    held = {decision.id: decision for decision in edit.decisions}
-    for new in decisions:
-        old = held.pop(new.id, None)
-        held[new.id] = replace(new, history=old.verdicts) if old else new
-    edit.set_decisions(held.values())
-
-
-def undo(edit: Edit, identifier: str) -> None:
-    """Take a decision back. One on a link leaves its history, against old review tables."""
-    found = [it for it in edit.decisions if it.id == identifier and it.verdict]
-    if not found:
-        raise InputError(f"there is no decision {identifier!r}")
-    if found[0].link:
-        record(edit, [replace(found[0], verdict=None)])
-    else:
-        edit.set_decisions(it for it in edit.decisions if it.id != identifier)

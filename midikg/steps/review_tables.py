@@ -10,9 +10,10 @@ from midikg.linking.formats.review_table import (
     warn_of_outdated,
     write_review,
 )
-from midikg.model.decisions import Decision, merge_decisions
+from midikg.model.decisions import Decision, latest, merge_decisions
 from midikg.model.links import Link
 from midikg.ontology.namespaces import PIECE
+from midikg.steps.deciding import record, withdrawn_rivals
 from midikg.steps.linking import public_links
 from midikg.steps.review import all_links
 from midikg.storage.collection import Collection, Edit
@@ -43,17 +44,26 @@ def import_review_table(edit: Edit, path: str) -> int:
         label = (row.link and row.link.source_label) or row.piece
         log.warning("%s: the link from %s is not about this project as it is now", path, label)
     rows = [replace(row, note="") for row in rows if row.verdict]
-    before = {decision.id: decision for decision in edit.decisions}
-    merged, links, new = merge_decisions(edit.decisions, rows), all_links(edit), 0
+    before = {decision.question: decision for decision in edit.decisions}
+    merged, links, new = merge_decisions(edit.decisions, rows), all_links(edit), []
     warn_of_outdated(path, rows, merged)
-    for place, it in enumerate(merged):
-        old = before.get(it.id)
-        if it.link and it != old:
+    for it in merged:
+        old = before.get(it.question)
+        if it.link and (old is None or old.verdicts != it.verdicts):
             found = links.get((it.piece, it.value)) or _own_link(it.link)
-            merged[place] = replace(it, link=replace(found, relation=it.link.relation))
-            new += old is None or old.verdicts[-1:] != it.verdicts[-1:]
-    edit.set_decisions(merged)
-    return new
+            new.append(replace(it, link=replace(found, relation=it.link.relation)))
+    named, held = {row.question for row in rows}, edit.decision_log_by_piece
+    rivals = {
+        rival.question: rival
+        for it in new
+        for rival in withdrawn_rivals(it, latest(held.get(it.piece, ())))
+        if rival.question not in named
+    }
+    record(edit, [*rivals.values(), *new])
+    return sum(
+        it.question not in before or before[it.question].verdicts[-1:] != it.verdicts[-1:]
+        for it in new
+    )
 
 
 def _own_link(link: Link) -> Link:

@@ -38,7 +38,7 @@ def _fields(collection: Collection) -> list[FieldInfo]:
         asserted = facts.asserted.get(field, {}).keys()
         counts = (
             len(facts.stated.get(field, ())),
-            len(facts.linked.get(field, ())),
+            len(facts.known.get(field, ())) - len(facts.stated.get(field, ())),
             len(asserted) - len(facts.known.get(field, ())),
             len(suggested.get(field, set()) - asserted),
         )

@@ -15,13 +15,15 @@ import pyoxigraph as ox
 
 from midikg import progress
 from midikg.errors import InputError
-from midikg.io.workers import core_count
+from midikg.io.workers import Cluster, core_count
 from midikg.kg.layers import BIG_LAYERS, loaded_layers
 from midikg.kg.store import open_store
 from midikg.kg.syntax import read_rdf
 from midikg.ontology.checks import Check, checks
 from midikg.ontology.namespaces import MIDI, MK, PREFIXES
 from midikg.ontology.owl import defined_terms
+from midikg.steps.upkeep import readable
+from midikg.storage.collection import Collection
 from midikg.storage.workspace import Workspace
 
 # A larger file goes into a temporary store on disk.
@@ -88,6 +90,8 @@ def _opened(source: Path) -> Iterator[tuple[ox.Store, list[str]]]:
     if source.is_dir():
         with Workspace(source).read() as state:
             loaded = loaded_layers(state)
+            if state.manifest.index.behind:
+                state = readable(Collection(state), Cluster(None), indexed=True).state
             yield open_store(state), [layer for layer in BIG_LAYERS if layer not in loaded]
         return
     with tempfile.TemporaryDirectory(prefix="midikg-", ignore_cleanup_errors=True) as folder:

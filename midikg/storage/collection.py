@@ -10,7 +10,7 @@ from midikg.analysis.analysers import EDGES, SUMMARY, Analyser, Result
 from midikg.errors import InputError, ProjectError
 from midikg.io.tables import column_name
 from midikg.model.claims import Claim, PieceId, Run
-from midikg.model.decisions import Decision
+from midikg.model.decisions import Decision, latest
 from midikg.model.digests import digest
 from midikg.model.fields import GROUPING_FIELDS
 from midikg.model.files import File, FileIndex, shown_paths
@@ -131,8 +131,26 @@ class Collection:
         return self._rows("labels", self.manifest.labels, Claim)
 
     @property
+    def decision_log(self) -> list[Decision]:
+        """Every decision that has not been undone, the oldest first."""
+        return self._rows("decision log", self.manifest.decisions, Decision)
+
+    @property
     def decisions(self) -> list[Decision]:
-        return self._rows("decisions", self.manifest.decisions, Decision)
+        """The decisions that stand."""
+        return self.remember(
+            "decisions", self.manifest.decisions, lambda: latest(self.decision_log)
+        )
+
+    @property
+    def decision_log_by_piece(self) -> dict[PieceId, list[Decision]]:
+        def gather() -> dict[PieceId, list[Decision]]:
+            rows = defaultdict(list)
+            for decision in self.decision_log:
+                rows[decision.piece].append(decision)
+            return dict(rows)
+
+        return self.remember("decisions by piece", self.manifest.decisions, gather)
 
     def links_in(self, catalogue: str) -> list[Link]:
         return self._rows(f"links/{catalogue}", self.manifest.catalogues[catalogue].links, Link)
@@ -153,11 +171,15 @@ class Collection:
         return self.remember(f"claims/{origin}", file, read)
 
     @property
-    def facts_stamp(self) -> str:
+    def claims_stamp(self) -> str:
+        """A name that changes with all that facts are made from, but the decisions."""
         manifest = self.manifest
         links = [entry.links for entry in manifest.catalogues.values()]
-        claims = [made.file for made in manifest.claims.values()]
-        return digest(manifest.labels, manifest.decisions, links, claims)
+        return digest(manifest.labels, links, [made.file for made in manifest.claims.values()])
+
+    @property
+    def facts_stamp(self) -> str:
+        return digest(self.claims_stamp, self.manifest.decisions)
 
     @property
     def facts(self) -> Facts:
@@ -166,6 +188,24 @@ class Collection:
             return Facts(self.labels, self.found_links, inferred, self.decisions, meanings)
 
         return self.remember("facts", self.facts_stamp, resolve)
+
+    @property
+    def recent_facts(self) -> Facts:
+        """The facts as they were resolved last, perhaps under earlier decisions."""
+
+        def check() -> Facts:
+            held = self.remember("resolved", self.claims_stamp, lambda: self.facts)
+            if not held.spellings.hold_under(self.decisions):
+                self._made["resolved"] = self.claims_stamp, (held := self.facts)
+            return held
+
+        return self.remember("recent facts", self.facts_stamp, check)
+
+    def facts_about(self, pieces: Sequence[PieceId]) -> Facts:
+        """Return the facts of some pieces, in a time that does not grow with the collection."""
+        log = self.decision_log_by_piece
+        decisions = latest(decision for piece in pieces for decision in log.get(piece, ()))
+        return self.recent_facts.about(pieces, decisions)
 
     @property
     def versions(self) -> Versions:
@@ -202,8 +242,8 @@ class Edit(Collection):
     def set_labels(self, labels: Iterable[Claim]) -> None:
         self.manifest.labels = self.state.write_rows(labels, self.manifest.labels)
 
-    def set_decisions(self, decisions: Iterable[Decision]) -> None:
-        self.manifest.decisions = self.state.write_rows(decisions, self.manifest.decisions)
+    def set_decisions(self, log: Iterable[Decision]) -> None:
+        self.manifest.decisions = self.state.write_rows(log, self.manifest.decisions)
 
     def set_links(self, catalogue: str, links: Iterable[Link]) -> None:
         entry = self.manifest.catalogues[catalogue]

@@ -121,6 +121,7 @@ class Index:
 
     `shards` are the stamps of the shards that each big layer holds, and `dropped` the pieces to
     prune from those. With `residue`, the store's files hold text that the project no longer has.
+    An index that is `behind` lacks the latest decisions, as does the manifest's `info`.
     """
 
     store: FileName | None = None
@@ -131,6 +132,7 @@ class Index:
     triples: dict[str, int] = field(default_factory=dict)
     residue: bool = False
     bulk_loads: int = 0
+    behind: bool = False
 
 
 @dataclass(frozen=True)

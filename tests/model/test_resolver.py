@@ -61,3 +61,21 @@ def test_one_source_wins_and_never_with_a_rejected_value(inferred, decisions):
         assert len({claim.source for claim in claims}) == 1
         assert refused.isdisjoint((claim.piece, claim.value.lower()) for claim in claims)
     assert not facts.training("composer")
+
+
+VERDICTS = st.sampled_from(["accepted", "rejected"])
+
+
+@given(
+    st.lists(st.builds(Claim, PIECES, FIELD, VALUES, st.just("stated")), max_size=2),
+    st.lists(st.builds(Claim, PIECES, FIELD, VALUES, SOURCES, st.floats(0, 1), st.booleans())),
+    st.lists(st.builds(Decision, PIECES, FIELD, VALUES, VERDICTS, beside=SOURCES), max_size=3),
+)
+def test_one_piece_has_the_facts_that_it_has_in_the_whole(labels, inferred, decisions):
+    before, whole = (Facts(labels, [LINK], inferred, given) for given in ((), decisions))
+    recent = before if before.spellings.hold_under(decisions) else whole
+    for piece in "pq":
+        alone = recent.about([piece], [it for it in decisions if it.piece == piece])
+        assert alone.suggested == [claim for claim in whole.suggested if claim.piece == piece]
+        cells = (facts.asserted.get("composer", {}).get(piece) for facts in (alone, whole))
+        assert len(set(cells)) == 1

@@ -37,11 +37,6 @@ def test_a_rejected_value_is_not_predicted_again(project):
     assert now.piece not in {item.piece for item in project.review_queue()}  # as it is unlikely
 
 
-def test_a_decision_cannot_overwrite_a_table(project):
-    with pytest.raises(InputError, match="correct it there"):
-        project.decide("waltz/9.mid", "genre", "March", "accepted")
-
-
 @pytest.fixture
 def linked(tmp_path):
     (tmp_path / "midi").mkdir()

@@ -96,9 +96,9 @@ def _decision(row: dict[str, str], place: str) -> Decision:
 def warn_of_outdated(
     table: str | os.PathLike[str], incoming: Iterable[Decision], merged: Iterable[Decision]
 ) -> None:
-    standing = {decision.id: decision.verdicts[-1:] for decision in merged}
+    standing = {decision.question: decision.verdicts[-1:] for decision in merged}
     for row in incoming:
-        if row.verdict and row.link and row.verdicts[-1:] != standing[row.id]:
+        if row.verdict and row.link and row.verdicts[-1:] != standing[row.question]:
             log.warning(
                 "%s: the link from %s to %s was decided again since, and that stands; "
                 "change it in a newly written table",

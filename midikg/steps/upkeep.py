@@ -12,6 +12,7 @@ from midikg.io.atomic import discard, sync, writing
 from midikg.io.workers import Cluster
 from midikg.kg.indexing import refresh
 from midikg.model.digests import digest
+from midikg.steps.deciding import drop_lapsed
 from midikg.steps.summary import info
 from midikg.steps.versions import update_versions
 from midikg.storage.analysing import keep_analysers_claims, outdated_analyses, renew_analyses
@@ -25,13 +26,18 @@ _DRAFTS = Path("cache", "lifted")
 log = logging.getLogger("midikg")
 
 
-def begin(edit: Edit, cluster: Cluster) -> None:
-    """Make what is damaged or outdated anew. What was stated, linked or predicted is untouched."""
+def begin(edit: Edit, cluster: Cluster) -> bool:
+    """Make what is damaged or outdated anew, and return whether anything was.
+
+    What was stated, linked or predicted is untouched.
+    """
     edit.manifest.last_build = None
+    before = edit.state.encoded()
     if damaged := edit.state.damaged_files():
         drop_damaged(edit.manifest, damaged)
     _renew(edit, cluster)
     discard(edit.state.folder / _DRAFTS)
+    return edit.state.format < FORMAT or edit.state.encoded() != before
 
 
 def finish(edit: Edit, *, purge: bool) -> None:
@@ -40,6 +46,7 @@ def finish(edit: Edit, *, purge: bool) -> None:
     origins = {file.origin for file in edit.files}
     manifest.inputs = {origin: it for origin, it in manifest.inputs.items() if origin in origins}
     keep_analysers_claims(edit)
+    drop_lapsed(edit)
     _drop_withdrawn_values(edit)
     refresh(edit, purge=purge)
     edit.state.format = FORMAT
@@ -76,23 +83,25 @@ def _renew(edit: Edit, cluster: Cluster) -> None:
         learn_again(edit, list(edit.manifest.models), cluster)
 
 
-def readable(collection: Collection, cluster: Cluster) -> Collection:
+def readable(collection: Collection, cluster: Cluster, *, indexed: bool = False) -> Collection:
     """Return the collection as it will be once renewed, and leave the project as it is.
 
-    The work is kept in the project's cache, or for this process if that cannot be written.
+    If it is to be `indexed`, its triples also have the latest decisions. The work is kept in the
+    project's cache, or for this process if that cannot be written.
     """
     state = collection.state
-    if not (any(map(outdated_analyses, state.manifest.shards)) or _needs_vectors(collection)):
+    is_outdated = any(map(outdated_analyses, state.manifest.shards)) or _needs_vectors(collection)
+    if not (is_outdated or (indexed and state.manifest.index.behind)):
         return collection
     stamps = [analyser.stamp for analyser in ANALYSERS]
     place = state.folder / _DRAFTS / digest(state.name, stamps, __version__)
     with suppress(OSError):
-        return Collection(state.draft(place, (place / "state.json").read_bytes()))
+        return Collection(state.draft(place, (place / "state.json").read_bytes()), collection)
     with suppress(OSError):
         place.mkdir(parents=True, exist_ok=True)
     is_kept = os.access(place, os.W_OK)
     place = place if is_kept else Path(tempfile.mkdtemp(prefix="midikg-"))
-    edit = Edit(draft := state.draft(place))
+    edit = Edit(draft := state.draft(place), collection)
     if not is_kept:
         weakref.finalize(draft, discard, place)
     _renew(edit, cluster)
