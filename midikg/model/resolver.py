@@ -26,7 +26,7 @@ class Facts:
 
     For one field of one piece, stated beats linked, and both beat what midikg has inferred. Every
     claim that comes out has the one spelling of its value. Spellings and `_genre_field` are all
-    that one piece's facts take from the others, so the facts `about` a few get those of the `whole`.
+    that one piece's facts take from the others, so the facts `about` a few use the `whole`'s.
     """
 
     labels: Sequence[Claim] = ()

@@ -75,6 +75,7 @@ class ProjectBase:
             if only_decisions and not is_renewed:
                 edit.manifest.index.behind = True
             else:
+                upkeep.discard_drafts(state.folder)
                 upkeep.finish(edit, purge=purge)
         if only_decisions:
             self._held = Collection(self._workspace.read(), edit)

@@ -84,7 +84,7 @@ def service(request: Request) -> Response:
         ("_:dataset", "a", iri(SD + "Dataset")),
         ("_:dataset", "defaultGraph", dataset),
     ]
-    for layer in site.collection().manifest.index.triples:
+    for layer in site.served().source.manifest.index.triples:
         graph = iri(LAYER.replace(BASE, site.base) + layer)
         statements += [
             ("_:dataset", "namedGraph", f"_:{layer}"),
@@ -109,8 +109,8 @@ def _endpoint_edge(request: Request) -> tuple[str, str]:
 
 
 def _dataset_triples(site: Site) -> list[ox.Triple]:
-    collection = site.collection()
-    lines = void_lines(site.title, len(collection.paths), collection.manifest.index.triples)
+    triples = site.served().source.manifest.index.triples
+    lines = void_lines(site.title, len(site.collection().paths), triples)
     return _triples(chunk.decode() for chunk in rebased(map(str.encode, lines), site.base))
 
 

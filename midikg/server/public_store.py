@@ -57,7 +57,8 @@ class PublicStore:
 
     def _copy(self, state: State, folder: str) -> State:
         earlier = self._served.source if self._served else None
-        if earlier and _bulk(earlier) != _bulk(state):
+        # A state that was brought up to date in the cache does not outlast the next build.
+        if earlier and (_bulk(earlier) != _bulk(state) or earlier.damaged_files()):
             earlier = None
         changes = {}
         for layer in layers.SMALL_LAYERS if earlier else layers.loaded_layers(state):

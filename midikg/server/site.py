@@ -48,7 +48,7 @@ class Site:
         return self.project.collection(analysed=True)
 
     def served(self) -> Served:
-        return self.store.of(self.collection().state)
+        return self.store.of(self.project.collection(analysed=True, indexed=True).state)
 
     def public(self, address: str) -> str:
         """Return one of our IRIs as this server publishes it."""

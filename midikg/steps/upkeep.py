@@ -36,8 +36,15 @@ def begin(edit: Edit, cluster: Cluster) -> bool:
     if damaged := edit.state.damaged_files():
         drop_damaged(edit.manifest, damaged)
     _renew(edit, cluster)
-    discard(edit.state.folder / _DRAFTS)
     return edit.state.format < FORMAT or edit.state.encoded() != before
+
+
+def discard_drafts(folder: Path, *, but_latest: int = 0) -> None:
+    """Drop what readers have made in the project's cache."""
+    with suppress(OSError):
+        drafts = sorted((folder / _DRAFTS).iterdir(), key=lambda path: -path.stat().st_mtime)
+        for path in drafts[but_latest:] if but_latest else [folder / _DRAFTS]:
+            discard(path)
 
 
 def finish(edit: Edit, *, purge: bool) -> None:
@@ -97,6 +104,8 @@ def readable(collection: Collection, cluster: Cluster, *, indexed: bool = False)
     place = state.folder / _DRAFTS / digest(state.name, stamps, __version__)
     with suppress(OSError):
         return Collection(state.draft(place, (place / "state.json").read_bytes()), collection)
+    # A server may still be reading the one before.
+    discard_drafts(state.folder, but_latest=2)
     with suppress(OSError):
         place.mkdir(parents=True, exist_ok=True)
     is_kept = os.access(place, os.W_OK)
@@ -114,4 +123,5 @@ def _keep(draft: State) -> None:
     for path in draft.new_files():
         sync(path)
     with writing(draft.place / "state.json") as stream:
-        stream.write(draft.encoded())
+        stream.write(encoded := draft.encoded())
+    draft.restore(encoded)

@@ -66,7 +66,7 @@ def completed(tmp_path_factory):
     )
     project.decide("riff.mid", "mood", "march", "accepted")
     project.decide("events.mid", "mood", "calm", "rejected")
-    project.decide("waltz/0.mid", "role", "solo", "accepted", part="1-0")
+    project.decide("riff.mid", "role", "solo", "accepted", part="0-0")
     project.decide("events.mid", "title", "Events", "accepted")
     project.decide(f"{LINKED[2]}.mid", "", "http://example.org/270", "rejected")
     project.load("notes", "motifs", "events")

@@ -82,7 +82,7 @@ def test_the_editor_highlights_runs_and_shows_text_as_text(page, server, piece):
     run("SELECT ('=1+1' AS ?x) {}")
     expect(page.locator("#results")).to_contain_text("=1+1")
     with page.expect_download() as download:
-        page.get_by_role("link", name="CSV for a spreadsheet").click()
+        page.get_by_role("button", name="CSV").click()
     assert download.value.path().read_text("utf-8-sig") == "x\n'=1+1\n"
     run("SELECT * { ?s ?p }")
     expect(page.locator("#results")).to_contain_text("error at 1:")

@@ -137,11 +137,12 @@ def test_one_decision_covers_many_pieces_and_is_undone_as_one(project):
 
 
 def test_a_part_has_the_one_role_that_was_decided_last(project):
-    roles = "SELECT ?r { ?p mk:path 'open.mid' ; mk:hasPart [ mk:trackIndex 1 ; mk:role/rdfs:label ?r ] }"
+    part = "?p mk:path 'open.mid' ; mk:hasPart ?part . ?part mk:trackIndex 1"
+    roles = f"SELECT ?role {{ {part} ; mk:role/rdfs:label ?role }}"
     project.decide("open.mid", "role", "bass", "accepted", part="1-0")
     project.decide("open.mid", "role", "Solo", "accepted", part="1-0")
     assert column(project, roles) == ["solo"]
-    assert not validate(project.folder).violations
+    assert validate(project.folder).conforms
 
 
 @pytest.mark.parametrize(

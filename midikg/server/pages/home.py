@@ -19,7 +19,7 @@ def home(request: Request) -> Response:
         for name, wanted in asked.items()
         if name.startswith(_FILTER) and wanted
     }
-    info = collection.manifest.info or site.project.info()
+    info = site.project.info()
     return render(
         request,
         "home.html",

@@ -69,7 +69,7 @@ async def decide(request: Request) -> Response:
     return await _write(
         request,
         form.get("back", ""),
-        lambda project: [project.decide(PIECE + piece, field, v, verdict).id for v in values],
+        lambda project: [project.decide(PIECE + piece, field, values, verdict).id],
     )
 
 
