@@ -1,4 +1,6 @@
 PYTHON ?= python3
+# `make test EXTRAS=dev,pykeen` also runs the tests that need torch.
+EXTRAS ?= dev
 INSTALL = -m pip install --quiet --disable-pip-version-check --constraint constraints.txt
 
 .PHONY: demo test lint
@@ -6,10 +8,10 @@ INSTALL = -m pip install --quiet --disable-pip-version-check --constraint constr
 demo: .venv-demo/installed
 	.venv-demo/bin/midikg demo
 
-test: .venv/installed
+test: .venv/installed-$(EXTRAS)
 	.venv/bin/pytest --numprocesses auto --dist loadfile
 
-lint: .venv/installed
+lint: .venv/installed-$(EXTRAS)
 	.venv/bin/ruff check .
 	.venv/bin/ruff format --check .
 	.venv/bin/mypy
@@ -20,7 +22,7 @@ lint: .venv/installed
 	.venv-demo/bin/python $(INSTALL) --editable ".[music21,server]"
 	touch $@
 
-.venv/installed: pyproject.toml constraints.txt hatch_build.py
+.venv/installed-$(EXTRAS): pyproject.toml constraints.txt hatch_build.py
 	$(PYTHON) -m venv .venv
-	.venv/bin/python $(INSTALL) --editable ".[dev]"
+	.venv/bin/python $(INSTALL) --editable ".[$(EXTRAS)]"
 	touch $@

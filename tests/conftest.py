@@ -6,6 +6,7 @@ import pytest
 from hypothesis import settings
 
 from midikg import Project
+from midikg.errors import MissingExtraError
 from midikg.io import services
 from tests.predict.pieces import lift
 from tests.servers import oxigraph_server, virtuoso_server
@@ -13,6 +14,15 @@ from tests.songs import STYLES, song, write_collection
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call():
+    """A test that reaches torch or another extra that is not installed is skipped."""
+    try:
+        return (yield)
+    except MissingExtraError as error:
+        pytest.skip(str(error))
 
 
 @pytest.fixture(scope="session")

@@ -1,7 +1,6 @@
 import json
 
 import pytest
-from gensim.models import KeyedVectors
 from typer.testing import CliRunner
 
 from midikg.cli.main import app
@@ -36,7 +35,7 @@ def test_a_projects_vectors_are_named_by_piece(project, tmp_path, method):
     options = "--method", method, "--dimensions", 8, "--epochs", 1
     said = midikg("embed", project, "-o", tmp_path / "v.kv", *options)
 
-    keyed = KeyedVectors.load(str(tmp_path / "v.kv"))
+    keyed = pytest.importorskip("gensim.models").KeyedVectors.load(str(tmp_path / "v.kv"))
     assert keyed.index_to_key == [PIECE + piece for piece in Project(project).collection().paths]
     assert keyed.vector_size == 8
     assert ("filtered MRR" in said) == (method == "DistMult")
@@ -49,7 +48,12 @@ def test_the_papers_edge_list_is_written_and_embedded(project, tmp_path):
 
     names = read_edge_list(edges)[0]
     assert {"tempo-15", "ts-3/4", "program-73", *Project(project).collection().paths} < set(names)
-    assert KeyedVectors.load_word2vec_format(tmp_path / "v.txt").index_to_key == names
+    assert (
+        pytest.importorskip("gensim.models")
+        .KeyedVectors.load_word2vec_format(tmp_path / "v.txt")
+        .index_to_key
+        == names
+    )
 
 
 def test_the_papers_method_writes_predictions_with_their_provenance(project):

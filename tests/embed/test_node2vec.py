@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from gensim.models import Word2Vec
 
 from midikg.embed.graph import Graph
 from midikg.embed.neighbours import all_nearest, nearest
@@ -28,7 +27,10 @@ def test_the_same_seed_and_workers_give_the_same_vectors(workers):
 def test_communities_come_out_as_well_as_with_gensim(workers):
     graph, labels = communities(outside=4)
     walks = Walker(graph, length=10).walks(np.random.default_rng(0).permutation(12_000) % 200)
-    reference = Word2Vec(walks.tolist(), vector_size=20, sg=1, min_count=0, epochs=1, workers=1)
+    models = pytest.importorskip("gensim.models")
+    reference = models.Word2Vec(
+        walks.tolist(), vector_size=20, sg=1, min_count=0, epochs=1, workers=1
+    )
     expected = purity(reference.wv[range(200)], labels)
 
     assert expected > 0.7

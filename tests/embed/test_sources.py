@@ -3,7 +3,6 @@ import random
 import numpy as np
 import pyarrow.parquet
 import pytest
-from gensim.models import KeyedVectors
 
 from midikg.embed.edge_lists import read_edge_list, write_edge_list
 from midikg.embed.graph import Graph
@@ -143,6 +142,10 @@ def test_a_bad_edge_is_refused_by_line(tmp_path, line):
         embed(tmp_path / "g.edgelist")
 
 
+def keyed():
+    return pytest.importorskip("gensim.models").KeyedVectors
+
+
 def read_parquet(path):
     table = pyarrow.parquet.read_table(path).to_pydict()
     return Vectors(table["name"], np.array(table["vector"], np.float32)).to_gensim()
@@ -151,10 +154,10 @@ def read_parquet(path):
 @pytest.mark.parametrize(
     ("name", "read"),
     [
-        ("v.kv", KeyedVectors.load),
-        ("v.txt", KeyedVectors.load_word2vec_format),
-        ("v.vec.gz", KeyedVectors.load_word2vec_format),
-        ("v.bin", lambda path: KeyedVectors.load_word2vec_format(path, binary=True)),
+        ("v.kv", lambda path: keyed().load(path)),
+        ("v.txt", lambda path: keyed().load_word2vec_format(path)),
+        ("v.vec.gz", lambda path: keyed().load_word2vec_format(path)),
+        ("v.bin", lambda path: keyed().load_word2vec_format(path, binary=True)),
         ("v.parquet", read_parquet),
     ],
 )
