@@ -7,7 +7,7 @@ from itertools import chain
 from typing import Any
 
 from midikg.analysis.analysers import ANALYSERS, EDGES, ROLES, SUMMARY, Analyser
-from midikg.mappings import core, statements
+from midikg.mappings import core, people, statements
 from midikg.mappings.versions import version_lines
 from midikg.model.digests import digest
 from midikg.storage.collection import Edit
@@ -44,10 +44,14 @@ def recipes(edit: Edit) -> Iterator[Recipe]:
             elif not it.makes_arrays:
                 yield Recipe("core", name, stamp, partial(_fact_lines, edit, shard, it))
 
+    # An inferred name can make another ambiguous, and so change how a known value is spelled.
     links = [entry.links for entry in manifest.catalogues.values()]
-    known = manifest.labels, manifest.decisions, links
+    known = manifest.labels, manifest.decisions, links, edit.facts.known_spellings
     yield Recipe("stated", "facts", known, lambda: statements.stated_lines(edit.facts))
     yield Recipe("linked", "facts", known, lambda: statements.linked_lines(edit.facts))
+    yield Recipe("stated", "spellings", known, lambda: people.other_spelling_lines(edit.facts))
+    for layer in people.FACT_LAYERS:
+        yield Recipe(layer, "people", edit.facts_stamp, partial(_people_lines, edit, layer))
     runs = {origin: made.run for origin, made in manifest.claims.items()}
     stamp_of_facts = edit.facts_stamp, list(map(statements.run_term, runs.values()))
     yield Recipe(
@@ -72,6 +76,10 @@ def _fact_lines(edit: Edit, shard: Shard, analyser: Analyser[Any]) -> Iterator[s
     for piece, result in read_results(edit.state, shard, analyser).items():
         yield from core.piece_lines(piece, result) if analyser is SUMMARY else ()
         yield from core.fact_lines(piece, result)
+
+
+def _people_lines(edit: Edit, layer: str) -> Iterator[str]:
+    return people.same_as_lines(people.people_of(edit), layer)
 
 
 def _role_lines(edit: Edit, shard: Shard) -> Iterator[str]:

@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
-from typing import Any, get_args
+from typing import TYPE_CHECKING, Any, get_args
 
 from midikg.errors import InputError
 from midikg.io.outputs import check_outputs
@@ -14,7 +14,7 @@ from midikg.linking.catalogues.field_mapping import FieldMapping
 from midikg.linking.catalogues.files import catalogue_files
 from midikg.linking.catalogues.opening import open_catalogue
 from midikg.linking.catalogues.remote import forget_answers, service_address
-from midikg.linking.catalogues.row_names import follow_rows, kept_apart, row_numbers
+from midikg.linking.catalogues.row_names import NumberedRows, kept_apart, row_numbers
 from midikg.linking.formats.outputs import output_format, write_links
 from midikg.linking.formats.reference import Scores, read_reference, resolve_reference, score_links
 from midikg.linking.formats.review_table import (
@@ -29,6 +29,10 @@ from midikg.linking.records import Catalogue, Method, Record
 from midikg.model.decisions import Decision, merge_decisions, settle_links
 from midikg.model.links import Link
 from midikg.ontology.namespaces import BASE
+from midikg.reports import Rows
+
+if TYPE_CHECKING:
+    import pandas
 
 PathLike = str | os.PathLike[str]
 # A file, a service, or a field mapping whose "source" is one of those.
@@ -39,13 +43,32 @@ _ROWS = f"{BASE}row/"
 log = logging.getLogger("midikg")
 
 
+class Links(tuple[Link, ...]):
+    """A tuple of links."""
+
+    def to_frame(self) -> "pandas.DataFrame":
+        """Return a pandas DataFrame with a row for each link. It needs the `pandas` extra."""
+        return Rows(Link, self).to_frame()
+
+
+class Sources(tuple[str, ...]):
+    """A tuple of the IRIs of source records."""
+
+    def to_frame(self) -> "pandas.DataFrame":
+        """Return a pandas DataFrame with the one column `source`. It needs the `pandas` extra."""
+        return Rows(Link, [Link(iri, "") for iri in self]).to_frame()[["source"]]
+
+
 @dataclass(frozen=True, slots=True)
 class MatchResult:
-    """`links` are accepted, `candidates` await review, and `unmatched` sources have neither."""
+    """`links` are accepted, `candidates` await review, and `unmatched` sources have neither.
 
-    links: tuple[Link, ...]
-    candidates: tuple[Link, ...]
-    unmatched: tuple[str, ...]
+    `review` is the review table that was written, and `scores` are against the reference.
+    """
+
+    links: Links
+    candidates: Links
+    unmatched: Sources
     review: Path | None = None
     scores: Scores | None = None
 
@@ -108,7 +131,7 @@ class Job:
         )
         # Read again, since people go on reviewing while a job runs.
         (kept, stale), (copied, stale_copies) = (
-            _still_valid(rows, source, target) for rows in self._decisions(review)
+            _still_valid(rows, source, target, found) for rows in self._decisions(review)
         )
         current, stale = merge_decisions(kept, copied), merge_decisions(stale, stale_copies)
         if self.decisions:
@@ -125,9 +148,9 @@ class Job:
             write_links(path, links)
         linked = {link.source for link in links}
         return MatchResult(
-            links=tuple(link for link in links if link.status == "accepted"),
-            candidates=tuple(link for link in links if link.status == "review"),
-            unmatched=tuple(iri for iri in sources if iri not in linked),
+            links=Links(link for link in links if link.status == "accepted"),
+            candidates=Links(link for link in links if link.status == "review"),
+            unmatched=Sources(iri for iri in sources if iri not in linked),
             review=review,
             scores=scores,
         )
@@ -186,10 +209,39 @@ def match(
     reference: PathLike | None = None,
     cache: PathLike | None = None,
 ) -> MatchResult:
-    """Link the records of `source` to those of `target`: tables, RDF, dumps or services.
+    """Link the records of one source to those of another. Only named files are written.
 
-    Files are written only if `output` or `review` names them. `decisions` is a filled-in review
-    table to import. `reference` serves for the scores alone; the matcher never sees it.
+    Parameters
+    ----------
+    source, target
+        Each a table, an RDF file or folder, a MusicBrainz dump, the address of a service,
+        "doremus", "musicbrainz", or a field mapping: a .toml file, or a dict with the same keys.
+    output
+        Files for the accepted links: .sssom.tsv, .ttl or other RDF, or .rdf for an alignment.
+    method
+        "default", or "paper" for MIDI2vec's baseline.
+    review
+        The review table (.tsv, .csv or .xlsx). Its decisions are applied and kept. By default it
+        lies beside the first output.
+    decisions
+        A filled-in copy of the review table, to import.
+    reference
+        Links that are known to be right. They give the scores; the matcher never sees them.
+    cache
+        The folder for the answers of services. By default, the user's cache folder.
+
+    Returns
+    -------
+    The accepted `links`, the `candidates` to review and the IRIs of the `unmatched` sources, each
+    a tuple with `to_frame()`; and with a reference, the `scores`.
+
+    Raises
+    ------
+    InputError
+        If a source is missing or of no known kind, a decision is mistyped, or an output would
+        replace an input.
+    ServiceError
+        If a service fails. The answers so far are kept, so the same call resumes.
     """
     outputs = [output] if isinstance(output, str | os.PathLike) else output
     return Job(source, target, outputs, method, review, decisions, reference, cache).run()
@@ -202,26 +254,29 @@ def _location(side: Source) -> str:
 
 
 def _still_valid(
-    decisions: Sequence[Decision], source: Catalogue, target: Catalogue
+    decisions: Sequence[Decision], source: Catalogue, target: Catalogue, found: Sequence[Link]
 ) -> tuple[list[Decision], list[Decision]]:
     """Split decisions into those that apply, and those whose records are gone."""
     if not decisions:
         return [], []
-    find_source, find_target = follow_rows(source), follow_rows(target)
+    source_rows, target_rows = NumberedRows(source), NumberedRows(target)
+    offered = {(link.source_label, link.target_label) for link in found}
     sources, targets = ({record.id for record in side.records} for side in (source, target))
     current, stale = [], []
     for decision in decisions:
         assert decision.link
         link = replace(decision.link, catalogue=target.name)
-        piece = find_source(link.source, link.source_label)
-        work = find_target(link.target, link.target_label)
+        is_offered = (link.source_label, link.target_label) in offered
+        piece = source_rows.find(link.source, link.source_label, is_offered=is_offered)
+        work = target_rows.find(link.target, link.target_label, is_offered=is_offered)
         # A service is asked for some records only, and a user may name any IRI.
         if piece in sources and (work in targets or not work.startswith(_ROWS)):
             current.append(replace(decision, link=link).about(piece, work))
         else:
-            stale.append(decision)
+            stale.append(decision.about(piece, work))
     if stale:
         log.warning(
-            "%d decisions are about records that are gone; they are kept unused", len(stale)
+            "%d decisions are about records that are gone or changed; they are kept unused",
+            len(stale),
         )
     return current, stale

@@ -1,9 +1,7 @@
 """Linking the pieces of a collection: from labels, file names and embedded text to facts."""
 
-from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cache
 from pathlib import Path
 
 from midikg import progress
@@ -13,14 +11,10 @@ from midikg.linking.catalogues.opening import open_catalogue
 from midikg.linking.match.compare import conflicts
 from midikg.linking.match.describe import composer_of, describe, may_single_out
 from midikg.linking.match.linker import by_composer, make_linker
-from midikg.linking.records import Record
+from midikg.linking.records import Catalogue, Record
 from midikg.model.links import Link
-from midikg.text.folding import fold
-from midikg.text.keys import parse_key
-from midikg.text.people import compare_names, parse_people
 
 MAX_TEXTS = 12
-MAX_SPELLINGS = 2000  # the commonest labels of a field that a fact may be respelled as
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,16 +39,18 @@ def link_pieces(
     *,
     method: str = "default",
     cache_dir: Path | None = None,
+    on_open: Callable[[Catalogue], object] = id,
 ) -> list[Link]:
     """Return, for each catalogue and piece, the accepted link or the candidates to review.
 
-    A fact is spelled as the pieces' labels spell the same person, key or genre.
+    `on_open` is given each catalogue once it has been read.
     """
     descriptions = [list(_descriptions(piece)) for piece in pieces]
     wanted = [records[0] for records in descriptions]
-    links: list[tuple[Link, PieceDescription]] = []
+    links: list[Link] = []
     for source in catalogues:
         catalogue = open_catalogue(source, wanted=wanted, cache_dir=cache_dir)
+        on_open(catalogue)
         linker = make_linker(catalogue.records, method)
         found = {}
         with progress.step(f"Linking to {catalogue.name}", len(pieces)) as advance:
@@ -62,12 +58,11 @@ def link_pieces(
                 found[position] = _first_accepted(descriptions[position], linker.link)
                 advance(1)
         links += [
-            (replace(link, catalogue=catalogue.name), piece)
-            for position, piece in enumerate(pieces)
+            replace(link, catalogue=catalogue.name)
+            for position in range(len(pieces))
             for link in found[position]
         ]
-    respell = _Speller(pieces, [link for link, _ in links])
-    return [replace(link, facts=respell(link.facts, piece)) for link, piece in links]
+    return links
 
 
 def _first_accepted(records: list[Record], link: Callable[[Record], list[Link]]) -> list[Link]:
@@ -110,46 +105,3 @@ def _descriptions(piece: PieceDescription) -> Iterator[Record]:
         is_title = is_specific or (text == piece.texts[0] and work.needs_name)
         if is_title and not conflicts(known, work):
             yield other
-
-
-class _Speller:
-    """Spells facts as the labels do, since both become training labels of one classifier."""
-
-    def __init__(self, pieces: Sequence[PieceDescription], links: Sequence[Link]) -> None:
-        # A catalogue may spell one person in several ways, so its own commonest comes second.
-        self._spellings: dict[str, list[str]] = defaultdict(list)
-        for rows in ([piece.labels for piece in pieces], [link.facts for link in links]):
-            used = Counter((name, text) for row in rows for name in row for text in row[name])
-            for (name, text), _ in used.most_common():
-                self._spellings[name].append(text)
-        self._usual = cache(self._usual_spelling)
-
-    def __call__(
-        self, facts: Mapping[str, tuple[str, ...]], piece: PieceDescription
-    ) -> dict[str, tuple[str, ...]]:
-        return {
-            name: tuple(dict.fromkeys(self._spell(name, label, piece) for label in labels))
-            for name, labels in facts.items()
-        }
-
-    def _spell(self, name: str, label: str, piece: PieceDescription) -> str:
-        own = (text for text in piece.labels.get(name, ()) if _means_the_same(name, text, label))
-        return next(own, "") or self._usual(name, label)
-
-    def _usual_spelling(self, name: str, label: str) -> str:
-        return next(
-            (
-                text
-                for text in self._spellings[name][:MAX_SPELLINGS]
-                if _means_the_same(name, text, label)
-            ),
-            label,
-        )
-
-
-def _means_the_same(name: str, one: str, other: str) -> bool:
-    if name == "composer":
-        return len(parse_people(one)) == 1 and compare_names(one, other) == "agree"
-    if name == "key" and (key := parse_key(one)):
-        return key == parse_key(other)
-    return fold(one).removeprefix("the ") == fold(other).removeprefix("the ")

@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
+from midikg.model.people import Musician
+
 Method = Literal["default", "paper"]
 
 
@@ -29,6 +31,7 @@ class Record:
     dates: tuple[str, ...] = ()  # of composition: "1793/1794"
     album: str = ""
     notes: tuple[str, ...] = ()  # subtitles and disambiguations
+    artist_ids: tuple[str, ...] = ()  # IRIs
 
     @property
     def label(self) -> str:
@@ -46,3 +49,4 @@ class Catalogue:
     name: str
     records: Sequence[Record]
     namespace: str = ""  # for a table: what was put before a row's identifier to make its IRI
+    people: Sequence[Musician] = ()  # those who have an IRI

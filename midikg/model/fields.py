@@ -16,6 +16,8 @@ LINKED_FIELDS = (
 )
 # What a catalogue of any collection has. A creator may be a composer or an artist.
 CREDIT_FIELDS = (TITLE, "composer", "artist", "creator", "sequencer", "rights", "year")
+# One person may be the value of any of these.
+PERSON_FIELDS = ("composer", "artist", "creator")
 GROUPING_FIELDS = ("work", "artist", "group")
 # Their values are plain text, not resources that pieces share.
 TEXT_FIELDS = frozenset([TITLE])

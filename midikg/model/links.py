@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from midikg.model.claims import Claim
+from midikg.model.people import Musician
 
 Status = Literal["accepted", "review"]
 Relation = Literal["same", "part"]
@@ -32,6 +33,7 @@ class Link:
 
     `score` lies in [0, 1] and ranks candidates; it is not a probability. `reason` says why a link
     is left to review. `facts` maps a field to the labels that the link brings in once accepted.
+    In a project, `people` are those of its composers and artists who have an IRI.
     """
 
     source: str
@@ -45,6 +47,7 @@ class Link:
     facts: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     source_label: str = ""
     reason: str = ""
+    people: tuple[Musician, ...] = ()
 
     @property
     def explanation(self) -> str:

@@ -4,12 +4,13 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain, groupby
 
 from midikg.model.claims import Claim, PieceId, Source
 from midikg.model.decisions import Decision, cell_stamp, settle_links
-from midikg.model.fields import LINK, WORK_GENRE, value_key
+from midikg.model.fields import LINK, TEXT_FIELDS, WORK_GENRE, value_key
 from midikg.model.links import Link
-from midikg.model.spellings import Meanings, Spellings, as_spelled
+from midikg.model.spellings import Meanings, Said, Spellings, as_spelled
 
 REVIEW = "review"
 # An unasserted claim that is less likely than this is kept out of the graph and the review desk.
@@ -161,13 +162,20 @@ class Facts:
     def spellings(self) -> Spellings:
         if self.whole:
             return self.whole.spellings
-        # The newest table comes first. Other sources take their commonest spelling.
-        tabled = dict.fromkeys((claim.field, claim.value) for claim in self._table_claims)
-        counts = (
-            Counter((c.field, c.value) for c in it) for it in (self._link_claims, self.inferred)
-        )
-        others = [said for count in counts for said, _ in count.most_common()]
-        return Spellings(list(tabled), self.decisions, others, self.meanings)
+        # The newest table comes first, and each source takes its commonest spelling.
+        tables = groupby(self._table_claims, lambda claim: claim.origin)
+        tabled = [said for _, claims in tables for said in _commonest_first(claims)]
+        sure = _commonest_first(claim for claim in self.inferred if claim.asserted)
+        others = _commonest_first(self._link_claims) + sure
+        doubtful = _commonest_first(claim for claim in self.inferred if not claim.asserted)
+        return Spellings(tabled, self.decisions, others, doubtful, self.meanings)
+
+    @cached_property
+    def known_spellings(self) -> dict[Said, str]:
+        """What tables, reviewers and accepted links say, and the spelling that each gets."""
+        claims = chain(self._table_claims, map(_as_claim, self._accepted), self._link_claims)
+        said = dict.fromkeys((it.field, it.value) for it in claims if it.field not in TEXT_FIELDS)
+        return {pair: self.spelling(*pair) for pair in said}
 
     @cached_property
     def _table_claims(self) -> list[Claim]:
@@ -213,11 +221,13 @@ class Facts:
     def _genre_field(self) -> str:
         if self.whole:
             return self.whole._genre_field
-        own = {value_key("genre", claim.value) for claim in self.labels if claim.field == "genre"}
-        genres = (value for link in self.found_links for value in link.facts.get("genre", ()))
-        return (
-            WORK_GENRE if own and own.isdisjoint(value_key("genre", v) for v in genres) else "genre"
-        )
+        own = self._genres(claim.value for claim in self.labels if claim.field == "genre")
+        brought = self._genres(it for x in self.found_links for it in x.facts.get("genre", ()))
+        return WORK_GENRE if own and own.isdisjoint(brought) else "genre"
+
+    def _genres(self, texts: Iterable[str]) -> set[str]:
+        meant = self.meanings({"genre": list(set(texts))})["genre"]
+        return {value_key("genre", genre) for genre in meant}
 
     @cached_property
     def _link_claims(self) -> list[Claim]:
@@ -267,6 +277,11 @@ def values_of(cells: Mapping[str, Mapping[PieceId, Sequence[Claim]]]) -> Values:
         field: {piece: tuple(claim.value for claim in claims) for piece, claims in pieces.items()}
         for field, pieces in cells.items()
     }
+
+
+def _commonest_first(claims: Iterable[Claim]) -> list[Said]:
+    counts = Counter((claim.field, claim.value) for claim in claims)
+    return sorted(counts, key=lambda said: (-counts[said], len(said[1])))
 
 
 def _as_claim(accepted: Decision) -> Claim:

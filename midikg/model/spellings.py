@@ -1,7 +1,7 @@
 """The one spelling of each value."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -10,21 +10,26 @@ from midikg.model.fields import LINK, TEXT_FIELDS, value_key
 
 # A field and a value.
 Said = tuple[str, str]
-# Given a field and its spellings, the preferred first, it names what each one means.
-Meanings = Callable[[str, Sequence[str]], Sequence[str]]
+ByField = Mapping[str, Sequence[str]]
+# Given each field's spellings, the preferred first, it names what each one means.
+Meanings = Callable[[ByField], ByField]
 
 
-def as_spelled(field: str, spellings: Sequence[str]) -> Sequence[str]:
+def as_spelled(spellings: ByField) -> ByField:
     return spellings
 
 
 @dataclass(frozen=True)
 class Spellings:
-    """A value is spelled as the tables do, or else as the reviewer or the other sources do."""
+    """A value is spelled as the tables do, or else as the reviewer or the other sources do.
+
+    `others` are asserted, and the `doubtful` are not.
+    """
 
     tabled: Sequence[Said]
     decisions: Sequence[Decision]
     others: Sequence[Said]
+    doubtful: Sequence[Said]
     meanings: Meanings
 
     def of(self, field: str, value: str) -> str:
@@ -51,22 +56,48 @@ class Spellings:
         return frozenset(it for it in (*self.tabled, *self.others) if self.of(*it) == it[1])
 
     @cached_property
-    def _said(self) -> list[Said]:
+    def _sure(self) -> list[Said]:
         accepted = _decided(it for it in self.decisions if it.verdict == "accepted" and not it.link)
-        said = dict.fromkeys([*self.tabled, *accepted, *self.others, *_decided(self.decisions)])
+        return [*self.tabled, *accepted, *self.others]
+
+    @cached_property
+    def _said(self) -> list[Said]:
+        said = dict.fromkeys([*self._sure, *self.doubtful, *_decided(self.decisions)])
         return [(field, value) for field, value in said if field not in TEXT_FIELDS]
 
     @cached_property
+    def asserted(self) -> ByField:
+        """The spellings of all that is asserted, the preferred first."""
+        return _by_field(self._sure)
+
+    @cached_property
     def _by_key(self) -> dict[str, dict[str, str]]:
-        firsts: dict[str, dict[str, str]] = defaultdict(dict)
-        for field, value in self._said:
+        sure, every = self._preferred(self.asserted), _by_field(self._said)
+        if every == self.asserted:
+            return sure
+        # A mere suggestion takes the spelling of a fact, and never changes what the facts mean.
+        return {
+            field: {key: own.get(value_key(field, it), it) for key, it in found.items()} | own
+            for field, found in self._preferred(every).items()
+            for own in [sure.get(field, {})]
+        }
+
+    def _preferred(self, spellings: ByField) -> dict[str, dict[str, str]]:
+        found: dict[str, dict[str, str]] = {}
+        for field, meanings in self.meanings(spellings).items():
+            first: dict[str, str] = {}
+            pairs = zip(spellings[field], meanings, strict=True)
+            found[field] = {value_key(field, it): first.setdefault(of, it) for it, of in pairs}
+        return found
+
+
+def _by_field(said: Iterable[Said]) -> ByField:
+    """Keep the first of the spellings that differ only in letter case or spacing."""
+    firsts: dict[str, dict[str, str]] = defaultdict(dict)
+    for field, value in dict.fromkeys(said):
+        if field not in TEXT_FIELDS:
             firsts[field].setdefault(value_key(field, value), value)
-        for field, spellings in firsts.items():
-            preferred: dict[str, str] = {}
-            meanings = self.meanings(field, list(spellings.values()))
-            for (key, value), meaning in zip(spellings.items(), meanings, strict=True):
-                spellings[key] = preferred.setdefault(meaning, value)
-        return dict(firsts)
+    return {field: list(spellings.values()) for field, spellings in firsts.items()}
 
 
 def _decided(decisions: Iterable[Decision]) -> Iterator[Said]:

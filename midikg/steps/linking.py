@@ -10,7 +10,8 @@ from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from midikg.errors import InputError
-from midikg.linking.catalogues.row_names import follow_rows, row_namespace, stem_of
+from midikg.linking.catalogues.row_names import NumberedRows, moved_to, row_namespace, stem_of
+from midikg.model.decisions import Decision
 from midikg.model.digests import digest
 from midikg.model.links import Link
 from midikg.model.resolver import values_of
@@ -23,7 +24,7 @@ from midikg.storage.places import pieces_named, place_of
 if TYPE_CHECKING:
     from midikg.linking.formats.reference import Scores
     from midikg.linking.pieces import PieceDescription
-    from midikg.linking.records import Method
+    from midikg.linking.records import Catalogue, Method
 
 log = logging.getLogger("midikg")
 
@@ -33,20 +34,27 @@ def link(
 ) -> LinkReport:
     """Link every piece, replacing the earlier links to these catalogues."""
     from midikg.linking.catalogues.remote import forget_answers
+    from midikg.linking.people import with_people
     from midikg.linking.pieces import link_pieces
 
     descriptions, cache, done = _descriptions(edit), edit.state.folder / "cache", set[str]()
     for catalogue in catalogues:
         if refresh:
             forget_answers(catalogue, cache)
-        found = link_pieces(descriptions, [catalogue], method=method, cache_dir=cache)
+        opened: list[Catalogue] = []
+        found = link_pieces(
+            descriptions, [catalogue], method=method, cache_dir=cache, on_open=opened.append
+        )
+        found = with_people(found, read := opened.pop())
         done.add(name := _enter(edit, catalogue, found, done))
         # Rows are named under the file's stem, which another catalogue may have taken.
         usual = row_namespace(stem_of(_name(catalogue)))
         own = row_namespace(edit.manifest.catalogues[name].stem)
         found = [replace(x, catalogue=name, target=x.target.replace(usual, own)) for x in found]
         edit.set_links(name, (_own_key(x, edit.pieces[x.source].key) for x in found))
-        _follow_numbered_rows(edit, catalogue, name)
+        edit.set_people(name, read.people)
+        if read.namespace == usual and any(it.value.startswith(own) for it in edit.decision_log):
+            _follow_numbered_rows(edit, NumberedRows(moved_to(read, own)), found)
     return link_report(edit)
 
 
@@ -94,17 +102,19 @@ def _enter(edit: Edit, catalogue: str, found: Sequence[Link], done: Container[st
     return name
 
 
-def _follow_numbered_rows(edit: Edit, catalogue: str, name: str) -> None:
-    """Format 1 named rows by number. Give the decisions on those their present names."""
-    from midikg.linking.catalogues.opening import open_catalogue
+def _follow_numbered_rows(edit: Edit, rows: NumberedRows, found: Sequence[Link]) -> None:
+    """Keep decisions on their works, where a table's numbers have passed to other rows."""
+    offered = {(link.source, link.target_label) for link in found}
 
-    namespace = row_namespace(edit.manifest.catalogues[name].stem)
-    if any(it.link and it.value.removeprefix(namespace).isdecimal() for it in edit.decisions):
-        find = follow_rows(open_catalogue(catalogue, cache_dir=edit.state.folder / "cache"))
-        edit.set_decisions(
-            it.about(it.piece, find(it.value, it.link.target_label)) if it.link else it
-            for it in edit.decision_log
+    def followed(it: Decision) -> Decision:
+        # A link that the user added has its IRI for a label.
+        if not it.link or (label := it.link.target_label) == it.value:
+            return it
+        return it.about(
+            it.piece, rows.find(it.value, label, is_offered=(it.piece, label) in offered)
         )
+
+    edit.set_decisions(map(followed, edit.decision_log))
 
 
 def unlink(edit: Edit, catalogues: Sequence[str]) -> LinkReport:

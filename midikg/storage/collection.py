@@ -15,6 +15,7 @@ from midikg.model.digests import digest
 from midikg.model.fields import GROUPING_FIELDS
 from midikg.model.files import File, FileIndex, shown_paths
 from midikg.model.links import Link
+from midikg.model.people import Musician
 from midikg.model.pieces import PieceSummary
 from midikg.model.resolver import Facts
 from midikg.model.versions import Versions
@@ -160,6 +161,12 @@ class Collection:
         """The links as the matcher found them, before review."""
         return [link for name in self.manifest.catalogues for link in self.links_in(name)]
 
+    @property
+    def musicians(self) -> list[Musician]:
+        """The people and groups of the catalogues, linked or not."""
+        entries = self.manifest.catalogues.items()
+        return [it for k, v in entries for it in self._rows(f"people/{k}", v.people, Musician)]
+
     def claims_of(self, origin: str) -> list[Claim]:
         made = self.manifest.claims.get(origin)
         file = _file_of(made)
@@ -174,7 +181,7 @@ class Collection:
     def claims_stamp(self) -> str:
         """A name that changes with all that facts are made from, but the decisions."""
         manifest = self.manifest
-        links = [entry.links for entry in manifest.catalogues.values()]
+        links = [(entry.links, entry.people) for entry in manifest.catalogues.values()]
         return digest(manifest.labels, links, [made.file for made in manifest.claims.values()])
 
     @property
@@ -249,6 +256,11 @@ class Edit(Collection):
         entry = self.manifest.catalogues[catalogue]
         file = self.state.write_rows(links, entry.links)
         self.manifest.catalogues[catalogue] = replace(entry, links=file)
+
+    def set_people(self, catalogue: str, people: Iterable[Musician]) -> None:
+        entry = self.manifest.catalogues[catalogue]
+        file = self.state.write_rows(people, entry.people)
+        self.manifest.catalogues[catalogue] = replace(entry, people=file)
 
     def set_claims(self, origin: str, claims: Iterable[Claim], run: Run, inputs: str = "") -> None:
         """Replace all that one source has inferred."""

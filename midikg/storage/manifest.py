@@ -61,7 +61,7 @@ class TableEntry:
 
 @dataclass(frozen=True)
 class CatalogueEntry:
-    """The links into one catalogue. The IRIs that we mint for its rows have the `stem`."""
+    """The links into one catalogue, and its people. The IRIs of its rows have the `stem`."""
 
     place: Place | None
     stem: str
@@ -69,6 +69,7 @@ class CatalogueEntry:
     inputs: str
     # What a field mapping or a folder led to, so that no output replaces it.
     files: list[Place] = field(default_factory=list)
+    people: FileName | None = None
 
 
 @dataclass(frozen=True)

@@ -21,7 +21,9 @@ def drop_damaged(manifest: Manifest, damaged: Set[FileName]) -> None:
         manifest.models = {name: replace(m, file=None) for name, m in manifest.models.items()}
     for name, entry in manifest.catalogues.items():
         if entry.links in damaged:
-            manifest.catalogues[name] = replace(entry, links=None, inputs="")
+            manifest.catalogues[name] = entry = replace(entry, links=None, inputs="")
+        if entry.people in damaged:
+            manifest.catalogues[name] = replace(entry, people=None, inputs="")
     for origin, made in manifest.claims.items():
         if made.file in damaged:
             manifest.claims[origin] = replace(made, file=None, inputs="")

@@ -1,8 +1,12 @@
 """Which spellings of a field's values mean the same."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
+from midikg.model.fields import PERSON_FIELDS, WORK_GENRE
+from midikg.model.spellings import ByField
+from midikg.text.concepts import genre_name, medium_name
+from midikg.text.identities import Identity, identities
 from midikg.text.keys import parse_key
 
 # A lone note name is a key, whose case gives its mode: C is major, and c minor.
@@ -17,17 +21,22 @@ def _key(spelling: str) -> str:
     return f"key {key}" if key and key.mode else spelling
 
 
-def _keys(spellings: Sequence[str]) -> Sequence[str]:
-    return list(map(_key, spellings))
+_BY_FIELD: dict[str, Callable[[str], str]] = {"key": _key, "casting": medium_name}
+_BY_FIELD |= dict.fromkeys(("genre", "form", WORK_GENRE), genre_name)
 
 
-_BY_FIELD: dict[str, Callable[[Sequence[str]], Sequence[str]]] = {"key": _keys}
+def people_among(spellings: ByField) -> dict[str, Identity]:
+    """Return who each name is. A name is ambiguous or not by all the fields that name people."""
+    names = [name for field in PERSON_FIELDS for name in spellings.get(field, ())]
+    return identities(names, composers=spellings.get("composer", ()))
 
 
-def meanings(field: str, spellings: Sequence[str]) -> Sequence[str]:
-    """Return a name for each spelling; those that mean the same get the same.
+def meanings(spellings: ByField) -> ByField:
+    """Return a name for each spelling of each field; those that mean the same get the same.
 
-    >>> len(set(meanings("key", ["Db major", "D-flat major", "Des-Dur", "Db"])))
+    >>> len(set(meanings({"key": ["Db major", "D-flat major", "Des-Dur", "Db"]})["key"]))
     1
     """
-    return _BY_FIELD[field](spellings) if field in _BY_FIELD else spellings
+    people = people_among(spellings)
+    by_field = _BY_FIELD | dict.fromkeys(PERSON_FIELDS, lambda name: people[name].name)
+    return {field: list(map(by_field.get(field, str), texts)) for field, texts in spellings.items()}

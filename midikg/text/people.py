@@ -12,9 +12,9 @@ from midikg.model.links import Agreement
 from midikg.text.composers import FAMILIES, GIVEN_NAMES, WELL_KNOWN
 from midikg.text.folding import WORD, fold, listed
 
-_PARTICLES = listed("van von de der den di da du del la le y dit sir")
-_GENERATIONS = dict.fromkeys(["ii", "jr", "junior", "sohn", "fils"], 2)
-_GENERATIONS |= dict.fromkeys(["sr", "senior", "vater", "pere"], 1)
+PARTICLES = listed("van von de der den di da du del la le y dit sir")
+GENERATIONS = dict.fromkeys(["ii", "jr", "junior", "sohn", "fils"], 2)
+GENERATIONS |= dict.fromkeys(["sr", "senior", "vater", "pere"], 1)
 _NOBODY = listed("anonymous anonyme anonym anonimo anon unknown traditional trad various")
 _SEVERAL = re.compile(r"[/;|&+]| and | arr\.? ")
 _DATES = re.compile(r"\(.*?\)|\d[\d?.\s-]*")
@@ -90,10 +90,10 @@ def _parse_person(text: str) -> Person | None:
     name = name.removesuffix(" I") if generation else name
     if not name.isupper() or len(name.split()[0]) < 4:
         name = _GLUED_INITIALS.sub(_spread_initials, name)
-    before, comma, after = fold(name).translate(_CYRILLIC).replace("'", "").partition(",")
-    first, second = ([w for w in WORD.findall(t) if w not in _PARTICLES] for t in (before, after))
-    generation = max([generation, *(_GENERATIONS.get(word, 0) for word in first + second)])
-    first, second = ([sound(w) for w in t if w not in _GENERATIONS] for t in (first, second))
+    before, comma, after = in_latin(fold(name)).replace("'", "").partition(",")
+    first, second = ([w for w in WORD.findall(t) if w not in PARTICLES] for t in (before, after))
+    generation = max([generation, *(GENERATIONS.get(word, 0) for word in first + second)])
+    first, second = ([sound(w) for w in t if w not in GENERATIONS] for t in (first, second))
     if not first or _NOBODY.intersection(WORD.findall(before)):
         return None
     if comma and second:
@@ -107,16 +107,20 @@ def _parse_person(text: str) -> Person | None:
     return Person((*given, *surnames), frozenset(surnames), generation, born, died)
 
 
+def in_latin(folded: str) -> str:
+    return folded if folded.isascii() else folded.translate(_CYRILLIC)
+
+
 def _spread_initials(found: re.Match[str]) -> str:
     """ "CPE Bach" has three initials, but "Strauss II" has none."""
     word = found[1].lower()
-    return found[1] if word in _GENERATIONS or word in _PARTICLES else " ".join(word) + " "
+    return found[1] if word in GENERATIONS or word in PARTICLES else " ".join(word) + " "
 
 
 @lru_cache(maxsize=1 << 16)
 def compare_people(left: Person, right: Person) -> Agreement:
     """Say whether two names agree, differ, or are "partial": they may be two of one family."""
-    if left.life and left.life == right.life and _same_given(left.sounds[0], right.sounds[0]):
+    if left.life and left.life == right.life and same_given(left.sounds[0], right.sounds[0]):
         return "agree"
     shared = _shared_surnames(left, right)
     if not shared or (left.born and right.born and abs(left.born - right.born) > 8):
@@ -129,12 +133,12 @@ def compare_people(left: Person, right: Person) -> Agreement:
     )
     family = next((_FAMILIES[surname] for surname in shared if surname in _FAMILIES), None)
     if family is None:
-        fits = not shorter or any(_same_given(shorter[0], name) for name in longer)
+        fits = not shorter or any(same_given(shorter[0], name) for name in longer)
         return "agree" if fits else "differ"
     if not _abbreviates(shorter, longer):
         return "differ"
     famous = [sound(name) for name in family.split()]
-    if len(shorter) == len(longer) or (shorter and _same_given(shorter[-1], longer[-1])):
+    if len(shorter) == len(longer) or (shorter and same_given(shorter[-1], longer[-1])):
         return "agree"
     return "agree" if famous and _abbreviates(longer, famous) else "partial"
 
@@ -153,7 +157,7 @@ def _misspelt(one: str, other: str) -> bool:
     return not both_known and len(one) > 5 and fuzz.ratio(one, other) >= 88
 
 
-def _same_given(one: str, other: str) -> bool:
+def same_given(one: str, other: str) -> bool:
     if len(one) == 1 or len(other) == 1:
         initial, name = sorted((one, other), key=len)
         return name[0] in initial + _RESPELT_INITIALS.get(initial, "")
@@ -162,7 +166,7 @@ def _same_given(one: str, other: str) -> bool:
 
 def _abbreviates(shorter: list[str], longer: list[str]) -> bool:
     remaining = iter(longer)
-    return all(any(_same_given(name, other) for other in remaining) for name in shorter)
+    return all(any(same_given(name, other) for other in remaining) for name in shorter)
 
 
 def compare_names(left: str, right: str) -> Agreement:
@@ -183,7 +187,7 @@ def best_agreement(left: Iterable[Person], right: tuple[Person, ...]) -> Agreeme
 def display_name(name: str) -> str:
     """Turn a library's "HINDEMITH,Paul(1895-1963)" into "Paul Hindemith"."""
     surname, _, given = (part.strip(" ,") for part in re.sub(r"\(.*?\)", "", name).partition(","))
-    if not given or _SEVERAL.search(name) or fold(given).strip(".") in _GENERATIONS:
+    if not given or _SEVERAL.search(name) or fold(given).strip(".") in GENERATIONS:
         return re.sub(r"\s*\([^()]*\d[^()]*\)", "", name).strip()
     given = re.sub(r"(?<=[a-zé])(?=[A-Z])", " ", given)
     return f"{given} {surname.title() if surname.isupper() else surname}"

@@ -6,7 +6,7 @@ import rdflib
 
 from midikg.errors import InputError
 from midikg.io.tables import read_table, write_table
-from midikg.linking.formats.alignment import read_alignment
+from midikg.linking.formats.alignment import ALIGNMENT, read_alignment
 from midikg.linking.formats.outputs import write_links
 from midikg.linking.formats.reference import Scores, read_reference
 from midikg.linking.formats.review_table import read_decisions
@@ -116,6 +116,36 @@ def test_a_decision_does_not_pass_to_the_row_that_takes_its_number(folder):
         assert written() == [("1", "b67")]
 
 
+NUMBERED = WORKS.replace("b67", "1").replace("b68", "2").replace("c9", "3").replace("c55", "4")
+
+
+@pytest.mark.parametrize(
+    ("edited", "accepted"),
+    [
+        (NUMBERED.replace("3,", "5,", 1).replace("4,", "3,", 1), [("2", "5")]),
+        (NUMBERED.replace("op. 9 no. 2", "op. 9 no. 1"), []),
+    ],
+)
+def test_a_decision_does_not_follow_a_numeric_id_to_another_work(folder, edited, accepted):
+    (folder / "works.csv").write_text(NUMBERED, encoding="utf-8")
+    run()
+    decide(**{"3": "accept"})
+    (folder / "works.csv").write_text(edited, encoding="utf-8")
+    for _ in range(2):
+        run()
+        assert written() == [("1", "1"), *accepted]
+    (folder / "works.csv").write_text(NUMBERED, encoding="utf-8")
+    run()
+    assert written() == [("1", "1"), ("2", "3")]
+
+
+def test_results_are_tuples_that_become_tables():
+    result = run()
+    assert result.links == (result.links[0],)
+    assert list(result.candidates.to_frame().status) == ["review", "review"]
+    assert list(result.unmatched.to_frame().source) == list(result.unmatched)
+
+
 def test_a_mistyped_decision_stops_the_run_and_loses_nothing(folder):
     run()
     decide(c9="acept", b67="reject")
@@ -137,6 +167,7 @@ def test_contradictory_decisions_are_reported(folder):
         "source,target\n1,b67\n2,c9\n3,\n",
         "title,iri\nx,b67\ny,c9\nz,\n",
         "target,source\n1,b67\n2,c9",
+        "subject_id,object_id\n1,b67\n2,c9\n3,sssom:NoTermFound\nsssom:NoTermFound,b68",
     ],
 )
 def test_a_reference_table_gives_the_scores(folder, reference):
@@ -174,6 +205,15 @@ def test_turtle_and_alignment_hold_the_accepted_links():
     graph = rdflib.Graph().parse("a.ttl")
     predicates = [str(graph.value(rdflib.URIRef(s), None, rdflib.URIRef(o))) for s, o in pairs]
     assert predicates == [SKOS + "exactMatch", SKOS + "broadMatch", MK + "encodes"]
+    confidences = graph.objects(None, rdflib.URIRef("https://w3id.org/sssom/confidence"))
+    assert {it.datatype for it in confidences} == {rdflib.XSD.double}
+
+
+def test_an_alignment_names_its_two_sides():
+    match("mine.csv", "works.csv", output="a.rdf")
+    graph = rdflib.Graph().parse("a.rdf")
+    sides = [next(graph.objects(None, rdflib.URIRef(f"{ALIGNMENT}onto{n}"))) for n in (1, 2)]
+    assert [side.split("/")[-2] for side in sides] == ["mine", "works"]
 
 
 def test_a_job_file_runs_from_any_folder(folder, monkeypatch):

@@ -35,25 +35,6 @@ def test_a_link_brings_in_composer_genre_key_and_casting(link):
     }
 
 
-def test_facts_are_spelled_as_the_labels_spell_them(link):
-    others = [PieceDescription(f"o{n}", labels={"composer": ["C.P.E. Bach"]}) for n in range(3)]
-    labelled = PieceDescription("q", labels={"composer": ["Bach"], "key": ["E-Dur"]})
-
-    facts = link(PieceDescription("p", ["bwv1042.mid"]), labelled, *others)["p"].facts
-
-    assert (facts["composer"], facts["key"]) == (("Bach",), ("E-Dur",))
-
-
-def test_a_catalogues_own_spellings_of_one_composer_become_one(tmp_path):
-    rows = ["title,composer", "BWV 1,J. S. Bach", "BWV 2,Jean-Sébastien Bach", "BWV 3,J. S. Bach"]
-    (tmp_path / "works.csv").write_text("\n".join(rows), encoding="utf-8")
-    pieces = [PieceDescription(str(n), [f"bwv{n}.mid"]) for n in (1, 2, 3)]
-
-    links = link_pieces(pieces, [tmp_path / "works.csv"])
-
-    assert [link.facts["composer"] for link in links] == [("J. S. Bach",)] * 3
-
-
 @pytest.mark.parametrize("name", ["BWV Anh 114.mid", "bwv1020.mid"])
 def test_a_disputed_work_brings_in_no_composer(link, name):
     assert "composer" not in link(PieceDescription("p", [name]))["p"].facts

@@ -173,6 +173,21 @@ def test_a_review_table_finds_its_works_after_rows_without_identifiers_move(
         assert accepted == ([link.target_label] if verdict == "accept" else [])
 
 
+def test_a_decision_keeps_its_work_when_numeric_ids_pass_to_other_rows(linked, tmp_path):
+    header, first, second = (line.partition(",")[2] for line in WORKS.splitlines())
+    table = tmp_path / "numbered.csv"
+    linked.unlink("works.csv")
+    table.write_text(f"id,{header}\n1,{first}\n2,{second}")
+    linked.link(table)
+    [link] = linked.links()
+    linked.decide(link.source, "", link.target, "accepted")
+    for rows, ending in ((f"1,{second}", "/1-was-"), (f"1,{second}\n2,{first}", "/2")):
+        table.write_text(f"id,{header}\n{rows}")
+        linked.link(table)
+        [kept] = (it for it in linked.links() if it.status == "accepted")
+        assert (kept.target_label, ending in kept.target) == (link.target_label, True)
+
+
 def test_a_catalogue_of_the_same_name_replaces_only_an_edition_of_itself(linked, tmp_path):
     for folder, text in ("moved", WORKS), ("other", "title,composer\nClair de lune,Debussy\n"):
         (tmp_path / folder).mkdir()

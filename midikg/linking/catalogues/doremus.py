@@ -6,9 +6,11 @@ from collections.abc import Iterable, Iterator
 import pyoxigraph as ox
 
 from midikg.linking.catalogues.concepts import concept_label
+from midikg.linking.catalogues.graph_people import IDENTITY, musician_at
 from midikg.linking.catalogues.triples import Term, Triples, distinct, value_of
-from midikg.linking.records import Record
-from midikg.ontology.namespaces import ECRM, EFRBROO, FOAF, MUS, RDF, RDFS, SKOS
+from midikg.linking.records import Catalogue, Record
+from midikg.model.people import Musician
+from midikg.ontology.namespaces import ECRM, EFRBROO, FOAF, MUS, RDFS, SKOS
 
 # The variants put the same names in different namespaces, and respell a few.
 _CRM_2016 = "http://www.cidoc-crm.org/cidoc-crm/"
@@ -24,7 +26,10 @@ _PROPERTIES = {
     "number": "U10_has_order_number",
     "key": "U11_has_key",
     "genre": "U12_has_genre",
-    "component": "P148_has_component",
+    "component": "P148_has_component R5_has_component",
+    "whole": "P148i_is_component_of R5i_is_component_of",
+    "realised": "R9_is_realised_in",
+    "realises": "R9i_realises",
     "catalogue": "U16_has_catalogue_statement",
     "catalogue_name": "U40_has_catalogue_name",
     "catalogue_number": "U41_has_catalogue_number",
@@ -53,7 +58,7 @@ _NAMES = {
     for local in locals_.split()
     for namespace in _NAMESPACES[local[0]]
 } | {
-    RDF + "type": "type",
+    **IDENTITY,
     RDFS + "label": "rdfs_label",
     SKOS + "prefLabel": "preferred",
     FOAF + "name": "name",
@@ -61,11 +66,14 @@ _NAMES = {
 }
 PREDICATES = frozenset(_NAMES)
 _EXPRESSION = re.compile(r"Self.Contained_Expression$")
+_ACTOR = re.compile(r"[/#](?:E21_|E74_|F11_)?(?:Person|Group|Corporate_Body|MusicGroup)$")
+# These vocabularies have no voices, so their "alto" is a viola.
+_INSTRUMENT = re.compile(r"mimo-db\.eu/|/redomi/mop/|/diabolo/mop/alto_\(instr")
 _COMPOSER = re.compile(r"(^|/)(composer|compositeur|compositrice)$", re.IGNORECASE)
 
 
-def read_doremus(quads: Iterable[ox.Quad | ox.Triple]) -> list[Record]:
-    """Return a record for each expression, ordered by IRI. Nothing is fetched."""
+def read_doremus(quads: Iterable[ox.Quad | ox.Triple], name: str = "") -> Catalogue:
+    """Return a record for each expression, ordered by IRI, and the people. Nothing is fetched."""
     graph = Triples(quads, _NAMES)
     expressions = {
         node.value: node
@@ -73,7 +81,34 @@ def read_doremus(quads: Iterable[ox.Quad | ox.Triple]) -> list[Record]:
         if isinstance(node, ox.NamedNode)
         and any(_EXPRESSION.search(value_of(value)) for value in graph.follow(node, "type"))
     }
-    return [_record(graph, expressions[iri]) for iri in sorted(expressions)]
+    records = [_record(graph, expressions[iri]) for iri in sorted(expressions)]
+    return Catalogue(name, records, people=list(_people(graph, has_works=bool(records))))
+
+
+def _people(graph: Triples, *, has_works: bool) -> Iterator[Musician]:
+    """A file without works may say no more than which IRIs are the same."""
+    credited = {*graph.subjects("^actor"), *(() if has_works else graph.subjects("same"))}
+    for node in sorted(credited.union(graph.subjects("type")), key=value_of):
+        is_typed = any(_ACTOR.search(value_of(kind)) for kind in graph.follow(node, "type"))
+        if isinstance(node, ox.NamedNode) and (is_typed or node in credited):
+            names = [_name(graph, node), *graph.texts(node, "rdfs_label")]
+            yield musician_at(graph, node, names)
+
+
+def _parent(graph: Triples, expression: Term) -> str:
+    """Some archives join a movement's expression to the whole's, and others join their works."""
+
+    def wholes(node: Term) -> list[Term]:
+        return graph.follow(node, "^component") + graph.follow(node, "whole")
+
+    works = graph.follow(expression, "^realised") + graph.follow(expression, "realises")
+    found = wholes(expression) + [
+        parent
+        for work in works
+        for whole in wholes(work)
+        for parent in graph.follow(whole, "realised") + graph.follow(whole, "^realises")
+    ]
+    return min((value_of(parent) for parent in found if parent != expression), default="")
 
 
 def _record(graph: Triples, work: Term) -> Record:
@@ -89,7 +124,7 @@ def _record(graph: Triples, work: Term) -> Record:
         keys=_labels(graph, work, "key"),
         genres=_labels(graph, work, "genre"),
         casting=distinct(sorted(_casting(graph, work))),
-        parent=min(map(value_of, graph.follow(work, "^component")), default=""),
+        parent=_parent(graph, work),
         dates=_labels(graph, work, "^created", "time"),
         notes=distinct(graph.texts(work, "subtitle")),
     )
@@ -102,11 +137,9 @@ def _labels(graph: Triples, node: Term, *path: str) -> tuple[str, ...]:
 def _label(graph: Triples, node: Term) -> str:
     if isinstance(node, ox.Literal):
         return node.value.strip()
-    known = concept_label(value_of(node))
-    for name in ("preferred", "rdfs_label", "label", "note"):
-        if texts := graph.texts(node, name):
-            return known or texts[0]
-    return known
+    names = ("preferred", "rdfs_label", "label", "note")
+    given = next((text for name in names for text in graph.texts(node, name)), "")
+    return concept_label(value_of(node), given)
 
 
 def _composers(graph: Triples, work: Term) -> list[Term]:
@@ -155,5 +188,7 @@ def _casting(graph: Triples, work: Term) -> Iterator[str]:
 def _medium(graph: Triples, detail: Term) -> str:
     labels = (_label(graph, node) for node in [*graph.follow(detail, "medium"), detail])
     label = next(filter(None, labels), "")
+    if any(_INSTRUMENT.search(value_of(node)) for node in graph.follow(detail, "medium")):
+        label = re.sub(r"(?i)^(\d+ )?alto(?=s?$| \(instr)", r"\1viola", label)
     is_solo = any("sol" in value_of(role) for role in graph.follow(detail, "responsibility"))
     return f"solo {label}" if label and is_solo else label

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from midikg.errors import InputError
-from midikg.linking.catalogues.triples import distinct
+from midikg.linking.catalogues.triples import distinct, is_iri
 from midikg.linking.records import Record
 from midikg.text.codes import OWNERS
 from midikg.text.folding import listed
@@ -33,7 +33,9 @@ USUAL_COLUMNS = {
 }
 _PLURALS = {name: f"{name}s" for name in listed("title composer artist number key genre date note")}
 _PLURALS |= {"catalogue": "catalogue_numbers", "opus": "catalogue_numbers", "casting": "casting"}
+PEOPLE = ("composer", "artist")
 _SCHEMES = ("http://", "https://")
+_BETWEEN_IRIS = re.compile(r"[\s|]+|[;,]\s*(?=http)")
 _PATH_COLUMNS = ("path", "file", "filename", "file name")
 
 
@@ -99,6 +101,11 @@ def cell_text(column: str, value: str) -> str:
     return f"{column} {value}" if column in OWNERS and value[:1].isdigit() else value
 
 
+def iris_in(cell: str) -> list[str]:
+    """Return the IRIs of a cell that begins with one."""
+    return list(filter(is_iri, _BETWEEN_IRIS.split(cell))) if cell.startswith(_SCHEMES) else []
+
+
 def make_record(
     iri: str, values: Mapping[str, Sequence[str]], iri_of: Callable[[str], str] = str
 ) -> Record:
@@ -110,11 +117,9 @@ def make_record(
             continue
         if name == "opus":
             filled = tuple(f"Op. {text}" if text[0].isdigit() else text for text in filled)
-        elif name == "composer" and (
-            iris := [text for text in filled if text.startswith(_SCHEMES)]
-        ):
-            given["composer_ids"] = tuple(iris)
-            filled = tuple(text for text in filled if text not in iris)
+        elif name in PEOPLE and (cells := [text for text in filled if text.startswith(_SCHEMES)]):
+            given[f"{name}_ids"] = distinct(iri for cell in cells for iri in iris_in(cell))
+            filled = tuple(text for text in filled if text not in cells)
         if name in _PLURALS:
             given[_PLURALS[name]] = given.get(_PLURALS[name], ()) + filled
         else:

@@ -1,15 +1,18 @@
 """Records from any RDF, by the property paths of a field mapping."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import pyoxigraph as ox
 
 from midikg.errors import InputError
 from midikg.linking.catalogues.field_mapping import FieldMapping, make_record
-from midikg.linking.catalogues.triples import Triples, is_iri, value_of
-from midikg.linking.records import Record
-from midikg.ontology.namespaces import PREFIXES, RDF
+from midikg.linking.catalogues.graph_people import IDENTITY, musician_at
+from midikg.linking.catalogues.triples import Triples, distinct, is_iri, value_of
+from midikg.linking.records import Catalogue, Record
+from midikg.model.people import Musician
+from midikg.ontology.namespaces import PREFIXES
 
 _STEP = re.compile(r"(\^?)(?:<([^>]*)>|([\w-]*):([^/\s]*))\s*(?:/\s*|$)")
 
@@ -41,28 +44,49 @@ def parse_path(text: str, mapping: FieldMapping) -> list[str]:
     return steps
 
 
-def read_mapped(quads: Iterable[ox.Quad | ox.Triple], mapping: FieldMapping) -> list[Record]:
+def read_mapped(
+    quads: Iterable[ox.Quad | ox.Triple], mapping: FieldMapping, name: str = ""
+) -> Catalogue:
     """Return a record for each member of the mapping's class, or for whatever has a title."""
-    paths = mapped_paths(mapping)
-    predicates = [step.lstrip("^") for each in paths.values() for path in each for step in path]
-    graph = Triples(quads, {iri: iri for iri in [RDF + "type", *predicates]})
+    paths = {
+        field: [[_named(step) for step in path] for path in each]
+        for field, each in mapped_paths(mapping).items()
+    }
+    steps = (step.lstrip("^") for each in paths.values() for path in each for step in path)
+    graph = Triples(quads, {step: step for step in steps} | IDENTITY)
     if mapping.rdf_class:
         kind = ox.NamedNode(parse_path(mapping.rdf_class, mapping)[0].lstrip("^"))
-        subjects = graph.follow(kind, f"^{RDF}type")
+        subjects = graph.follow(kind, "^type")
     else:
         subjects = [node for path in paths["title"] for node in graph.subjects(path[0])]
+    people: dict[str, Musician] = {}
 
     def values(node: ox.NamedNode, path: list[str]) -> list[str]:
         return graph.texts(node, *path) or sorted(map(value_of, graph.follow(node, *path)))
 
-    return [
-        make_record(
-            node.value,
-            {
-                name: [v for path in each for v in values(node, path)]
-                for name, each in paths.items()
-            },
+    def credited(node: ox.NamedNode, field: str) -> Iterator[str]:
+        """A path to a name passes through its bearer."""
+        for *way, naming in paths.get(field, ()):
+            for person in graph.follow(node, *way) if way else ():
+                if isinstance(person, ox.NamedNode) and (names := graph.texts(person, naming)):
+                    if person.value not in people:
+                        people[person.value] = musician_at(graph, person, names)
+                    yield person.value
+
+    def record_at(node: ox.NamedNode) -> Record:
+        texts = {f: [v for path in each for v in values(node, path)] for f, each in paths.items()}
+        record = make_record(node.value, texts)
+        return replace(
+            record,
+            composer_ids=distinct([*record.composer_ids, *sorted(credited(node, "composer"))]),
+            artist_ids=distinct([*record.artist_ids, *sorted(credited(node, "artist"))]),
         )
-        for node in sorted(set(subjects), key=value_of)
-        if isinstance(node, ox.NamedNode)
-    ]
+
+    nodes = sorted(set(subjects), key=value_of)
+    records = [record_at(node) for node in nodes if isinstance(node, ox.NamedNode)]
+    return Catalogue(name, records, people=[it for it in people.values() if it.iris])
+
+
+def _named(step: str) -> str:
+    predicate = step.lstrip("^")
+    return step.replace(predicate, IDENTITY.get(predicate, predicate))

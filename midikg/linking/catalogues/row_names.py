@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import PurePath
 from urllib.parse import quote
@@ -13,6 +13,7 @@ from midikg.ontology.namespaces import BASE
 
 _NUMBERED = re.compile(rf"{re.escape(BASE)}row/[^/]+/\d+")
 _BY_CONTENT = "c-"
+_RETIRED = "-was-"
 
 
 def stem_of(name: str) -> str:
@@ -52,29 +53,46 @@ def kept_apart(catalogue: Catalogue, other: Catalogue) -> Catalogue:
     old = catalogue.namespace
     if old != other.namespace or not old.startswith(BASE) or catalogue.records == other.records:
         return catalogue
-    new = f"{old[:-1]}-2/"
+    return moved_to(catalogue, f"{old[:-1]}-2/")
+
+
+def moved_to(catalogue: Catalogue, new: str) -> Catalogue:
+    """Return a table with its rows in another namespace."""
+    old = catalogue.namespace
     records = [
         replace(it, id=it.id.replace(old, new), parent=it.parent.replace(old, new))
         for it in catalogue.records
     ]
-    return Catalogue(catalogue.name, records, new)
+    return replace(catalogue, records=records, namespace=new)
 
 
-def follow_rows(catalogue: Catalogue) -> Callable[[str, str], str]:
-    """Return what gives a record's IRI from its label and an earlier IRI.
+class NumberedRows:
+    """Finds the row that an IRI with a number once meant, since numbers pass to other rows."""
 
-    A numbered IRI means that row if the label agrees, or else the only row with the label. Any
-    other IRI is returned as it is.
-    """
-    by_label: dict[str, dict[str, str]] = defaultdict(dict)
-    for record, numbered in zip(catalogue.records, row_numbers(catalogue).values(), strict=False):
-        for label in (record.label, ""):
-            by_label[label][numbered] = record.id
+    def __init__(self, catalogue: Catalogue) -> None:
+        self._namespace = catalogue.namespace
+        positions = row_numbers(catalogue)
+        self._has_ids = not positions
+        self._by_label: dict[str, dict[str, str]] = defaultdict(dict)
+        for record in catalogue.records if catalogue.namespace else ():
+            if positions or is_numbered(record.id):
+                for label in (record.label, ""):
+                    self._by_label[label][positions.get(record.id, record.id)] = record.id
 
-    def find(iri: str, label: str) -> str:
-        rows = by_label.get(label, {})
-        if not iri.removeprefix(catalogue.namespace).isdecimal():
+    def find(self, iri: str, label: str, *, is_offered: bool) -> str:
+        """Return the present IRI of the record that had this IRI and this label.
+
+        That is the row with the number if its label agrees, or else the only row with the label.
+        Where the numbers are identifiers, that row may be a mere namesake, so it counts only if
+        the link `is_offered` again. Otherwise the result is an IRI that no row has.
+        """
+        numbered = iri.partition(_RETIRED)[0]
+        if not self._namespace or not numbered.removeprefix(self._namespace).isdecimal():
             return iri
-        return rows.get(iri) or (next(iter(rows.values())) if label and len(rows) == 1 else iri)
-
-    return find
+        rows = self._by_label.get(label, {})
+        if numbered in rows:
+            return rows[numbered]
+        if label and len(rows) == 1 and (is_offered or not self._has_ids):
+            return next(iter(rows.values()))
+        is_taken = self._has_ids and numbered in self._by_label.get("", ())
+        return f"{numbered}{_RETIRED}{digest(label)}" if is_taken else iri

@@ -1,5 +1,7 @@
 """Links in the Alignment format, which OAEI references and link-discovery tools use."""
 
+import os
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import BinaryIO
@@ -8,7 +10,7 @@ from xml.etree.ElementTree import Element, SubElement
 
 from midikg.errors import InputError
 from midikg.model.links import Link
-from midikg.ontology.namespaces import RDF, XSD
+from midikg.ontology.namespaces import BASE, RDF, XSD
 
 ALIGNMENT = "http://knowledgeweb.semanticweb.org/heterogeneity/alignment#"
 ALIGNMENT_SUFFIXES = (".rdf", ".xml")
@@ -20,6 +22,10 @@ def write_alignment(stream: BinaryIO, links: Sequence[Link]) -> None:
     alignment = SubElement(root, "Alignment")
     for name, text in (("xml", "yes"), ("level", "0"), ("type", "**")):
         SubElement(alignment, name).text = text
+    for tag, side in (("onto1", "source"), ("onto2", "target")):
+        name = _namespace([getattr(link, side) for link in links]) or f"{BASE}links/{side}"
+        ontology = SubElement(SubElement(alignment, tag), "Ontology", {"rdf:about": name})
+        SubElement(ontology, "location").text = name
     for link in links:
         cell = SubElement(SubElement(alignment, "map"), "Cell")
         SubElement(cell, "entity1", {"rdf:resource": link.source})
@@ -28,6 +34,13 @@ def write_alignment(stream: BinaryIO, links: Sequence[Link]) -> None:
         SubElement(cell, "relation").text = "=" if link.relation == "same" else "<"
     ElementTree.indent(root)
     stream.write(ElementTree.tostring(root, encoding="utf-8", xml_declaration=True) + b"\n")
+
+
+def _namespace(iris: list[str]) -> str:
+    """Return the namespace that all these IRIs lie in, which stands for their "ontology"."""
+    shared = os.path.commonprefix(iris)  # noqa: RUF071
+    found = re.match(r"\w+://[^/]+/(?:.*[/#])?|urn:.+:", shared)
+    return found[0] if found else ""
 
 
 def read_alignment(path: Path) -> list[tuple[str, str]]:

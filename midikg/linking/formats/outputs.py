@@ -9,9 +9,17 @@ from midikg.errors import InputError
 from midikg.io.atomic import writing
 from midikg.kg.syntax import is_rdf, write_rdf
 from midikg.linking.formats.alignment import ALIGNMENT_SUFFIXES, write_alignment
-from midikg.linking.formats.sssom import SEMAPV, SSSOM, justification, predicate, write_sssom
+from midikg.linking.formats.sssom import (
+    SEMAPV,
+    SSSOM,
+    UNSPECIFIED_LICENCE,
+    justification,
+    mapping_set_iri,
+    predicate,
+    write_sssom,
+)
 from midikg.model.links import Link
-from midikg.ontology.namespaces import PREFIXES
+from midikg.ontology.namespaces import PREFIXES, XSD
 from midikg.ontology.terms import describe, iri, line, literal, minted, term
 
 
@@ -48,11 +56,15 @@ def write_links(path: str | os.PathLike[str], links: Iterable[Link]) -> None:
 
 def _triples(links: Sequence[Link]) -> Iterator[bytes]:
     """Each link is a plain triple, and an axiom that annotates it as SSSOM does in RDF."""
+    mapping_set = iri(mapping_set_iri(links))
+    about = ("rdf:type", iri(SSSOM + "MappingSet")), ("dcterms:license", iri(UNSPECIFIED_LICENCE))
+    yield "".join(describe(mapping_set, *about)).encode()
     for link in links:
         source, relation, target = iri(link.source), iri(predicate(link)), iri(link.target)
         axiom = iri(minted("mapping", link.source, link.target))
         lines = [
             line(source, relation, target),
+            line(mapping_set, iri(SSSOM + "mappings"), axiom),
             *describe(
                 axiom,
                 ("rdf:type", term("owl:Axiom")),
@@ -61,7 +73,7 @@ def _triples(links: Sequence[Link]) -> Iterator[bytes]:
                 ("owl:annotatedTarget", target),
                 ("rdfs:comment", literal(link.explanation)),
             ),
-            line(axiom, iri(SSSOM + "confidence"), literal(float(link.score))),
+            line(axiom, iri(SSSOM + "confidence"), literal(f"{link.score:.4f}", XSD + "double")),
             line(axiom, iri(SSSOM + "mapping_justification"), iri(justification(link))),
         ]
         yield "".join(lines).encode()

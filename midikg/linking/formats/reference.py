@@ -11,7 +11,7 @@ from midikg.errors import InputError
 from midikg.io.tables import read_table
 from midikg.linking.catalogues.row_names import row_numbers
 from midikg.linking.formats.alignment import ALIGNMENT_SUFFIXES, read_alignment
-from midikg.linking.formats.sssom import read_prefixes
+from midikg.linking.formats.sssom import NO_TERM, read_prefixes
 from midikg.linking.records import Catalogue
 from midikg.model.links import Link
 
@@ -76,11 +76,12 @@ def _table(path: Path) -> list[Pair]:
         prefix, _, rest = identifier.partition(":")
         return f"{prefixes[prefix]}{rest}" if prefix in prefixes else identifier
 
-    return [
+    pairs = (
         (expand(row[source]) if source else str(number), expand(row[target]))
         for number, row in enumerate(table.rows, start=1)
         if row[target] and row.get("predicate_modifier") != "Not"
-    ]
+    )
+    return [pair for pair in pairs if NO_TERM.isdisjoint(pair)]
 
 
 def resolve_reference(pairs: Collection[Pair], source: Catalogue, target: Catalogue) -> set[Pair]:

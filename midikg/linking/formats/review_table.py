@@ -117,7 +117,8 @@ def write_review(
     paired = sorted(with_decisions(links, decisions), key=lambda pair: pair[0].status != "review")
     rows = (
         {
-            "decision": it and (it.verdict or "").removesuffix("ed"),
+            # Emptied where a decision has followed its record to another row.
+            "decision": (it.verdict or "").removesuffix("ed") if it else "",
             "status": link.status,
             # A decision keeps the labels that it was made on, which show if a row has changed.
             "source_label": decided.source_label or link.source_label,
@@ -125,11 +126,11 @@ def write_review(
             "relation": decided.relation,
             "score": Decimal(f"{link.score:.4f}") if link.evidence else "",
             "evidence": link.explanation,
-            "note": it and it.note,
+            "note": it.note if it else "",
             "source": link.source,
             "target": link.target,
             "catalogue": link.catalogue,
-            "history": it and " ".join(it.verdicts),
+            "history": " ".join(it.verdicts) if it else "",
         }
         for link, it in paired
         for decided in [(it and it.link) or link]

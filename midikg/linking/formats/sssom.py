@@ -1,6 +1,5 @@
 """Links as an SSSOM table: TSV under a commented YAML header."""
 
-import hashlib
 import json
 import re
 from collections.abc import Mapping, Sequence
@@ -11,12 +10,16 @@ from typing import TextIO
 from midikg.errors import InputError
 from midikg.io.tables import write_table
 from midikg.model.decisions import ACCEPTED_IN_REVIEW
+from midikg.model.digests import digest
 from midikg.model.links import Link
 from midikg.ontology.namespaces import BASE, MK, OWL, PIECE, SKOS
 from midikg.version import __version__
 
 SSSOM = "https://w3id.org/sssom/"
 SEMAPV = "https://w3id.org/semapv/vocab/"
+# On either side of a row, it says that the other side has no match.
+NO_TERM = frozenset([SSSOM + "NoTermFound", "sssom:NoTermFound"])
+UNSPECIFIED_LICENCE = SSSOM + "license/unspecified"
 _COLUMNS = (
     "subject_id",
     "subject_label",
@@ -53,6 +56,10 @@ def justification(link: Link) -> str:
     return SEMAPV + ("ManualMappingCuration" if is_manual else "CompositeMatching")
 
 
+def mapping_set_iri(links: Sequence[Link]) -> str:
+    return f"{BASE}links/{digest([(x.source, x.relation, x.target, x.score) for x in links])}"
+
+
 def write_sssom(stream: TextIO, links: Sequence[Link]) -> None:
     """Write `links` with a prefix for every namespace that they use."""
     prefixes: dict[str, str] = {}
@@ -83,12 +90,11 @@ def write_sssom(stream: TextIO, links: Sequence[Link]) -> None:
         for link in links
     ]
     prefixes[SKOS] = "skos"
-    content = hashlib.sha256(json.dumps([prefixes, rows]).encode()).hexdigest()[:16]
     header = [
         "curie_map:",
         *sorted(f"  {p}: {json.dumps(n, ensure_ascii=False)}" for n, p in prefixes.items()),
-        f"license: {SSSOM}license/unspecified",
-        f"mapping_set_id: {BASE}links/{content}",
+        f"license: {UNSPECIFIED_LICENCE}",
+        f"mapping_set_id: {mapping_set_iri(links)}",
         "mapping_tool: midikg",
         f'mapping_tool_version: "{__version__}"',
     ]

@@ -6,6 +6,7 @@ from collections.abc import Collection
 from midikg.linking.match.describe import Work
 from midikg.linking.match.instruments import instruments_of
 from midikg.linking.records import Record
+from midikg.text.concepts import genres_in, media_in
 from midikg.text.lexicon import KEYBOARDS, TERMS
 from midikg.text.movements import clean_movement
 from midikg.text.people import display_name, parse_people
@@ -24,9 +25,12 @@ def facts_of(work: Work) -> Facts:
     instruments = instruments_of(record.casting) or list(work.scoring)
     facts = {
         "composer": _composers(work),
-        "genre": record.genres or ((" and ".join(forms).replace("-", " "),) if forms else ()),
+        "genre": genres_in(
+            record.genres or ((" and ".join(forms).replace("-", " "),) if forms else ())
+        ),
         "key": tuple(str(key) for key in work.keys[:1] if key.mode),
-        "casting": record.casting or tuple(name.replace("-", " ") for name in instruments),
+        "casting": media_in(record.casting)
+        or tuple(name.replace("-", " ") for name in instruments),
         "movement": (clean_movement(_movement_label(work)),),
         "instrument_class": (instrument_class(instruments, forms + list(work.genres), record),),
     }

@@ -3,15 +3,15 @@ import pyoxigraph as ox
 import pytest
 
 from midikg.errors import ServiceError
-from midikg.linking.catalogues.doremus import PREDICATES, read_doremus
+from midikg.linking.catalogues.doremus import read_doremus
 from midikg.linking.catalogues.field_mapping import FieldMapping
-from midikg.linking.catalogues.remote import doremus, open_remote
-from midikg.linking.catalogues.remote.cache import ResponseCache
-from midikg.linking.catalogues.remote.crawl import crawl
+from midikg.linking.catalogues.opening import open_catalogue
+from midikg.linking.catalogues.remote import doremus
 from midikg.linking.catalogues.remote.sparql import Endpoint
 from midikg.linking.jobs import match
 from midikg.linking.records import Record
-from midikg.ontology.namespaces import ECRM, EFRBROO, PREFIXES
+from midikg.model.people import Musician
+from midikg.ontology.namespaces import PREFIXES
 from tests.servers import free_port, mock_service
 
 COMPOSERS = ["Dvořák, Antonín (1841-1904)", "Fauré, Gabriel", "Haydn, Joseph"]
@@ -19,8 +19,11 @@ HEADER = "".join(f"@prefix {prefix}: <{iri}> .\n" for prefix, iri in PREFIXES.it
 
 
 def catalogue_turtle():
-    """Thirty sonatas, one with more titles than the row cap, and a movement with no composer."""
-    people = [f'<urn:person:{n}> rdfs:label "{name}" .' for n, name in enumerate(COMPOSERS)]
+    """Thirty sonatas, one with more titles than the row cap, and movements with no composer."""
+    people = [
+        f'<urn:person:{n}> rdfs:label "{name}" ; owl:sameAs <urn:other:{n}> .'
+        for n, name in enumerate(COMPOSERS)
+    ]
     works = [
         f"""<urn:work:{n:02}> a efrbroo:F22_Self-Contained_Expression ;
             ecrm:P102_has_title "Sonata no. {n + 1}"@en, "Sonate n° {n + 1}"@fr ;
@@ -34,11 +37,16 @@ def catalogue_turtle():
     ]
     titles = [f'<urn:work:01> mus:U68_has_variant_title "Variant {n}" .' for n in range(25)]
     movement = """<urn:work:00> ecrm:P148_has_component <urn:work:00a> .
-        <urn:work:00a> a efrbroo:F22_Self-Contained_Expression ; rdfs:label "Largo" ."""
+        <urn:work:00a> a efrbroo:F22_Self-Contained_Expression ; rdfs:label "Largo" .
+        <urn:work:00> efrbroo:R5_has_component <urn:work:00b> .
+        <urn:work:00b> a efrbroo:F22_Self-Contained_Expression ; rdfs:label "Presto" .
+        <urn:f14:00> efrbroo:R9_is_realised_in <urn:work:00> ; ecrm:P148_has_component <urn:f14:c> .
+        <urn:f14:c> efrbroo:R9_is_realised_in <urn:work:00c> .
+        <urn:work:00c> a efrbroo:F22_Self-Contained_Expression ; rdfs:label "Finale" ."""
     return "\n".join([HEADER, *people, *works, *titles, movement]).encode()
 
 
-DUMP = read_doremus(ox.parse(catalogue_turtle(), ox.RdfFormat.TURTLE))
+DUMP = read_doremus(ox.parse(catalogue_turtle(), ox.RdfFormat.TURTLE)).records
 
 
 @pytest.fixture(scope="module")
@@ -73,22 +81,23 @@ def cut(response, rows, status=200, headers=None):
 
 
 def test_a_capped_virtuoso_gives_the_records_of_the_dump(endpoint, tmp_path):
-    assert len(DUMP) == 31
-    assert open_remote(endpoint, cache_dir=tmp_path).records == DUMP
+    assert len(DUMP) == 33
+    assert [it.parent for it in DUMP[:5]] == ["", *["urn:work:00"] * 3, ""]
+    assert open_catalogue(endpoint, cache_dir=tmp_path).records == DUMP
 
 
 def test_virtuoso_loses_nothing_when_asked_about_one_resource(endpoint, tmp_path):
-    client = Endpoint(endpoint, ResponseCache(endpoint, tmp_path))
-    backwards = [[EFRBROO + "R17_created", ECRM + "P148_has_component"], [], [], []]
-    assert read_doremus(crawl(client, ["urn:work:02"], PREDICATES, backwards)) == [DUMP[3]]
+    found = doremus.fetch_expressions(Endpoint(endpoint, tmp_path), {"urn:work:02"})
+    assert found.records == [DUMP[5]]
+    assert found.people == [Musician(("urn:person:2", "urn:other:2"), (COMPOSERS[2],))]
 
 
 def test_a_large_endpoint_is_asked_for_the_wanted_composers_only(endpoint, tmp_path, monkeypatch):
     monkeypatch.setattr(doremus, "MAX_EXPRESSIONS_FETCHED_WHOLE", 10)
     wanted = [Record("urn:piece", ("Dvorak/sonata 4.mid",))]
-    records = open_remote(endpoint, wanted=wanted, cache_dir=tmp_path).records
+    records = open_catalogue(endpoint, wanted=wanted, cache_dir=tmp_path).records
     assert records == [it for it in DUMP if COMPOSERS[0] in it.composers or it.parent]
-    assert len(records) == 11
+    assert len(records) == 13
 
 
 def test_a_table_is_matched_against_an_endpoint(uncapped, tmp_path):
@@ -102,13 +111,13 @@ def test_a_field_mapping_reads_an_endpoint_of_any_model(endpoint, tmp_path):
     fields = {"title": "ecrm:P102_has_title", "composer": composer}
     kind = "efrbroo:F22_Self-Contained_Expression"
     mapping = FieldMapping.from_dict({"class": kind, "fields": fields})
-    records = open_remote(endpoint, cache_dir=tmp_path, mapping=mapping).records
+    records = open_catalogue(endpoint, cache_dir=tmp_path, mapping=mapping).records
     assert [(it.id, it.composers) for it in records] == [(it.id, it.composers) for it in DUMP]
 
 
 def test_a_cap_that_no_header_reveals_is_noticed(uncapped, tmp_path):
     with relay(uncapped, lambda _, response: cut(response, 40)) as (url, _):
-        assert open_remote(url, cache_dir=tmp_path).records == DUMP
+        assert open_catalogue(url, cache_dir=tmp_path).records == DUMP
 
 
 @pytest.mark.parametrize(
@@ -124,9 +133,9 @@ def test_a_partial_answer_is_neither_used_nor_cached(uncapped, tmp_path, status,
 
     with relay(uncapped, tamper) as (url, _):
         with pytest.raises(ServiceError, match=cause):
-            open_remote(url, cache_dir=tmp_path)
+            open_catalogue(url, cache_dir=tmp_path)
         failing = False
-        assert open_remote(url, cache_dir=tmp_path).records == DUMP
+        assert open_catalogue(url, cache_dir=tmp_path).records == DUMP
 
 
 def test_an_interrupted_job_resumes_from_the_cache(uncapped, tmp_path, pauses):
@@ -135,13 +144,29 @@ def test_an_interrupted_job_resumes_from_the_cache(uncapped, tmp_path, pauses):
 
     with relay(uncapped, tamper) as (url, requests):
         with pytest.raises(ServiceError, match="HTTP 503"):
-            open_remote(url, cache_dir=tmp_path)
+            open_catalogue(url, cache_dir=tmp_path)
         assert pauses == [1, 2, 4, 8, 16]
-        assert open_remote(url, cache_dir=tmp_path).records == DUMP
+        assert open_catalogue(url, cache_dir=tmp_path).records == DUMP
         assert not {it.body for it in requests[:5]} & {it.body for it in requests[11:]}
         requests.clear()
-        assert open_remote(url, cache_dir=tmp_path).records == DUMP
+        assert open_catalogue(url, cache_dir=tmp_path).records == DUMP
         assert not requests
+
+
+def test_an_endpoint_of_an_unknown_model_is_not_taken_for_doremus(tmp_path):
+    nothing = {"results": {"bindings": [{"total": {"value": "0"}}]}}
+    with (
+        mock_service(lambda _: httpx.Response(200, json=nothing)) as (url, _),
+        pytest.raises(ServiceError, match=r"what kind of catalogue.*field mapping") as error,
+    ):
+        open_catalogue(f"{url}/sparql?key=secret", cache_dir=tmp_path)
+    assert "secret" not in str(error.value)
+
+
+@pytest.mark.parametrize("answer", [httpx.Response(405), httpx.Response(200, json={"works": []})])
+def test_a_file_on_the_web_is_refused_with_the_remedy(tmp_path, answer):
+    with mock_service(lambda _: answer) as (url, _), pytest.raises(ServiceError, match="download"):
+        open_catalogue(f"{url}/works.json", cache_dir=tmp_path)
 
 
 def test_what_is_no_endpoint_gives_a_clear_error(tmp_path):
@@ -149,6 +174,6 @@ def test_what_is_no_endpoint_gives_a_clear_error(tmp_path):
         mock_service(lambda _: httpx.Response(200, html="<p>Welcome</p>")) as (url, _),
         pytest.raises(ServiceError, match="did not answer with SPARQL results"),
     ):
-        open_remote(url, cache_dir=tmp_path)
+        open_catalogue(url, cache_dir=tmp_path)
     with pytest.raises(ServiceError, match="does not answer"):
-        open_remote(f"http://127.0.0.1:{free_port()}/sparql", cache_dir=tmp_path)
+        open_catalogue(f"http://127.0.0.1:{free_port()}/sparql", cache_dir=tmp_path)

@@ -7,7 +7,8 @@ import httpx
 import pytest
 
 from midikg.errors import InputError, ServiceError
-from midikg.linking.catalogues.remote import musicbrainz_dump, open_remote, service_address
+from midikg.linking.catalogues.opening import open_catalogue
+from midikg.linking.catalogues.remote import musicbrainz_dump, service_address
 from midikg.linking.catalogues.remote.musicbrainz_client import Client
 from midikg.linking.catalogues.remote.musicbrainz_json import work_record
 from midikg.linking.jobs import match
@@ -60,7 +61,7 @@ def service(request):
 
 
 def fetch(url, cache, wanted=WANTED):
-    return open_remote(f"{url}/ws/2/", wanted=wanted, cache_dir=cache).records
+    return open_catalogue(f"{url}/ws/2/", wanted=wanted, cache_dir=cache).records
 
 
 def test_all_works_of_the_right_composer_are_fetched_politely(tmp_path, pauses, monkeypatch):
@@ -85,6 +86,32 @@ def test_a_song_links_to_its_original_recording_and_its_work(tmp_path):
         f"https://musicbrainz.org/work/{SONG['id']}",
     }
     assert r'artist:"ac\/dc"' in httpx.URL(requests[0].target).params["query"]
+
+
+def test_a_song_without_a_recording_is_searched_for_by_its_title_alone(tmp_path):
+    def answer(request):
+        url = httpx.URL(request.target)
+        kind = url.path.split("/")[3]
+        hits = [SONG] if kind == "work" and "artist" not in url.params["query"] else []
+        return httpx.Response(200, json={"count": len(hits), f"{kind}s": hits})
+
+    with mock_service(answer) as (url, _):
+        records = fetch(url, tmp_path, [Record("urn:piece", ("downloads/T.N.T..mid",))])
+    assert [record.composers for record in records] == [("Angus Young",)]
+
+
+def test_a_deleted_artist_is_passed_over(tmp_path):
+    deleted = BACH | {"id": mbid("deleted")}
+
+    def answer(request):
+        if "query" in request.target:
+            return httpx.Response(200, json={"count": 2, "artists": [deleted, BACH]})
+        return httpx.Response(404) if deleted["id"] in request.target else service(request)
+
+    with mock_service(answer) as (url, _):
+        found = open_catalogue(f"{url}/ws/2/", wanted=WANTED, cache_dir=tmp_path)
+    assert len(found.records) == 150
+    assert [(it.iris[0][-36:], it.kind) for it in found.people] == [(BACH["id"], "person")]
 
 
 def test_a_title_stays_text_in_the_query(tmp_path):
@@ -159,26 +186,61 @@ def dump(path, member, entities):
 
 def test_a_large_dump_keeps_only_what_may_match(tmp_path, monkeypatch):
     source = dump(tmp_path / "work.tar.xz", "mbdump/work", [SONG, *CANTATAS])
-    assert len(open_remote(source, wanted=WANTED).records) == 151
+    assert len(open_catalogue(source, wanted=WANTED).records) == 151
     monkeypatch.setattr(musicbrainz_dump, "MAX_BYTES_KEPT_WHOLE", 0)
-    assert len(open_remote(source, wanted=WANTED).records) == 150
+    assert len(open_catalogue(source, wanted=WANTED).records) == 150
 
 
 def test_a_dump_of_recordings_gives_the_original_take(tmp_path):
-    (record,) = open_remote(dump(tmp_path / "r.tar.xz", "mbdump/recording", TAKES)).records
+    (record,) = open_catalogue(dump(tmp_path / "r.tar.xz", "mbdump/recording", TAKES)).records
     assert record.id.endswith(mbid("original"))
+
+
+def release(title, date, take, **more):
+    performed = {"type": "performance", "work": {"id": SONG["id"], "title": "T.N.T."}}
+    track = {"recording": {"id": mbid(take), "title": "T.N.T.", "relations": [performed]}}
+    values = {"id": mbid(title), "title": title, "date": date, "media": [{"tracks": [track]}]}
+    return values | {"artist-credit": TAKES[0]["artist-credit"], **more}
+
+
+@pytest.mark.parametrize("most_bytes", [0, 2**20])
+def test_the_release_dump_gives_a_songs_first_recording_and_its_work(
+    tmp_path, monkeypatch, most_bytes
+):
+    monkeypatch.setattr(musicbrainz_dump, "MAX_BYTES_KEPT_WHOLE", most_bytes)
+    releases = [
+        release("Best of", "1990", "studio"),
+        release("Alive", "1974", "gig", **{"release-group": {"secondary-types": ["Live"]}}),
+        release("High Voltage", "1976", "studio"),
+    ]
+    source = dump(tmp_path / "release.tar.xz", "mbdump/release", releases)
+    wanted = [Record("urn:piece", ("TNT",), artists=("AC/DC",))]
+
+    found = open_catalogue(source, wanted=wanted)
+
+    assert [(it.id[-36:], it.artists, it.album) for it in found.records] == [
+        (SONG["id"], ("AC/DC",), ""),
+        (mbid("studio"), ("AC/DC",), "High Voltage"),
+    ]
+    assert [(it.names, it.kind) for it in found.people] == [(("AC/DC",), "group")]
+
+
+def test_a_dump_without_released_songs_names_the_one_that_has_them(tmp_path, caplog):
+    wanted = [Record("urn:piece", ("TNT",), artists=("AC/DC",))]
+    open_catalogue(dump(tmp_path / "work.tar.xz", "mbdump/work", [SONG]), wanted=wanted)
+    assert "release.tar.xz" in caplog.text
 
 
 def test_a_wrong_or_damaged_dump_is_refused(tmp_path):
     path = tmp_path / "work.tar.xz"
     with pytest.raises(InputError, match="lacks mbdump/work"):
-        open_remote(dump(path, "mbdump/artist", [BACH]))
+        open_catalogue(dump(path, "mbdump/artist", [BACH]))
     with pytest.raises(InputError, match="line 2"):
-        open_remote(dump(path, "mbdump/work", [SONG, BACH]))
+        open_catalogue(dump(path, "mbdump/work", [SONG, BACH]))
     dump(path, "mbdump/work", CANTATAS)
     path.write_bytes(path.read_bytes()[:-500])
     with pytest.raises(InputError, match="cut short"):
-        open_remote(str(path))
+        open_catalogue(str(path))
 
 
 def test_recorded_responses_link_a_song_and_describe_works(corpora, tmp_path):
@@ -206,5 +268,9 @@ def test_recorded_responses_link_a_song_and_describe_works(corpora, tmp_path):
     assert (symphony.catalogue_numbers, symphony.keys) == (("op. 68",), ("C minor",))
     tango = work_record(recorded("exbrainz/browse-works.json")["works"][0])
     assert tango.composers == ("Antonio Sureda",)
-    records = open_remote(str(folder / "json-dump-recording-sample.jsonl")).records
+    records = open_catalogue(str(folder / "json-dump-recording-sample.jsonl")).records
+    album = tmp_path / "release.jsonl"
+    album.write_text(json.dumps(recorded("picard/release.json")))
+    first = open_catalogue(album).records[0]
+    assert (first.label, first.artists) == ("Speak to Me", ("Pink Floyd",))
     assert (len(records), records[0].label, records[0].artists) == (10, "Suck", ("Pigface",))

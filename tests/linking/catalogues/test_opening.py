@@ -1,10 +1,17 @@
 import gzip
+import json
+import sys
+from types import ModuleType
 
 import pytest
 
 from midikg.errors import InputError
+from midikg.linking.catalogues import opening
 from midikg.linking.catalogues.opening import open_catalogue
+from midikg.linking.jobs import match
+from midikg.model.people import Musician
 from midikg.ontology.namespaces import BASE, ECRM, MUS
+from tests.manual.test_docs import blocks
 
 COMMON = """
     @prefix efrbroo: <http://erlangen-crm.org/efrbroo/> . @prefix : <http://example.org/> .
@@ -97,6 +104,72 @@ def test_a_row_is_identified_by_its_id_iri_or_mbid_else_by_its_content(tmp_path,
     assert open_catalogue(write(tmp_path, "works.csv", text)).records[0].id == iri
 
 
+@pytest.mark.parametrize(
+    ("header", "is_used", "is_told"),
+    [("Expression", True, False), ("permalink", True, True), ("youtube", False, True)],
+)
+def test_a_column_of_iris_is_used_or_named(tmp_path, caplog, header, is_used, is_told):
+    path = write(tmp_path, "works.csv", f"title,{header}\nFee,http://example.org/1")
+
+    (work,) = open_catalogue(path).records
+
+    assert (work.id == "http://example.org/1", header in caplog.text) == (is_used, is_told)
+
+
+def test_a_table_gives_the_iris_of_its_people(tmp_path):
+    mbid = "0" * 8 + "-0000" * 3 + "-" + "0" * 12
+    rows = [
+        "title,composer,composer_uri,composer_mbid",
+        f"Fee,Ann Author,http://example.org/ann,{mbid}",
+        "Duo,Bo Bell|Cy Cole,http://example.org/bo|http://example.org/cy,",
+    ]
+
+    assert open_catalogue(write(tmp_path, "works.csv", "\n".join(rows))).people == [
+        Musician(
+            ("http://example.org/ann", f"https://musicbrainz.org/artist/{mbid}"), ("Ann Author",)
+        ),
+        Musician(("http://example.org/bo",), ("Bo Bell",)),
+        Musician(("http://example.org/cy",), ("Cy Cole",)),
+    ]
+
+
+@pytest.mark.parametrize("has_vocabulary", [False, True])
+def test_a_concept_has_one_english_name_with_or_without_its_vocabulary(tmp_path, has_vocabulary):
+    media = ["<redomi/mop/clavecin>", "<iaml/mop/khp>", '"quintetteacordes"', "<redomi/mop/alto>"]
+    details = ", ".join(f"[ mus:U2_foresees_use_of_medium_of_performance {it} ]" for it in media)
+    more = f""":work mus:U13_has_casting [ mus:U23_has_casting_detail {details} ] ;
+        mus:U12_has_genre <redomi/genre/opera>, <iaml/genre/zz> ."""
+    labels = """<redomi/genre/opera> rdfs:label "Opéra" . <iaml/genre/zz> rdfs:label "other" .
+        <iaml/mop/khp> rdfs:label "clavicembalo"@it ."""
+    works = write(tmp_path, "works.ttl", VARIANTS["current"] + more + labels * has_vocabulary)
+
+    (link,) = match(write(tmp_path, "mine.csv", "title,composer\nDie Fee,Ann Author"), works).links
+
+    assert link.facts["genre"] == ("opera",)
+    assert set(link.facts["casting"]) == {"harpsichord", "orchestra", "string quintet", "viola"}
+
+
+def test_the_movements_of_radio_france_have_their_parents(corpora):
+    records = open_catalogue(corpora / "linking/doremus-works/diabolo-2018.nt.gz").records
+    parents = [record.parent for record in records if record.parent]
+    assert len(parents) == 1112
+    assert set(parents) <= {record.id for record in records}
+
+
+def test_the_manuals_new_kind_of_catalogue_needs_one_module_and_one_line(tmp_path, monkeypatch):
+    code = "\n".join(it for it in blocks("docs/extending.md", "python") if "json_list" in it)
+    monkeypatch.setattr(opening, "FILE_KINDS", dict(opening.FILE_KINDS))
+    monkeypatch.setitem(sys.modules, f"{opening.__package__}.json_list", kind := ModuleType("kind"))
+    vars(kind).update(vars(opening), json=json)
+    exec(code, vars(kind))
+    works = [{"iri": "urn:work:1", "title": "Die Fee", "composer": "Ann Author"}]
+    mine = write(tmp_path, "mine.csv", "title,composer\nDie Fee,Ann Author")
+
+    (link,) = match(mine, write(tmp_path, "works.json", json.dumps(works))).links
+
+    assert link.target == "urn:work:1"
+
+
 def test_usual_column_names_need_no_mapping(tmp_path):
     text = "Title,Composer,BWV,Opus,Key\nPartita,Bach,825,1,B-Dur"
 
@@ -127,6 +200,7 @@ def test_a_mapping_follows_property_paths_in_any_rdf(tmp_path):
     (work,) = open_catalogue(write(tmp_path, "works.toml", mapping)).records
 
     assert (work.titles, work.composers) == (("Fee",), ("Ann Author",))
+    assert work.composer_ids == ("http://example.org/ann",)
 
 
 @pytest.mark.parametrize(

@@ -1,14 +1,14 @@
 """The expressions of a DOREMUS endpoint, read by the same code as a dump."""
 
 import logging
-from collections.abc import Sequence
+from dataclasses import replace
 
-from midikg.errors import ServiceError
 from midikg.linking.catalogues.doremus import PREDICATES, read_doremus
+from midikg.linking.catalogues.opening import Source
 from midikg.linking.catalogues.remote.crawl import crawl, terms
 from midikg.linking.catalogues.remote.sparql import Endpoint
 from midikg.linking.catalogues.remote.wanted import Wanted
-from midikg.linking.records import Record
+from midikg.linking.records import Catalogue
 from midikg.ontology.namespaces import EFRBROO, FOAF, RDFS
 
 # An endpoint with more is asked only for the works of the composers that are wanted.
@@ -17,6 +17,7 @@ _CLASSES = (
     EFRBROO + "F22_Self-Contained_Expression",
     "http://data.doremus.org/ontology/Self_Contained_Expression",
 )
+_EXPRESSIONS = " UNION ".join(f"{{ ?work a <{name}> }}" for name in _CLASSES)
 
 log = logging.getLogger("midikg")
 
@@ -30,21 +31,28 @@ def _step(start: str, code: str, end: str) -> str:
     return f"{start} ?{code} {end} FILTER(?{code} IN ({terms(_spellings(code))}))"
 
 
-def fetch_expressions(endpoint: Endpoint, wanted: Sequence[Record]) -> list[Record]:
-    """Return the endpoint's expressions: all of them, or those that `wanted` may match."""
-    pattern = " UNION ".join(f"{{ ?work a <{name}> }}" for name in _CLASSES)
-    total = endpoint.count("?work", pattern)
-    if not total:
-        raise ServiceError(
-            f"{endpoint.name} holds no DOREMUS expressions; for another model, give a field mapping"
-        )
-    if wanted and total > MAX_EXPRESSIONS_FETCHED_WHOLE:
-        roots = _works_by_composer(endpoint, Wanted(wanted))
+def takes(source: Source) -> bool:
+    return Endpoint(source.location, source.cache_dir).count("?work", _EXPRESSIONS) > 0
+
+
+def read(source: Source) -> Catalogue:
+    """Return the endpoint's expressions: all of them, or those that the wanted may match."""
+    endpoint = Endpoint(source.location, source.cache_dir)
+    if source.wanted and endpoint.count("?work", _EXPRESSIONS) > MAX_EXPRESSIONS_FETCHED_WHOLE:
+        roots = _works_by_composer(endpoint, Wanted(source.wanted))
     else:
-        roots = set(endpoint.iris("?work", pattern))
-    # The longest path has four nodes: expression, event, activity, person.
-    backwards = [_spellings("R17_", "P148_"), [], [], []]
-    return read_doremus(crawl(endpoint, roots, PREDICATES, backwards))
+        roots = set(endpoint.iris("?work", _EXPRESSIONS))
+    return fetch_expressions(endpoint, roots)
+
+
+def fetch_expressions(endpoint: Endpoint, roots: set[str]) -> Catalogue:
+    # The longest paths have four nodes: expression, event, activity and person; or expression,
+    # work, whole work and its expression.
+    steps = [("R17_", "R9_", "R5_", "P148_"), ("R5_", "P148_"), ("R9i_",), ()]
+    backwards = [_spellings(*codes) for codes in steps]
+    found = read_doremus(crawl(endpoint, roots, PREDICATES, backwards), endpoint.name)
+    # The crawl also meets neighbouring expressions, of which it has seen only a part.
+    return replace(found, records=[record for record in found.records if record.id in roots])
 
 
 def _works_by_composer(endpoint: Endpoint, wanted: Wanted) -> set[str]:
@@ -75,9 +83,14 @@ def _works_by_composer(endpoint: Endpoint, wanted: Wanted) -> set[str]:
         for work in endpoint.iris("?work", creations(f"<{person}>"))
     }
     # A movement often names no composer of its own.
-    level = works
+    components = terms(_spellings("P148_", "R5_"))
+    direct = f"?root ?has ?part FILTER(?has IN ({components}))"
+    by_work = (
+        f"?whole <{EFRBROO}R9_is_realised_in> ?root ; ?has ?work . "
+        f"?work <{EFRBROO}R9_is_realised_in> ?part FILTER(?has IN ({components}))"
+    )
+    parts, level = f"{{ {direct} }} UNION {{ {by_work} }} FILTER(isIRI(?part))", works
     while level:
-        parts = _step("?root", "P148_", "?part") + " FILTER(isIRI(?part))"
         batches = endpoint.batches("?part", parts, sorted(level))
         level = {row["part"]["value"] for _, rows in batches for row in rows} - works
         works = works | level

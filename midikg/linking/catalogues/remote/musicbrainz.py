@@ -1,20 +1,19 @@
 """What to ask MusicBrainz for: a composer's works, or an artist's recordings of a title."""
 
 import logging
+import re
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from dataclasses import replace
 
 from midikg import progress
 from midikg.errors import InputError, ServiceError
+from midikg.linking.catalogues.opening import Source
 from midikg.linking.catalogues.remote import musicbrainz_json as entities
-from midikg.linking.catalogues.remote.cache import ResponseCache
 from midikg.linking.catalogues.remote.musicbrainz_client import Client, escape
 from midikg.linking.catalogues.remote.musicbrainz_json import Entity
 from midikg.linking.catalogues.remote.wanted import plain_words
-from midikg.linking.catalogues.triples import distinct
 from midikg.linking.match.describe import describe, search_terms
-from midikg.linking.records import Record
+from midikg.linking.records import Catalogue, Record
 from midikg.text.people import Agreement, compare_names
 
 _WORK_DETAILS = "aliases artist-rels series-rels work-rels"
@@ -28,9 +27,13 @@ _LONGEST_TERM = 200
 log = logging.getLogger("midikg")
 
 
-def fetch_records(base: str, wanted: Sequence[Record], cache: ResponseCache) -> list[Record]:
-    """Return the works and recordings that `wanted` may match."""
-    if not wanted:
+def takes(source: Source) -> bool:
+    return bool(re.fullmatch(r".+/ws/2/?", source.location))
+
+
+def read(source: Source) -> Catalogue:
+    """Return the works and recordings that the wanted records may match."""
+    if not (wanted := source.wanted):
         raise InputError("MusicBrainz is too large to fetch whole; match a file against it")
     composers: dict[tuple[tuple[str, ...], str], None] = {}
     songs: dict[tuple[str, tuple[str, ...]], None] = {}
@@ -41,7 +44,7 @@ def fetch_records(base: str, wanted: Sequence[Record], cache: ResponseCache) -> 
         if plain_words(terms.title) and (record.artists or not terms.surnames):
             songs[terms.title, terms.artists] = None
     with (
-        closing(Client(base, cache)) as client,
+        closing(Client(source.location, source.cache_dir)) as client,
         progress.step("Asking MusicBrainz", len(composers) + len(songs)) as advance,
     ):
         found = _Findings(client)
@@ -54,7 +57,8 @@ def fetch_records(base: str, wanted: Sequence[Record], cache: ResponseCache) -> 
                 advance(1)
         except entities.MALFORMED as error:
             raise ServiceError(f"{client.name} sent an entry of an unknown shape") from error
-    return [found.records[iri] for iri in sorted(found.records)]
+    records = [found.records[iri] for iri in sorted(found.records)]
+    return Catalogue(client.name, records, people=list(found.people.values()))
 
 
 def _phrases(fields: Sequence[str], texts: Sequence[str]) -> str:
@@ -80,14 +84,12 @@ def _bearers(artists: Sequence[Entity], name: str, verdict: Agreement) -> list[E
 class _Findings:
     def __init__(self, client: Client) -> None:
         self.records: dict[str, Record] = {}
+        self.people = entities.People()
         self._client = client
-        self._browsed: set[str] = set()
+        self._has_works: dict[str, bool] = {}
 
     def _add(self, record: Record) -> None:
-        """A search tells less than a browse, and each performer of a song comes separately."""
-        known = self.records.get(record.id, record)
-        fuller = max(known, record, key=lambda it: len(it.catalogue_numbers + it.keys + it.titles))
-        self.records[record.id] = replace(fuller, artists=distinct(known.artists + record.artists))
+        self.records[record.id] = entities.merged(self.records.get(record.id, record), record)
 
     def add_composer(self, surnames: Sequence[str], name: str) -> None:
         """Add every work of the best-ranked people whom `name` may stand for."""
@@ -97,25 +99,35 @@ class _Findings:
         people = _bearers(hits, name, "agree") or _bearers(hits, name, "partial")
         if not people:
             log.warning("MusicBrainz knows no composer named %r", name)
-        for person in people[:_MOST_NAMESAKES]:
-            if person["id"] not in self._browsed:
-                self._browsed.add(person["id"])
-                for work in self._client.browse("work", artist=person["id"], inc=_WORK_DETAILS):
-                    self._add(entities.work_record(work))
+        for place, person in enumerate(people):
+            mbid = person["id"]
+            if place < _MOST_NAMESAKES and mbid not in self._has_works:
+                works = self._client.browse("work", artist=mbid, inc=_WORK_DETAILS)
+                self._has_works[mbid] = bool(works)
+                for work in works:
+                    self._add(self.people.work(work))
+            # The search still finds a deleted artist, who has no works and is no one's IRI.
+            if self._has_works.get(mbid, True):
+                self.people.add(person)
 
     def add_song(self, title: str, artists: Sequence[str]) -> None:
         """Add the original recording of each song found, and the work of the best-named one."""
         songs = self._recordings(title, artists) if artists else []
-        records = [entities.recording_record(takes[0]) for takes in songs]
+        records = [self.people.recording(takes[0]) for takes in songs]
         records += self._works(songs[0]) if songs else ()
         if not records:
-            query = _phrases(("work", "alias"), [title])
-            if artists:
-                query += " AND " + _phrases(("artist",), artists)
-            hits = self._client.search("work", query, most=_MOST_LOOSE_HITS)
-            records = [entities.work_record(work) for work in hits]
+            records = list(map(self.people.work, self._works_named(title, artists)))
         for record in records:
             self._add(record)
+
+    def _works_named(self, title: str, artists: Sequence[str]) -> list[Entity]:
+        """A work's `artist` is its writer, whom a performer or a folder's name need not be."""
+        query = _phrases(("work", "alias"), [title])
+        if artists:
+            written_by = f"{query} AND {_phrases(('artist',), artists)}"
+            if hits := self._client.search("work", written_by, most=_MOST_LOOSE_HITS):
+                return hits
+        return self._client.search("work", query, most=_MOST_LOOSE_HITS)
 
     def _recordings(self, title: str, artists: Sequence[str]) -> list[list[Entity]]:
         """Return the recordings of each song, the original first; the best-named song leads."""
@@ -139,5 +151,5 @@ class _Findings:
         for take in takes[:_MOST_TAKES_LOOKED_UP]:
             recording = self._client.lookup("recording", take["id"], inc=_RECORDING_DETAILS)
             if performed := entities.related(recording, "work", "performance"):
-                yield from (entities.work_record(it["work"], [take]) for it in performed)
+                yield from (self.people.work(it["work"], [take]) for it in performed)
                 return

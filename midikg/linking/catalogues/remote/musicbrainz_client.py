@@ -6,6 +6,7 @@ import re
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from pathlib import Path
 from typing import Any
 from uuid import UUID
 
@@ -40,9 +41,9 @@ class Client:
     # Shared, since the allowance is for the machine and one job may open several clients.
     _next_request_at = 0.0
 
-    def __init__(self, base: str, cache: ResponseCache) -> None:
+    def __init__(self, base: str, cache_dir: Path | None = None) -> None:
         self.name = services.service_name(base)
-        self._cache = cache
+        self._cache = ResponseCache(base, cache_dir)
         contact = os.environ.get(CONTACT_VARIABLE) or "https://w3id.org/midikg"
         if not (contact.isascii() and contact.isprintable()):
             raise InputError(f"{CONTACT_VARIABLE} must be an e-mail address or a URL in ASCII")
@@ -61,7 +62,7 @@ class Client:
         return list(self._pages(kind, "count", most, query=query))
 
     def browse(self, kind: str, **parameters: str) -> list[Entity]:
-        """Return every entity that is linked to another."""
+        """Return every entity that is linked to another; none if that one has been deleted."""
         return list(self._pages(kind, f"{kind}-count", None, **parameters))
 
     def lookup(self, kind: str, mbid: str, *, inc: str) -> Entity:
@@ -85,7 +86,10 @@ class Client:
 
     def _page(self, kind: str, counter: str, parameters: dict[str, Any]) -> Any:
         def attempt() -> tuple[int, list[Entity]]:
-            answer = self._json(*self._send(kind, parameters))
+            status, body = self._send(kind, parameters)
+            if status == 404 and "query" not in parameters:
+                return 0, []
+            answer = self._json(status, body)
             total, page = int(answer[counter]), list(answer[f"{kind}s"])
             if not page and parameters["offset"] < total:
                 raise BusyError(f"{self.name} sent {parameters['offset']} of {total} {kind}s")

@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Sequence
+from pathlib import Path
 from typing import Any
 
 import httpx
@@ -16,6 +17,10 @@ MAX_ROWS = 10_000
 MAX_ANSWER_BYTES = 2**27
 TIMEOUT_S = 120
 BATCH_SIZE = 100
+_NO_ENDPOINT = (
+    "name a SPARQL endpoint, or a MusicBrainz service that ends in /ws/2, "
+    "or download the file and name that"
+)
 
 Row = dict[str, dict[str, str]]
 
@@ -27,9 +32,9 @@ class IncompleteError(ServiceError):
 class Endpoint:
     """Every answer is checked against its own count before it is used or cached."""
 
-    def __init__(self, address: str, cache: ResponseCache) -> None:
+    def __init__(self, address: str, cache_dir: Path | None = None) -> None:
         self.name = service_name(address)
-        self._address, self._cache = address, cache
+        self._address, self._cache = address, ResponseCache(address, cache_dir)
         self._http = httpx.Client(
             headers={
                 "User-Agent": f"midikg/{__version__}",
@@ -154,7 +159,7 @@ class Endpoint:
             detail = " ".join(body[:300].decode(errors="replace").split())
             raise kind(f"{self.name} refused a query: {detail}")
         if not response.is_success:
-            raise ServiceError(f"{self.name} answered HTTP {status}; check the endpoint's address")
+            raise ServiceError(f"{self.name} answered HTTP {status}; {_NO_ENDPOINT}")
         # Virtuoso sends what it has found so far, and says so only here.
         if status == 206 or response.headers.get("X-SQL-State"):
             raise timed_out
@@ -164,11 +169,11 @@ class Endpoint:
         try:
             return json.loads(body)["results"]["bindings"]
         except (ValueError, LookupError, TypeError):
-            if body.lstrip().startswith(b"{"):
+            if body.lstrip().startswith(b"{") and b'"head"' in body[:1000]:
                 raise IncompleteError(f"{self.name} broke off its answer; try again") from None
-            moved = f", which moved to {answered_by}" if answered_by != self._address else ""
+            moved = f", which moved to {answered_by}," if answered_by != self._address else ""
             raise ServiceError(
-                f"{self.name} did not answer with SPARQL results; check the address{moved}"
+                f"{self.name}{moved} did not answer with SPARQL results; {_NO_ENDPOINT}"
             ) from None
 
 

@@ -1,7 +1,7 @@
 """A loose first test of whether a catalogue's entry may concern the records to be linked."""
 
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, lru_cache
 
 from midikg.linking.match.describe import describe, search_terms
 from midikg.linking.records import Record
@@ -14,6 +14,7 @@ def plain_words(text: str) -> str:
     return " ".join(WORD.findall(fold(text).replace("'", "")))
 
 
+@lru_cache(maxsize=1 << 16)
 def _artist_key(name: str) -> str:
     return " ".join(sorted(set(plain_words(name).split()) - {"the", "and"}))
 
@@ -40,6 +41,10 @@ class Wanted:
         return (
             self.has_composer(record.composers)
             or not self.composer_ids.isdisjoint(record.composer_ids)
-            or any(_artist_key(name) in self._artists for name in record.artists + record.composers)
-            or any(plain_words(title) in self._titles for title in record.titles)
+            or self.has_song(record.titles, record.artists + record.composers)
+        )
+
+    def has_song(self, titles: Iterable[str], artists: Iterable[str]) -> bool:
+        return any(_artist_key(name) in self._artists for name in artists) or any(
+            plain_words(title) in self._titles for title in titles
         )
