@@ -77,7 +77,7 @@ EDGES: "Analyser[Edges]" = Analyser(
 )
 FINGERPRINT: "Analyser[Fingerprint]" = Analyser(
     "fingerprint",
-    1,
+    2,
     "analysis.versions.analyser:fingerprint_of",
     "analysis.versions.fingerprint:Fingerprint",
     (ROLES,),

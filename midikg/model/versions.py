@@ -17,7 +17,7 @@ SLICES = 60
 # A match that is less likely than this is neither kept nor shown.
 LIKELY = 0.5
 # Two matches that cover different slices of a piece, each at least so many, show it to be a whole.
-_FEWEST_SLICES, _MOST_SHARED = 9, 0.25
+_FEWEST_SLICES, _MOST_SHARED = 5, 0.25
 
 
 class Relation(StrEnum):

@@ -6,17 +6,17 @@ from collections.abc import Sequence
 import numpy as np
 
 from midikg.analysis.note_groups import scramble
-from midikg.analysis.versions.figures import find_figures, find_phrases
+from midikg.analysis.versions.figures import find_figures
 from midikg.analysis.versions.fingerprint import (
     LINE,
     OUTLINE,
-    TOUCHES,
     Fingerprint,
     pack_frames,
     pack_onsets,
 )
 from midikg.analysis.versions.lines import Pitched, trace_lines
 from midikg.analysis.versions.model import Model, shipped_model
+from midikg.analysis.versions.samples import sample_chords, sample_phrases, sample_touches
 from midikg.io.arrays import Array
 from midikg.midi.notes import Notes
 from midikg.midi.scanner import kernel
@@ -27,8 +27,7 @@ from midikg.model.pieces import PartRole, Roles
 _FRAMES_PER_ROOT_NOTE = 6
 _LONGEST_SILENCE_S = 5.0
 _FEWEST_DIGESTED_NOTES = 32
-_FEWEST_PHRASES = 192
-_MELODY_FAVOUR = 3
+_FEWEST_PHRASES = 160
 
 
 def fingerprint_of(score: Score, roles: Roles) -> Fingerprint:
@@ -72,8 +71,10 @@ def fingerprint_notes(notes: Pitched, roles: Sequence[PartRole], model: Model) -
         *pack_onsets(times),
         frames,
         clock,
-        _sample_phrases(figures, _FEWEST_PHRASES + count // 4, model),
-        _sample_touches(notes, chosen),
+        np.append(
+            sample_phrases(figures, _FEWEST_PHRASES + count // 4, model), sample_chords(chroma)
+        ),
+        sample_touches(notes, chosen),
     )
 
 
@@ -108,34 +109,6 @@ def _sound(onsets: Array, lengths: Array, pitches: Array, chroma: Array) -> None
             strongest = max(strongest, chroma[frame, pitch])
         for pitch in range(12):
             chroma[frame, pitch] = math.sqrt(chroma[frame, pitch] / (strongest + 0.05))
-
-
-def _sample_phrases(figures: Array, size: int, model: Model) -> Array:
-    """Draw lots that are the same in every piece, in favour of melodies and of what returns."""
-    hashes, starts = find_phrases(figures, model.rarity, model.surprise)
-    favour = (1 + _MELODY_FAVOUR * figures["melody"][starts]).astype(np.uint64)
-    entries = np.sort(scramble(hashes) >> 8 << 8 | favour)
-    lasts = np.flatnonzero(np.diff(entries >> 8, append=np.uint64(0)))
-    entries, repeats = entries[lasts], np.diff(lasts, prepend=-1)
-    lots = (entries >> 8 & 0xFFFFFF) / ((entries & 0xFF) * np.sqrt(np.minimum(repeats, 6)))
-    drawn = entries if len(lots) <= size else entries[np.argpartition(lots, size)[:size]]
-    return np.sort((drawn >> 32).astype(np.uint32))
-
-
-def _sample_touches(notes: Pitched, chosen: Array) -> Array:
-    """Hash the intervals, accents and articulation of every eight notes, and keep the least.
-
-    These survive a change of key, tempo, volume or instrument, but not being played anew.
-    """
-    held = (notes.end_s - notes.onset_s)[chosen[:-1]] / (np.diff(notes.onset_s[chosen]) + 1e-9)
-    accents: Array = np.sign(np.diff(notes.velocity[chosen].astype(np.int64))) + 1
-    articulation = (held.clip(0, 2) * 5 + 0.37).astype(np.int64)
-    intervals: Array = np.diff(notes.pitch[chosen].astype(np.int64))
-    runs = (intervals << 6 | accents << 4 | articulation) + 1
-    for reach in (1, 2, 4):
-        runs = runs[:-reach] * (1_000_003 + 2 * reach) + runs[reach:]
-    hashes = np.sort((scramble(runs.view(np.uint64)) >> 40).astype(np.uint32))
-    return hashes[np.diff(hashes, prepend=~hashes[:1]) != 0][:TOUCHES]
 
 
 def _digest(notes: Notes) -> int:

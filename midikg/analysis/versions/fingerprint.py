@@ -39,7 +39,7 @@ class Fingerprint(NamedTuple):
     clock
         Rows of a frame and its time in seconds, between which time runs evenly.
     phrases
-        Hashes of a sample of its rare phrases.
+        Hashes of a sample of its rare phrases and chord progressions, and of the `digest`.
     touches
         Hashes of a sample of the ways in which runs of notes are played.
     """
