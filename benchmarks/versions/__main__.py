@@ -8,7 +8,8 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cache
-from itertools import combinations, islice
+from itertools import islice
+from math import comb
 from pathlib import Path
 from statistics import fmean
 
@@ -21,6 +22,7 @@ from benchmarks.versions.corpora import Piece, load, verdict
 from benchmarks.versions.queries import queries
 from midikg.analysis.melody_search import search
 from midikg.analysis.versions.analyser import take_fingerprint
+from midikg.analysis.versions.comparison import Comparer
 from midikg.analysis.versions.detection import detect
 from midikg.analysis.versions.fingerprint import Fingerprint
 from midikg.errors import InputError
@@ -53,30 +55,34 @@ def by_work(pieces: Iterable[Piece]) -> list[list[Piece]]:
 
 
 def pairs(data: Path) -> str:
-    """The whole corpus is searched. A pair counts if either of its works is a reported one."""
+    """The whole corpus is searched, and the pairs of reported works are counted.
+
+    A wrong pair that is one sequence has been filed under two names, one of them by mistake.
+    """
     played, songs = corpus(data, "performances"), corpus(data, "lakh")
+    unscored = [piece for piece in played[0] if "midi_score" not in piece.name]
     tasks = {
-        "`performances`, without the scores": (
-            [piece for piece in played[0] if "midi_score" not in piece.name],
-            played[1],
-        ),
-        "`performances`": played,
-        "`lakh`": songs,
+        "`performances`, without the scores": (unscored, played[1], filter(reported, unscored)),
+        "`performances`": (*played, filter(reported, played[0])),
+        "`lakh`": (*songs, filter(reported, songs[0])),
+        "`lakh`, with the tuning works": (*songs, songs[0]),
     }
     rows = []
-    for name, (pieces, found) in tasks.items():
+    for name, (pieces, found, counted) in tasks.items():
         versions = detect({piece.md5: found[piece.md5] for piece in pieces}, PRECISION)
-        works = {piece.md5: piece.works[0] for piece in pieces}
-        judged = [(works[one], works[other]) for one, other in versions.pairs()]
-        judged = [pair for pair in judged if not all(work.for_tuning for work in pair)]
-        counts = Counter(verdict(*pair) for pair in judged)
-        right, wrong = counts[True], counts[False]
-        spelled = sum(verdict(a, b) is None and a.title != b.title for a, b in judged)
-        true = sum(len(list(combinations(files, 2))) for files in by_work(pieces))
-        figures = right / (right + wrong), right / true, 2 * right / (right + wrong + true)
-        strict = right / (right + wrong + spelled), 2 * right / (right + wrong + spelled + true)
-        rows.append((name, f"{true:,}", *(f"{share:.3f}" for share in (*figures, *strict))))
-    columns = "Pairs", "Precision", "Recall", "F1", "Precision, exact titles", "F1, exact titles"
+        works = {piece.md5: piece.works[0] for piece in counted}
+        judged = [pair for pair in versions.pairs() if pair[0] in works and pair[1] in works]
+        right = sum(works[one] == works[other] for one, other in judged)
+        wrong = [pair for pair in judged if verdict(works[pair[0]], works[pair[1]]) is False]
+        matches = filter(None, (Comparer(found).match(*pair) for pair in wrong))
+        copies = sum(m.relation in (Relation.SAME_NOTES, Relation.EDIT) for m in matches)
+        true = sum(comb(files, 2) for files in Counter(works.values()).values())
+        given = right + len(wrong)
+        shares = (
+            f"{share:.3f}" for share in (right / given, right / true, 2 * right / (given + true))
+        )
+        rows.append((name, f"{true:,}", *shares, len(wrong), copies))
+    columns = "Pairs", "Precision", "Recall", "F1", "Wrong pairs", "Of those, one sequence"
     return markdown(["Corpus", *columns], rows)
 
 
@@ -85,7 +91,7 @@ def parts(data: Path) -> str:
     rows = []
     for name in ("performances", "lakh"):
         pieces, found = corpus(data, name)
-        chance, works = np.random.default_rng(1), [v for v in by_work(pieces) if len(v) > 1]
+        chance, works = np.random.default_rng(2), [v for v in by_work(pieces) if len(v) > 1]
         works = [works[at] for at in chance.permutation(len(works))]
         stops = np.cumsum(chance.integers(2, 5, len(works)))
         sets = [works[a:b] for a, b in zip([0, *stops], stops[stops <= len(works)], strict=False)]
@@ -136,14 +142,12 @@ def melodies(data: Path) -> str:
             hits = search(melody if timed else melody._replace(onsets=None), found, 10)
             spent = time.process_time() - start
             right = [verdict(works[hit.piece], piece.works[0]) is not False for hit in hits]
-            outcomes.append((any(right[:1]), any(right), hits[0].score if hits else 0, spent))
-        first, listed, score, spent = map(fmean, zip(*outcomes, strict=True))
+            outcomes.append((any(right[:1]), any(right), spent))
+        first, listed, spent = map(fmean, zip(*outcomes, strict=True))
         query = f"{notes} notes, {wrong} wrong" + ", with lengths" * timed
-        figures = f"{first:.1%}", f"{listed:.1%}", f"{score:.2f}", f"{spent:.2f} s"
+        figures = f"{first:.1%}", f"{listed:.1%}", f"{spent:.2f} s"
         rows.append((query, len(outcomes), *figures))
-    return markdown(
-        ["Query", "Queries", "First", "In the first 10", "Mean first score", "CPU"], rows
-    )
+    return markdown(["Query", "Queries", "First", "In the first 10", "CPU"], rows)
 
 
 def cost(data: Path) -> str:

@@ -52,7 +52,7 @@ def made_pieces(real: Sequence[Piece]) -> Iterator[Piece]:
     for seconds in (None, 45, 90) * 50:
         yield made.medley([pick() for _ in range(chance.integers(2, 6))], chance, seconds)
     yield from (made.stock_song(number, chance) for number in range(120))
-    yield from (made.exercise(number, chance) for number in range(60))
+    yield from (made.exercise(number, chance) for number in range(240))
 
 
 def fingerprints(pieces: Sequence[Piece], model: Model) -> dict[str, Fingerprint]:

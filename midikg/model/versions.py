@@ -17,7 +17,9 @@ SLICES = 60
 # A match that is less likely than this is neither kept nor shown.
 LIKELY = 0.5
 # Two matches that cover different slices of a piece, each at least so many, show it to be a whole.
-_FEWEST_SLICES, _MOST_SHARED = 5, 0.25
+_FEWEST_SLICES, _MOST_SHARED = 5, 0.6
+# What it holds is covered better than this piece by at least so many slices.
+_MARGIN = 6
 
 
 class Relation(StrEnum):
@@ -197,9 +199,9 @@ def tell_wholes(matches: Sequence[Match]) -> list[Match]:
     for match in matches:
         if match.relation is not Relation.OVERLAP:
             slices = match.cover.bit_count(), match.other_cover.bit_count()
-            if _FEWEST_SLICES <= slices[0] < slices[1]:
+            if _FEWEST_SLICES <= slices[0] <= slices[1] - _MARGIN:
                 held[match.piece].add(match.cover)
-            elif _FEWEST_SLICES <= slices[1] < slices[0]:
+            elif _FEWEST_SLICES <= slices[1] <= slices[0] - _MARGIN:
                 held[match.other].add(match.other_cover)
 
     def holds_more(piece: PieceId, cover: int) -> bool:
@@ -209,15 +211,15 @@ def tell_wholes(matches: Sequence[Match]) -> list[Match]:
         )
 
     def told(match: Match) -> Match:
-        if match.piece not in held and match.other not in held:
+        if not match.relation.is_version or (match.piece not in held and match.other not in held):
             return match
         whole = holds_more(match.piece, match.cover)
         part = holds_more(match.other, match.other_cover)
-        if not match.relation.is_version or not (whole or part):
-            return match
-        relation = (
-            Relation.OVERLAP if whole and part else Relation.WHOLE if whole else Relation.PART
-        )
-        return replace(match, relation=relation)
+        if whole and part:
+            return replace(match, relation=Relation.OVERLAP)
+        surplus = match.other_cover.bit_count() - match.cover.bit_count()
+        if (whole and surplus >= _MARGIN) or (part and -surplus >= _MARGIN):
+            return replace(match, relation=Relation.WHOLE if whole else Relation.PART)
+        return match
 
     return [told(match) for match in matches]
