@@ -7,7 +7,7 @@ from midikg.errors import InputError, MidikgError, ProjectError
 from midikg.version import __version__
 
 if TYPE_CHECKING:
-    from midikg.convert import inspect, to_midi, to_midi_bytes, to_rdf, write_rdf
+    from midikg.convert import chords, inspect, to_midi, to_midi_bytes, to_rdf, write_rdf
     from midikg.io.encodings import assume_encoding
     from midikg.linking.jobs import match
     from midikg.project import Project
@@ -20,6 +20,7 @@ __all__ = [
     "ProjectError",
     "__version__",
     "assume_encoding",
+    "chords",
     "inspect",
     "match",
     "to_midi",
@@ -33,6 +34,7 @@ __all__ = [
 _HOMES = {
     "Project": "project",
     "assume_encoding": "io.encodings",
+    "chords": "convert",
     "match": "linking.jobs",
     "validate": "steps.validating",
     **dict.fromkeys(("inspect", "to_midi", "to_midi_bytes", "to_rdf", "write_rdf"), "convert"),

@@ -9,13 +9,16 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from midikg.analysis.key import estimate_key, key_name
+from midikg.analysis.harmony.reading import read_harmony
+from midikg.analysis.harmony.tonality import Chord, KeySpan, chord_rows, key_rows, tonality_of
+from midikg.analysis.timing import find_timing
 from midikg.errors import InputError, LimitError
 from midikg.io.sources import unzipped
 from midikg.midi.damage import Damage
 from midikg.midi.events import MAX_FILE_BYTES
 from midikg.midi.notation import is_notation, notation_to_midi
 from midikg.midi.score import Part, Score, read
+from midikg.reports import Rows
 
 if TYPE_CHECKING:
     import mido
@@ -28,7 +31,13 @@ RdfSource: TypeAlias = "FilePath | bytes | rdflib.Graph"
 
 @dataclass(frozen=True, slots=True)
 class Inspection:
-    """What a MIDI file holds. `notes` and `events` are counts."""
+    """What a MIDI file holds. `notes` and `events` are counts.
+
+    `key` is the main key, and `key_confidence` the chance that it is right; `keys` are the keys in
+    order. `timing` is "sequenced" or "free". `tempo_bpm` and `metre` are the main ones, with their
+    shares of the seconds, or None if the file does not really state one. `tempos_bpm` and
+    `time_signatures` list whatever its events set.
+    """
 
     md5: str
     notes: int
@@ -44,6 +53,14 @@ class Inspection:
     time_signatures: tuple[str, ...]
     parts: tuple[Part, ...]
     texts: tuple[str, ...]
+    key_confidence: float | None
+    keys: tuple[KeySpan, ...]
+    progressions: tuple[str, ...]
+    timing: str | None
+    tempo_bpm: float | None
+    tempo_share: float | None
+    metre: str | None
+    metre_share: float | None
 
 
 def load(source: MidiSource, *, strict: bool = False, encoding: str | None = None) -> Score:
@@ -67,7 +84,9 @@ def load(source: MidiSource, *, strict: bool = False, encoding: str | None = Non
 def inspect(source: MidiSource, *, strict: bool = False, encoding: str | None = None) -> Inspection:
     """Summarise a MIDI file. Tempos and time signatures are listed once each, as they occur."""
     score = load(source, strict=strict, encoding=encoding)
-    key = estimate_key(score)
+    timing = find_timing(score)
+    harmony = read_harmony(score, timing)
+    tonality = tonality_of(score, harmony)
     return Inspection(
         md5=score.md5,
         notes=len(score.notes),
@@ -78,12 +97,39 @@ def inspect(source: MidiSource, *, strict: bool = False, encoding: str | None = 
         events=len(score.file.events),
         ticks_per_beat=score.ticks_per_beat,
         title=score.title,
-        key=key_name(key) if key else None,
+        key=tonality.key,
         tempos_bpm=tuple(dict.fromkeys(round(6e7 / tempo, 2) for _, tempo in score.tempos)),
         time_signatures=tuple(dict.fromkeys(f"{n}/{d}" for _, n, d in score.time_signatures)),
         parts=tuple(score.parts),
         texts=score.texts,
+        key_confidence=tonality.confidence if tonality.key else None,
+        keys=tuple(key_rows(harmony)),
+        progressions=tuple(tonality.progressions),
+        timing=timing.kind,
+        tempo_bpm=timing.tempo_bpm,
+        tempo_share=timing.tempo_share,
+        metre=timing.metre,
+        metre_share=timing.metre_share,
     )
+
+
+def chords(source: MidiSource, *, strict: bool = False) -> Rows[Chord]:
+    """Return the chords of a MIDI file, end to end from its start to its last pitched note.
+
+    Parameters
+    ----------
+    source
+        A path, the bytes of a MIDI file, or a `mido.MidiFile`.
+    strict
+        Whether to refuse a damaged file.
+
+    Each row has `start_beat` and `end_beat` in quarter notes from tick 0, `start_s` and `end_s`,
+    the `chord` as a Harte label ("N" for none), its Roman `numeral` in the `key` at that place,
+    and a `confidence`. A file without pitched notes has no rows.
+
+    Raises `InputError` if the file cannot be read.
+    """
+    return Rows(Chord, chord_rows(read_harmony(load(source, strict=strict))))
 
 
 def to_rdf(

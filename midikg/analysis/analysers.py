@@ -14,7 +14,9 @@ from midikg.version import __version__
 
 if TYPE_CHECKING:
     from midikg.analysis.content import Edges
+    from midikg.analysis.harmony.reading import Harmony
     from midikg.analysis.versions.fingerprint import Fingerprint
+    from midikg.model.music import Timing, Tonality
     from midikg.model.pieces import PieceSummary, Roles
 
 Result = TypeVar("Result")
@@ -57,8 +59,28 @@ class Analyser(Generic[Result]):
         return Run(model, {**parameters, "analyser": self.stamp}, None, __version__)
 
 
+TIMING: "Analyser[Timing]" = Analyser(
+    "timing", 1, "analysis.timing:find_timing", "model.music:Timing"
+)
+HARMONY: "Analyser[Harmony]" = Analyser(
+    "harmony",
+    1,
+    "analysis.harmony.reading:read_harmony",
+    "analysis.harmony.reading:Harmony",
+    (TIMING,),
+    makes_arrays=True,
+)
+TONALITY: "Analyser[Tonality]" = Analyser(
+    "tonality",
+    1,
+    "analysis.harmony.tonality:tonality_of",
+    "model.music:Tonality",
+    (HARMONY,),
+    claims=True,
+    provenance="analysis.harmony.tonality:provenance",
+)
 SUMMARY: "Analyser[PieceSummary]" = Analyser(
-    "summary", 1, "analysis.summary:summarise", "model.pieces:PieceSummary"
+    "summary", 1, "analysis.summary:summarise", "model.pieces:PieceSummary", (HARMONY,)
 )
 ROLES: "Analyser[Roles]" = Analyser(
     "roles",
@@ -85,4 +107,12 @@ FINGERPRINT: "Analyser[Fingerprint]" = Analyser(
 )
 
 # Each stands after those that it needs.
-ANALYSERS: tuple[Analyser[Any], ...] = (SUMMARY, ROLES, EDGES, FINGERPRINT)
+ANALYSERS: tuple[Analyser[Any], ...] = (
+    TIMING,
+    HARMONY,
+    SUMMARY,
+    TONALITY,
+    ROLES,
+    EDGES,
+    FINGERPRINT,
+)

@@ -1,50 +1,48 @@
-"""The key of a piece, estimated from its notes alone."""
+"""Keys and their notes, spelled as musicians spell them."""
 
-import numpy as np
+from typing import NamedTuple
 
-from midikg.midi.names import PITCH_CLASS_NAMES
-from midikg.midi.score import Score
-
-Key = tuple[int, bool]
-
-# Temperley's major and minor profiles from the Kostka-Payne corpus, as music21 lists them.
-_PROFILES = (
-    (0.748, 0.060, 0.488, 0.082, 0.670, 0.460, 0.096, 0.715, 0.104, 0.366, 0.057, 0.400),
-    (0.712, 0.084, 0.474, 0.618, 0.049, 0.460, 0.105, 0.747, 0.404, 0.067, 0.133, 0.330),
-)
-_KEYS = np.array([np.roll(profile, tonic) for profile in _PROFILES for tonic in range(12)])
-_KEYS = (_KEYS - _KEYS.mean(axis=1, keepdims=True)) / _KEYS.std(axis=1, keepdims=True)
-# A stuck note must not decide the key, and a note of no length still counts a little.
-_WEIGHT_RANGE_S = (0.01, 4.0)
+_LETTERS = "FCGDAEB"
+# The usual signature for each major tonic. Six sharps are usual in major, and six flats in minor.
+_USUAL_SHARPS = (0, -5, 2, -3, 4, -1, 6, 1, -4, 3, -2, 5)
 
 
-def estimate_key(score: Score) -> Key | None:
-    """Return the tonic (0 is C) and whether the mode is minor, or None without pitched notes."""
-    notes = score.notes
-    pitched = ~notes.is_drum
-    if not pitched.any():
-        return None
-    weights = np.clip(notes.end_s - notes.onset_s, *_WEIGHT_RANGE_S) * pitched
-    best = int(np.argmax(_KEYS @ np.bincount(notes.pitch % 12, weights, 12)))
-    return best % 12, best >= 12
+class Key(NamedTuple):
+    """A key, by the `sharps` of its signature (flats if negative) and its mode.
 
-
-def key_name(key: Key) -> str:
-    """Return a key's name for people.
-
-    >>> key_name((10, True))
-    'Bb minor'
+    >>> str(Key(-5, False)), str(Key(7, False)), Key(-5, True).in_music21
+    ('Db major', 'C# major', 'b- minor')
     """
-    tonic, minor = key
-    name = "G#" if key == (8, True) else PITCH_CLASS_NAMES[tonic]
-    return f"{name} {'minor' if minor else 'major'}"
+
+    sharps: int
+    minor: bool
+
+    @classmethod
+    def usual(cls, tonic: int, minor: bool) -> "Key":
+        """Return the key on a pitch class (0 is C) in its commoner spelling."""
+        sharps = _USUAL_SHARPS[(tonic + 3 * minor) % 12]
+        return cls(-6 if minor and sharps == 6 else sharps, minor)
+
+    @property
+    def tonic(self) -> int:
+        """The tonic's pitch class; 0 is C."""
+        return (7 * self.sharps + 9 * self.minor) % 12
+
+    @property
+    def in_music21(self) -> str:
+        """The name as music21 prints it, which is how `midi:key` spells it in the cloud."""
+        name = str(self).replace("b", "-")
+        return name.lower() if self.minor else name
+
+    def __str__(self) -> str:
+        return f"{note_at(self.sharps + 3 * self.minor)} {'minor' if self.minor else 'major'}"
 
 
-def music21_key_name(key: Key) -> str:
-    """Return a key's name as music21 prints it, which is how `midi:key` spells it in the cloud.
+def note_at(fifths: int) -> str:
+    """Return the note that lies so many fifths above C.
 
-    >>> music21_key_name((10, True)), music21_key_name((3, False))
-    ('b- minor', 'E- major')
+    >>> [note_at(fifths) for fifths in (-2, 0, 6)]
+    ['Bb', 'C', 'F#']
     """
-    name = key_name(key).replace("b", "-")
-    return name.lower() if key[1] else name
+    accidentals, letter = divmod(fifths + 1, 7)
+    return _LETTERS[letter] + "#" * accidentals + "b" * -accidentals

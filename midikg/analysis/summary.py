@@ -1,6 +1,6 @@
 """What a file says about itself."""
 
-from midikg.analysis.key import estimate_key, music21_key_name
+from midikg.analysis.harmony.reading import Harmony
 from midikg.midi.score import Score
 from midikg.model.pieces import PartSummary, PieceSummary
 
@@ -8,14 +8,13 @@ from midikg.model.pieces import PartSummary, PieceSummary
 _TEXTS_KEPT, _TEXT_LENGTH = 12, 200
 
 
-def summarise(score: Score) -> PieceSummary:
-    key = estimate_key(score)
+def summarise(score: Score, harmony: Harmony) -> PieceSummary:
     return PieceSummary(
         title=score.title or None,
         texts=[text[:_TEXT_LENGTH] for text in score.texts[:_TEXTS_KEPT]],
         format=score.format,
         resolution=score.resolution,
-        key=music21_key_name(key) if key else None,
+        key=harmony.key.in_music21 if harmony.key else None,
         duration_s=float(score.duration_s),
         note_count=len(score.notes),
         warnings=sorted({warning.name for warning in score.warnings}),

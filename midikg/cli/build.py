@@ -21,7 +21,7 @@ _KEYS = "SELECT ?path ?key { ?piece mk:path ?path ; midi:key ?key }"
 _PATHS_LISTED = 10
 _MIDI = typer.Argument(metavar="MIDI...", help="Files, folders, or zip and tar archives.")
 BigLayers = Annotated[
-    list[str], typer.Argument(metavar="LAYER...", help="notes, motifs or events.")
+    list[str], typer.Argument(metavar="LAYER...", help="notes, motifs, chords or events.")
 ]
 
 

@@ -208,6 +208,10 @@ def _listed(values: tuple[object, ...]) -> str:
     return ", ".join(map(str, values[:_LISTED_VALUES])) + (f" and {more} more" if more > 0 else "")
 
 
+def _main(value: str, share: float | None) -> str:
+    return f"{value} ({share:.0%} of the time)" if share and share < 0.995 else value
+
+
 def _print_report(path: str, found: "Inspection", *, is_first: bool) -> None:
     from midikg.midi.names import PROGRAM_NAMES
 
@@ -219,9 +223,12 @@ def _print_report(path: str, found: "Inspection", *, is_first: bool) -> None:
         ("format", f"{found.format}; {ticks}; tracks: {found.tracks}; events: {found.events:,}"),
         ("notes", f"{found.notes:,}"),
         ("duration", f"{minutes}:{tenths / 10:04.1f}"),
-        ("tempo", _listed(tuple(f"{bpm:g}" for bpm in found.tempos_bpm))),
-        ("metre", _listed(found.time_signatures)),
-        ("key", found.key and f"{found.key} (estimated)"),
+        ("timing", found.timing),
+        ("tempo", found.tempo_bpm and _main(f"{found.tempo_bpm:g}", found.tempo_share)),
+        ("metre", found.metre and _main(found.metre, found.metre_share)),
+        ("key", found.key and f"{found.key} (estimated, {found.key_confidence:.0%} sure)"),
+        ("keys", len(found.keys) > 1 and _listed(tuple(span.key for span in found.keys))),
+        ("chords", _listed(found.progressions)),
         *(("warning", warning) for warning in found.warnings),
     )
     if not is_first:

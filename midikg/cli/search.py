@@ -16,8 +16,9 @@ def search(
     melody: Annotated[
         str | None, typer.Option(help='Notes, such as "E4 D4 C4 D4 E4", or a short MIDI file.')
     ] = None,
+    chords: Annotated[str | None, typer.Option(help='Roman numerals, such as "I V vi IV".')] = None,
     count: Annotated[int, typer.Option("--count", "-n", min=1, help="How many to list.")] = 10,
     form: FormatOption = Format.table,
 ) -> None:
-    """Find the pieces that hold a melody, in any key."""
-    print_records(a.open_project(folder).search(melody=melody, count=count), form)
+    """Find the pieces that hold a melody or a chord progression, in any key."""
+    print_records(a.open_project(folder).search(melody=melody, chords=chords, count=count), form)

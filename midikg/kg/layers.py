@@ -45,6 +45,12 @@ def _edge_triples(layer: str, edges: Mapping[str, Any]) -> Iterator[bytes]:
     return layer_triples(ContentGraph(edges), layer)
 
 
+def _chord_triples(harmonies: Mapping[str, Any]) -> Iterator[bytes]:
+    from midikg.mappings.chords import chord_triples
+
+    return chord_triples(harmonies)
+
+
 def _event_triples(sources: Iterable["MidiSource"]) -> Iterator[bytes]:
     from midikg.mappings.events import event_triples
     from midikg.midi.score import read
@@ -57,6 +63,7 @@ SMALL_LAYERS = ("core", "stated", "linked", "predicted")
 BIG_LAYERS = {
     "notes": BigLayer(partial(_edge_triples, "notes"), "edges"),
     "motifs": BigLayer(partial(_edge_triples, "motifs"), "edges"),
+    "chords": BigLayer(_chord_triples, "harmony"),
     "events": BigLayer(_event_triples),
 }
 LAYERS = (*SMALL_LAYERS, *BIG_LAYERS)

@@ -6,8 +6,9 @@ from functools import partial
 from itertools import chain
 from typing import Any
 
-from midikg.analysis.analysers import ANALYSERS, EDGES, ROLES, SUMMARY, Analyser
+from midikg.analysis.analysers import ANALYSERS, ROLES, SUMMARY, TIMING, Analyser
 from midikg.mappings import core, people, statements
+from midikg.mappings.timing import timing_lines, timing_node_lines, timing_nodes
 from midikg.mappings.versions import version_lines
 from midikg.model.digests import digest
 from midikg.storage.collection import Edit
@@ -37,9 +38,7 @@ def recipes(edit: Edit) -> Iterator[Recipe]:
     for shard in manifest.shards:
         for it in ANALYSERS:
             name, stamp = f"{it.name}@{shard.sources}", shard.analyses[it.name].version
-            if it is EDGES:
-                yield Recipe("core", name, stamp, partial(_edge_lines, edit, shard))
-            elif it is ROLES:
+            if it is ROLES:
                 yield Recipe("predicted", name, (stamp, roles), partial(_role_lines, edit, shard))
             elif not it.makes_arrays:
                 yield Recipe("core", name, stamp, partial(_fact_lines, edit, shard, it))
@@ -75,6 +74,7 @@ def recipes(edit: Edit) -> Iterator[Recipe]:
 def _fact_lines(edit: Edit, shard: Shard, analyser: Analyser[Any]) -> Iterator[str]:
     for piece, result in read_results(edit.state, shard, analyser).items():
         yield from core.piece_lines(piece, result) if analyser is SUMMARY else ()
+        yield from timing_lines(piece, result) if analyser is TIMING else ()
         yield from core.fact_lines(piece, result)
 
 
@@ -87,33 +87,22 @@ def _role_lines(edit: Edit, shard: Shard) -> Iterator[str]:
     return statements.role_lines(roles, edit.facts, edit.manifest.runs[ROLES.name])
 
 
-def _edge_lines(edit: Edit, shard: Shard) -> Iterator[str]:
-    from midikg.analysis.content import ContentGraph
-    from midikg.mappings.content_triples import layer_triples
-
-    for chunk in layer_triples(ContentGraph(read_results(edit.state, shard, EDGES)), "core"):
-        yield from (f"{line}\n" for line in chunk.decode().split("\n")[:-1])
-
-
-def _core_nodes(edit: Edit) -> list[int]:
+def _core_nodes(edit: Edit) -> list[str]:
     """Return the nodes that shards share. Each shard is read for them only once."""
     index, found = edit.manifest.index, {}
     for shard in edit.manifest.shards:
-        file = shard.analyses[EDGES.name].file
+        file = shard.analyses[TIMING.name].file
         if file in index.core_nodes:
             found[file] = index.core_nodes[file]
         else:
-            from midikg.analysis.content import ContentGraph
-            from midikg.mappings.content_triples import distinct_core_nodes
-
-            found[file] = distinct_core_nodes(ContentGraph(read_results(edit.state, shard, EDGES)))
+            timings = read_results(edit.state, shard, TIMING).values()
+            found[file] = sorted(set(chain.from_iterable(map(timing_nodes, timings))))
     index.core_nodes = found
     return sorted(set(chain.from_iterable(found.values())))
 
 
-def _node_lines(nodes: Sequence[int]) -> Iterator[str]:
-    from midikg.mappings.content_triples import describe_core_node
+def _node_lines(nodes: Sequence[str]) -> Iterator[str]:
     from midikg.mappings.general_midi import program_lines
 
     yield from program_lines()
-    yield from chain.from_iterable(map(describe_core_node, nodes))
+    yield from chain.from_iterable(map(timing_node_lines, nodes))

@@ -12,23 +12,19 @@ from midikg.analysis.motifs.families import FAMILY_SHIFT, Family, family_of
 from midikg.io.arrays import Array
 from midikg.midi.names import note_name
 from midikg.ontology.namespaces import BASE, NOTE, PROGRAM
-from midikg.ontology.terms import describe, iri, line, literal, minted, piece_term, term
+from midikg.ontology.terms import describe, iri, literal, minted, piece_term, term
 
 # Finding distinct nodes takes one pass over the graph for each so many edges.
 _EDGES_PER_PASS = 2_000_000
 _CHUNK = 8192
 _GROUP, _MOTIF = f"<{BASE}group/".encode(), f"<{BASE}motif/".encode()
-_CORE = {
-    families.TEMPO: "mk:hasTempoClass",
-    families.PROGRAM: "mk:usesProgram",
-    families.TIME_SIGNATURE: "mk:hasTimeSignature",
-}
+_CORE = (families.TEMPO, families.PROGRAM, families.TIME_SIGNATURE)
 PAPER_KINDS = ("notes", "program", "tempo", "time_signature")
 
 
 def layer_triples(graph: ContentGraph, layer: str) -> Iterator[bytes]:
     """Yield a layer's edges as N-Triples. Note groups and motifs are also described, once."""
-    return {"core": _core, "notes": _notes, "motifs": _motifs}[layer](graph)
+    return {"notes": _notes, "motifs": _motifs}[layer](graph)
 
 
 def core_iri(node: int) -> str:
@@ -66,30 +62,6 @@ def _between(nodes: Array, first: Family, stop_code: int) -> Array:
 
 def _core_nodes(graph: ContentGraph, piece: str) -> list[int]:
     return _between(graph.edges[piece].nodes, families.TEMPO, families.NOTE_GROUP.code).tolist()
-
-
-def _core(graph: ContentGraph) -> Iterator[bytes]:
-    ending = cache(lambda node: (term(_CORE[family_of(node)]), iri(core_iri(node))))
-    for piece in graph.pieces:
-        subject = piece_term(piece)
-        yield "".join(line(subject, *ending(node)) for node in _core_nodes(graph, piece)).encode()
-
-
-def distinct_core_nodes(graph: ContentGraph) -> list[int]:
-    """Return the tempo classes, programs and time signatures that occur in a graph."""
-    return sorted({node for piece in graph.pieces for node in _core_nodes(graph, piece)})
-
-
-def describe_core_node(node: int) -> list[str]:
-    family = family_of(node)
-    first, *rest = family.values(node)
-    facts = [("rdfs:label", literal(family.label(node)))]
-    if family is families.TEMPO:
-        facts += [("rdf:type", term("mk:TempoClass")), ("mk:beatsPerMinute", literal(10 * first))]
-    elif family is families.TIME_SIGNATURE:
-        facts += [("rdf:type", term("mk:TimeSignature")), ("mk:numerator", literal(first))]
-        facts += [("mk:denominator", literal(2 ** rest[0]))]
-    return describe(iri(core_iri(node)), *facts)
 
 
 def _hex(ids: Array) -> Array:

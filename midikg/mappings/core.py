@@ -18,11 +18,13 @@ def fact_lines(piece: PieceId, result: object) -> list[str]:
 
 def piece_lines(piece: PieceId, summary: PieceSummary) -> Iterator[str]:
     parts = [iri(part_iri(piece, part_key(part.track, part.channel))) for part in summary.parts]
+    programs = sorted({program for part in summary.parts for program in part.programs})
     yield from describe(
         piece_term(piece),
         ("rdf:type", term("midi:Piece")),
         ("rdf:type", term("midi:Pattern")),
         *(("mk:hasPart", part) for part in parts),
+        *(("mk:usesProgram", iri(f"{PROGRAM}{program}")) for program in programs),
     )
     for subject, part in zip(parts, summary.parts, strict=True):
         yield from describe(

@@ -18,6 +18,7 @@ from midikg.model.links import Link
 from midikg.model.pieces import Roles, part_key
 from midikg.model.resolver import Cells, Facts
 from midikg.ontology.terms import describe, iri, line, literal, minted, piece_term, term
+from midikg.text.meanings import named_key
 
 FieldValue = tuple[str, str]
 
@@ -181,6 +182,18 @@ def _linked_values(facts: Facts) -> list[FieldValue]:
     return [pair for link in facts.links for pair in _brought_in(facts, link)]
 
 
+def _key_statements(value: str) -> list[tuple[str, str]]:
+    """What lets a query use a key, however a table or a catalogue has spelled it."""
+    if (key := named_key(value)) is None:
+        return []
+    name = str(key).replace("-sharp", "#").replace("-flat", "-")
+    return [
+        ("mk:tonic", literal(key.pitch_class)),
+        ("mk:mode", literal(key.mode)),
+        ("mk:keyName", literal(name.lower() if key.mode == "minor" else name)),
+    ]
+
+
 def _value_lines(
     values: Collection[FieldValue], described: Collection[FieldValue]
 ) -> Iterator[str]:
@@ -193,6 +206,7 @@ def _value_lines(
                 ("rdf:type", term("mk:Value")),
                 ("rdfs:label", literal(value)),
                 ("mk:field", iri(field_iri(field))),
+                *(_key_statements(value) if field == "key" else ()),
             )
     for field in sorted({f for f, _ in values} - {f for f, _ in described} - set(KNOWN_FIELDS)):
         yield from describe(

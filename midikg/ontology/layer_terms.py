@@ -2,11 +2,12 @@
 
 import re
 
-from midikg.ontology.namespaces import BASE, LAYER, MIDI, MK, NOTE, PIECE
+from midikg.ontology.namespaces import BASE, CHORD, EVENT, LAYER, MIDI, MK, NOTE, PIECE, TIMELINE
 
 _NOTES = """NoteGroup DurationClass VelocityClass hasNoteGroup hasPitch hasDurationClass
     hasVelocityClass"""
 _MOTIFS = "Motif MotifFamily hasMotif motifFamily"
+_CHORDS = "hasChordEvent romanNumeral localKey startBeat endBeat nextChord"
 _EVENTS = """EscapeEvent SystemMessageEvent index absoluteTick onsetBeats durationBeats onsetSeconds
     metaType statusByte runningStatus deltaWidth lengthWidth wrapperBytes wrappedLength headerLength
     trackCountError lengthError undecodedBytes followingBytes textEncoding"""
@@ -21,6 +22,12 @@ def _any_of(names: str) -> str:
 _PATTERNS = {
     "notes": {MK: _any_of(_NOTES), BASE: "(?:group|duration|velocity)/", NOTE: "", LAYER: "notes$"},
     "motifs": {MK: _any_of(_MOTIFS), BASE: "motif(?:-family)?/", LAYER: "motifs$"},
+    "chords": {
+        MK: _any_of(_CHORDS),
+        BASE: "(?:chord|timeline)/",
+        LAYER: "chords$",
+        **dict.fromkeys((CHORD, EVENT, TIMELINE), ""),
+    },
     "events": {
         MK: _any_of(_EVENTS),
         MIDI: f"(?!{_any_of(_CORE_MIDI)})",

@@ -21,6 +21,9 @@ PROV = "http://www.w3.org/ns/prov#"
 VOID = "http://rdfs.org/ns/void#"
 FOAF = "http://xmlns.com/foaf/0.1/"
 MO = "http://purl.org/ontology/mo/"
+CHORD = "http://purl.org/ontology/chord/"
+EVENT = "http://purl.org/NET/c4dm/event.owl#"
+TIMELINE = "http://purl.org/NET/c4dm/timeline.owl#"
 MUS = "http://data.doremus.org/ontology#"
 EFRBROO = "http://erlangen-crm.org/efrbroo/"
 ECRM = "http://erlangen-crm.org/current/"
@@ -43,6 +46,9 @@ PREFIXES = {
     "void": VOID,
     "foaf": FOAF,
     "mo": MO,
+    "chord": CHORD,
+    "event": EVENT,
+    "tl": TIMELINE,
     "mus": MUS,
     "efrbroo": EFRBROO,
     "ecrm": ECRM,

@@ -7,11 +7,13 @@ from midikg.project.base import ProjectBase, Where
 from midikg.reports import Found, Rows
 
 # For each kind of query, a function of the collection, the query and the count.
-_SEARCHES = {"melody": "steps.melodies:search_melody"}
+_SEARCHES = {"melody": "steps.melodies:search_melody", "chords": "steps.progressions:search_chords"}
 
 
 class Searching(ProjectBase):
-    def search(self, *, melody: Where | None = None, count: int = 10) -> Rows[Found]:
+    def search(
+        self, *, melody: Where | None = None, chords: str | None = None, count: int = 10
+    ) -> Rows[Found]:
         """Return the `count` pieces that fit one query best, each with its best place.
 
         Parameters
@@ -19,10 +21,13 @@ class Searching(ProjectBase):
         melody
             From 4 to 64 notes, such as "E4 D4 C4 D4 E4", or a short MIDI file. It is found in any
             key and despite a wrong, missing or extra note. Lengths, as in "E4:1.5 D4:0.5", help.
+        chords
+            Roman numerals, such as "I V vi IV" or "i VI III VII". The score is the share of the
+            piece that they cover, or half of it if they are found in the relative key.
 
         Raises `InputError` unless exactly one query is given, or if it cannot be read.
         """
-        queries = {"melody": melody}
+        queries = {"melody": melody, "chords": chords}
         given = [(kind, query) for kind, query in queries.items() if query is not None]
         if len(given) != 1:
             raise InputError(f"give one thing to search for: {' or '.join(queries)}")

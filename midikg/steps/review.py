@@ -32,6 +32,9 @@ def doubts(facts: Facts, sizes: Sizes) -> Iterator[tuple[float, Claim | Link]]:
             gaps = [field for field in link.facts if link.source not in facts.known.get(field, ())]
             yield link.score * (1 + len(gaps)), link
     for claim in facts.suggested:
+        # Every piece gets a key unasked, so keys are put only to someone who states them.
+        if claim.field == "key" and "key" not in facts.stated:
+            continue
         yield claim.confidence * (1 + (1 + sizes[claim.field, claim.value]) ** -0.5), claim
 
 

@@ -129,7 +129,7 @@ class Index:
     sections: dict[str, Section] = field(default_factory=dict)
     shards: dict[str, list[str]] = field(default_factory=dict)
     dropped: list[str] = field(default_factory=list)
-    core_nodes: dict[str, list[int]] = field(default_factory=dict)
+    core_nodes: dict[str, list[str]] = field(default_factory=dict)
     triples: dict[str, int] = field(default_factory=dict)
     residue: bool = False
     bulk_loads: int = 0

@@ -7,18 +7,25 @@ from midikg.model.fields import PERSON_FIELDS, WORK_GENRE
 from midikg.model.spellings import ByField
 from midikg.text.concepts import genre_name, medium_name
 from midikg.text.identities import Identity, identities
-from midikg.text.keys import parse_key
+from midikg.text.keys import Key, parse_key
 
 # A lone note name is a key, whose case gives its mode: C is major, and c minor.
 _NOTE_NAME = re.compile(r"[A-Ha-h](?:[#b♯♭]|-flat|-sharp|is|es|s)?")
 
 
-def _key(spelling: str) -> str:
+def named_key(spelling: str) -> Key | None:
+    """Return the key that a value of the field `key` names, if it names one with its mode."""
     if _NOTE_NAME.fullmatch(spelling):
         spelling += " major" if spelling[0].isupper() else " minor"
+    # music21 writes B-flat minor as "b- minor".
+    spelling = re.sub(r"^([A-Ga-g])- (?=m(aj|in)or$)", r"\1b ", spelling)
     # A longer text may say more than a key, as "C major to A minor" does.
     key = parse_key(spelling) if len(spelling.split()) <= 3 else None
-    return f"key {key}" if key and key.mode else spelling
+    return key if key and key.mode else None
+
+
+def _key(spelling: str) -> str:
+    return f"key {key}" if (key := named_key(spelling)) else spelling
 
 
 _BY_FIELD: dict[str, Callable[[str], str]] = {"key": _key, "casting": medium_name}

@@ -14,6 +14,7 @@ from midikg.analysis.motifs.families import (
     FAMILY_SHIFT,
     MOTIF_FAMILIES,
     MOTIF_VERSION,
+    NOTE_GROUP,
     family_of,
 )
 from midikg.analysis.motifs.fields import FIELDS
@@ -22,8 +23,6 @@ from midikg.errors import InputError, ProjectError
 from midikg.kg.syntax import to_rdflib
 from midikg.mappings import content_triples
 from midikg.mappings.content_triples import (
-    describe_core_node,
-    distinct_core_nodes,
     layer_triples,
     node_words,
     paper_edges,
@@ -33,7 +32,7 @@ from midikg.ontology.namespaces import PIECE
 from tests.predict.pieces import lift, played, save
 from tests.songs import STYLES, song
 
-LAYERS = ("core", "notes", "motifs")
+LAYERS = ("notes", "motifs")
 
 
 def labels_of(graph, family):
@@ -112,16 +111,14 @@ def test_motifs_say_what_is_played_and_stay_within_a_part():
 
 def test_every_edge_is_an_exported_triple_and_every_node_is_described():
     graph = lift(*(song(style, bars=4) for style in STYLES))
-    shared = ("".join(describe_core_node(node)).encode() for node in distinct_core_nodes(graph))
-    rdf = to_rdflib(
-        [*shared, *(chunk for layer in LAYERS for chunk in layer_triples(graph, layer))]
-    )
+    rdf = to_rdflib(chunk for layer in LAYERS for chunk in layer_triples(graph, layer))
 
     exported = {(str(s), str(o)) for s, _, o in rdf if s.startswith(PIECE)}
     walked = {
         (PIECE + piece, node_words(graph, piece, node)[0])
         for piece, edges in graph.edges.items()
         for node in edges.nodes.tolist()
+        if node >> FAMILY_SHIFT >= NOTE_GROUP.code
     }
     assert walked == exported
     assert {node for _, node in walked} <= {str(subject) for subject in rdf.subjects()}
@@ -227,5 +224,5 @@ def test_odd_files_lift_and_export(corpora):
     graph = ContentGraph.lift(scores)
 
     assert len(graph) > 70
-    assert len(to_rdflib(layer_triples(graph, "core"))) == len(lines_of(graph, "core"))
+    assert len(to_rdflib(layer_triples(graph, "notes"))) == len(lines_of(graph, "notes"))
     assert lines_of(graph, "notes") and lines_of(graph, "motifs")

@@ -22,7 +22,7 @@ def test_build_ends_with_a_query_that_works(built, tmp_path):
     suggestion = shlex.split(summary.splitlines()[-1])[2:]
     answer = midikg(*suggestion, cwd=tmp_path)
     assert len(answer.stdout.splitlines()) == 12
-    assert "notes, motifs, events" in answer.stderr
+    assert "notes, motifs, chords, events" in answer.stderr
 
 
 def test_predictions_have_the_documented_columns(built):
@@ -87,7 +87,7 @@ def test_evaluate_info_and_similar_print_json(built):
         (("query", "music.kg", "SELECT {"), "not valid SPARQL"),
         (("export", "music.kg", "-o", "out.doc"), "cannot tell the RDF syntax"),
         (("export", "music.kg", "-o", "no/out.ttl"), "folder does not exist"),
-        (("load", "music.kg", "core"), "not one of the layers notes, motifs, events"),
+        (("load", "music.kg", "core"), "not one of the layers notes, motifs, chords, events"),
         (("similar", "music.kg", "labels.csv"), "cannot read labels.csv"),
         (("link", "music.kg", "-o", "l.ttl", "--refresh"), "name a catalogue"),
         (("complete", "music.kg", "--model", "m", "--seed", "1"), "drop the other options"),

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 
-from midikg.analysis.key import estimate_key, key_name, music21_key_name
+from midikg.analysis.harmony.reading import read_harmony
 from midikg.errors import InputError, LimitError
 from midikg.midi import events, names
 from midikg.midi.score import read
@@ -216,10 +216,10 @@ def test_the_key_comes_from_pitched_notes_alone(pitches, name, in_cloud):
     tune = "".join(f"00 90{pitch:02x}40 60 80{pitch:02x}40" for pitch in pitches)
     drums = "00 992440 8f00 892440" * 20
 
-    key = estimate_key(read(smf(meta(0x59, b"\0\0") + tune, drums)))
+    key = read_harmony(read(smf(meta(0x59, b"\0\0") + tune, drums))).key
 
-    assert (key_name(key), music21_key_name(key)) == (name, in_cloud)
-    assert estimate_key(read(smf(drums))) is None
+    assert (str(key), key.in_music21) == (name, in_cloud)
+    assert read_harmony(read(smf(drums))).key is None
 
 
 def test_general_midi_names_line_up_with_their_numbers():

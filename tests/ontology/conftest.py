@@ -5,6 +5,7 @@ from midikg import Project
 from midikg.mappings.events.vocabulary import META_CLASSES
 from midikg.steps.ontology_files import ontology_turtle
 from tests.analysis.versions.arranging import medley, tune
+from tests.charts import POP, band, midi
 from tests.midi.smf import ODDITIES, TWO_NOTES, meta, smf
 from tests.songs import song
 
@@ -37,12 +38,13 @@ EVERY_KIND_OF_EVENT = smf(
 
 @pytest.fixture(scope="session")
 def completed(tmp_path_factory):
-    """A small project with all seven layers loaded, in which every feature has left its terms."""
+    """A small project with all layers loaded, in which every feature has left its terms."""
     folder = tmp_path_factory.mktemp("completed")
     files = {name: ODDITIES[name][0] for name in DAMAGED} | {"events": EVERY_KIND_OF_EVENT}
     files |= {name: song("chant", name, bars=1) for name in LINKED}
     files |= {"tune": song("waltz", 99, bars=8), "same tune": song("waltz", 99, bars=8, title="A")}
     files |= {"AB": medley(*TUNES[:2]), "BC": medley(*TUNES[1:]), "A": TUNES[0]}
+    files |= {"two keys": midi(band(POP) + [(at + 112, *it) for at, *it in band(POP, shift=1)])}
     rows = ["path,mood,title,artist,form", "tune.mid,,A tune,The Band,waltz"]
     for style in ("chant", "march"):
         files |= {f"{style}{seed}": song(style, seed, bars=1 + seed % 2) for seed in range(5)}
@@ -69,7 +71,7 @@ def completed(tmp_path_factory):
     project.decide("riff.mid", "role", "solo", "accepted", part="0-0")
     project.decide("events.mid", "title", "Events", "accepted")
     project.decide(f"{LINKED[2]}.mid", "", "http://example.org/270", "rejected")
-    project.load("notes", "motifs", "events")
+    project.load("notes", "motifs", "chords", "events")
     return project
 
 

@@ -157,7 +157,7 @@ def test_the_command_fails_on_violations_and_names_them(built, tmp_path):
     report = midikg("validate", tmp_path / "bad.ttl", "--format", "json", succeeds=False).stdout
 
     assert valid.stdout.startswith("Valid")
-    assert "not checked: notes, motifs, events" in valid.stderr
+    assert "not checked: notes, motifs, chords, events" in valid.stderr
     assert "Piece: lacks midi:format (1)\n  <http://example.org/a>" in text
     assert json.loads(report)["conforms"] is False
 

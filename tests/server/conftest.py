@@ -7,6 +7,7 @@ import pytest
 from midikg.embed.settings import Settings
 from midikg.ontology.namespaces import ECRM, EFRBROO, MUS, RDFS
 from midikg.project import Project
+from tests.charts import WALTZ, band, midi
 from tests.server.serving import MARKUP, serving
 from tests.songs import blend, song
 
@@ -41,6 +42,8 @@ def project(tmp_path_factory):
     }
     files |= {f"silent-{style}.mid": song(style, bars=0) for style in GENRES}
     files['Dvořák; "<b>.mid'] = song("waltz", 0, title=MARKUP)
+    files["minor waltz.mid"] = midi(band(WALTZ, 3), metres=[(0, 3, 4)])
+    files["cadences.mid"] = midi(band("C:maj F:maj G:7 " * 8 + "C:maj"))
     files["sure.mid"], files["unsure.mid"] = song("waltz", 50), song("waltz", 51)
     rows += [
         ('Dvořák; "<b>.mid', "Waltz", MARKUP, MARKUP),

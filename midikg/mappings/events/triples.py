@@ -6,7 +6,8 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from midikg.analysis.key import Key, estimate_key, music21_key_name
+from midikg.analysis.harmony.reading import read_harmony
+from midikg.analysis.key import Key
 from midikg.mappings.events.payloads import data_statement, label, payload_statements
 from midikg.mappings.events.printer import (
     ABSENT,
@@ -45,7 +46,7 @@ def event_triples(score: Score, *, header: bool = True, turtle: bool = False) ->
     resolution, key, duration, note count and warnings. Turtle needs `turtle_preamble()` first.
     """
     syntax, piece, file = Syntax(turtle), PIECE + score.md5, score.file
-    key = estimate_key(score)
+    key = read_harmony(score).key
     tracks = [f"{piece}/track{index:02}" for index in range(len(file.tracks))]
     statements = _header(score, key) if header else []
     statements += _container(score)
@@ -83,7 +84,7 @@ def _header(score: Score, key: Key | None) -> list[Statement]:
         ("rdf:type", Name("midi:Pattern")),
         ("midi:format", score.format),
         ("midi:resolution", score.resolution),
-        *([("midi:key", music21_key_name(key))] if key else []),
+        *([("midi:key", key.in_music21)] if key else []),
         ("mk:durationSeconds", score.duration_s),
         ("mk:noteCount", len(score.notes)),
         *(("mk:warning", warning.name) for warning in score.warnings),
@@ -212,7 +213,7 @@ def _numbers(events: Records, key: Key | None, is_drum: Flags) -> dict[str, Inte
 
     degrees = np.full(12, ABSENT)
     if key:
-        degrees[(key[0] + np.array(_SCALES[key[1]])) % 12] = range(1, 8)
+        degrees[(key.tonic + np.array(_SCALES[key.minor])) % 12] = range(1, 8)
     is_pitched = (status < kinds.KEY_PRESSURE) & ~is_drum
     values["midi:scaleDegree"] = np.where(is_pitched, np.tile(degrees, 11)[data1], ABSENT)
 

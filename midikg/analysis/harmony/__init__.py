@@ -1,0 +1,1 @@
+"""Chords and keys, read from the notes by two small networks."""

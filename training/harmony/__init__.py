@@ -1,0 +1,1 @@
+"""Train the chord and key networks: `python -m training.harmony`."""
