@@ -30,15 +30,22 @@ _KINDS = {"ObjectProperty", "DatatypeProperty", "AnnotationProperty"}
 
 
 def reference_page() -> str:
-    header, *sections = SOURCE.read_text("utf-8").split("\n### ")
+    header = SOURCE.read_text("utf-8").partition("\n### ")[0]
     [about] = (d for d in describe_all(parse(header)).values() if RDFS + "label" in d)
     title, summary = (about[RDFS + name][0].value for name in ("label", "comment"))
     blocks = [_OPENING.format(title=title, summary=summary)]
-    prefixes = "\n".join(line for line in header.splitlines() if line.startswith("@prefix"))
-    for section in sections:
-        heading, _, turtle = section.partition("\n")
-        blocks += [f"## {heading}", *_section(describe_all(parse(prefixes + turtle)))]
+    for heading, graph in sections():
+        blocks += [f"## {heading}", *_section(graph)]
     return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def sections() -> Iterator[tuple[str, Description]]:
+    """Yield each heading of the ontology's file, with the terms under it."""
+    header, *texts = SOURCE.read_text("utf-8").split("\n### ")
+    prefixes = "\n".join(line for line in header.splitlines() if line.startswith("@prefix"))
+    for text in texts:
+        heading, _, turtle = text.partition("\n")
+        yield heading, describe_all(parse(prefixes + turtle))
 
 
 def _section(graph: Description) -> Iterator[str]:
@@ -48,8 +55,8 @@ def _section(graph: Description) -> Iterator[str]:
     properties = [t for t in terms if kinds[t] & _KINDS]
 
     def cell(node: Any, relation: str) -> str:
-        choices = (_choices(graph, other) for other in graph[node][RDFS + relation])
-        return ", ".join(" or ".join(f"`{name}`" for name in names) for names in choices)
+        unions = (choices(graph, other) for other in graph[node][RDFS + relation])
+        return ", ".join(" or ".join(f"`{name}`" for name in names) for names in unions)
 
     def definition(node: Any) -> str:
         leads = {"subPropertyOf": "Subproperty of", "seeAlso": "Compare"}
@@ -77,7 +84,7 @@ def _section(graph: Description) -> Iterator[str]:
     )
 
 
-def _choices(graph: Description, node: Any) -> list[str]:
+def choices(graph: Description, node: Any) -> list[str]:
     """Return a class's name, or the names of a union's members."""
     if isinstance(node, ox.NamedNode):
         return [short(node)]
@@ -86,7 +93,7 @@ def _choices(graph: Description, node: Any) -> list[str]:
 
 def _diagram(graph: Description, classes: Sequence[Any], properties: Sequence[Any]) -> str:
     def named(node: Any, relation: str) -> list[str]:
-        return [name for other in graph[node][RDFS + relation] for name in _choices(graph, other)]
+        return [name for other in graph[node][RDFS + relation] for name in choices(graph, other)]
 
     def box(name: str) -> str:
         return f'{name.replace(":", "_").replace("-", "_")}["{name}"]'

@@ -28,4 +28,6 @@ class Project(Building, Cataloguing, Linking, Learning, Versions, Searching, Rev
         How many cores to use. By default, all.
     scheduler
         The address of a Dask cluster that does the per-file work.
+    patience_s
+        How many seconds a write waits for another to end, before it raises `BusyProjectError`.
     """

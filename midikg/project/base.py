@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING, TypeAlias
 
 from midikg.io.workers import Cluster, at_most
-from midikg.storage.workspace import Workspace
+from midikg.storage.workspace import PATIENCE_S, Workspace
 
 if TYPE_CHECKING:
     from midikg.storage.collection import Collection, Edit
@@ -18,10 +18,15 @@ Where: TypeAlias = str | os.PathLike[str]
 
 class ProjectBase:
     def __init__(
-        self, folder: Where, *, workers: int | None = None, scheduler: str | None = None
+        self,
+        folder: Where,
+        *,
+        workers: int | None = None,
+        scheduler: str | None = None,
+        patience_s: float = PATIENCE_S,
     ) -> None:
         self.folder = os.fspath(folder)
-        self._workspace, self._cluster = Workspace(folder), Cluster(workers, scheduler)
+        self._workspace, self._cluster = Workspace(folder, patience_s), Cluster(workers, scheduler)
         self._held: Collection | None = None
         self._renewed: dict[bool, Collection] = {}
 

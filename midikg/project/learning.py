@@ -181,11 +181,14 @@ class Learning(ProjectBase):
                 collection, target, first, second, group=group, seed=seed, cluster=self._cluster
             )
 
-    def explain(self, file: Where, target: str | None = None) -> list[Explanation]:
+    def explain(
+        self, file: Where, target: str | None = None, *, value: str | None = None
+    ) -> list[Explanation]:
         """Say why a piece gets its value, for one target or for each that has a model.
 
-        The file need not be in the project. Raises `ProjectError` if there is no model.
+        With `value`, the case for that value is made instead. The file need not be in the project.
+        Raises `ProjectError` if there is no model.
         """
         from midikg.steps.evaluation import explain
 
-        return explain(self.collection(analysed=True), file, target)
+        return explain(self.collection(analysed=True), file, target, value)

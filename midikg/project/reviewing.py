@@ -67,7 +67,7 @@ class Reviewing(ProjectBase):
         ConflictError
             If that field of the piece has been decided or labelled since it was `seen`.
         BusyProjectError
-            If another command goes on writing for five seconds.
+            If another command goes on writing for longer than the project's `patience_s`.
         InputError
             If the value means "unknown", or the work is no candidate.
         """

@@ -7,7 +7,7 @@ from midikg.project.base import ProjectBase, Where
 from midikg.reports import Found, Rows
 
 # For each kind of query, a function of the collection, the query and the count.
-_SEARCHES = {"melody": "steps.melodies:search_melody", "chords": "steps.progressions:search_chords"}
+SEARCHES = {"melody": "steps.melodies:search_melody", "chords": "steps.progressions:search_chords"}
 
 
 class Searching(ProjectBase):
@@ -34,5 +34,5 @@ class Searching(ProjectBase):
         if count < 1:
             raise InputError(f"count must be at least 1, got {count}")
         [(kind, query)] = given
-        search = pkgutil.resolve_name(f"midikg.{_SEARCHES[kind]}")
+        search = pkgutil.resolve_name(f"midikg.{SEARCHES[kind]}")
         return Rows(Found, search(self.collection(analysed=True), query, count))

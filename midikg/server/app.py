@@ -13,12 +13,22 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import Mount, Route
 from starlette.staticfiles import StaticFiles
 
-from midikg.errors import MidikgError, ProjectError
+from midikg.errors import BusyProjectError, MidikgError, ProjectError
 from midikg.project.base import Where
 from midikg.server import descriptions, endpoint
 from midikg.server.guards import Guard
 from midikg.server.media import HTML
-from midikg.server.pages import editor, embedding, home, piece, resources, review
+from midikg.server.pages import (
+    desk,
+    editor,
+    embedding,
+    home,
+    ontology,
+    piece,
+    resources,
+    subjects,
+    writing,
+)
 from midikg.server.pages.rendering import render
 from midikg.server.settings import Settings
 from midikg.server.site import Site, site_of
@@ -41,17 +51,26 @@ def create_app(folder: Where, settings: Settings) -> Starlette:
         Route("/query/results.{format}", editor.sheet, methods=["POST"]),
         Route("/map", embedding.page),
         Route("/map/points", embedding.points),
+        Route("/map/colours", embedding.colours),
+        Route("/map/names", embedding.names),
+        Route("/table.{format}", home.table),
+        Route("/values", subjects.values),
+        Route("/versions", subjects.version_groups),
+        Route("/ontology", ontology.page),
         Route("/piece/{piece}", piece.page),
         Route("/piece/{piece}/file", piece.download),
-        Route("/piece/{piece}/roll.svg", piece.roll),
+        Route("/piece/{piece}/music", piece.music),
         Route("/piece/{piece}/why", piece.why),
+        Route("/piece/{piece}/{name:path}", resources.event),
         Mount("/static", StaticFiles(packages=[("midikg.server", "static")])),
     ]
     if settings.review:
         routes += [
-            Route("/review", review.desk),
-            Route("/review/decide", review.decide, methods=["POST"]),
-            Route("/review/undo", review.undo, methods=["POST"]),
+            Route("/review", desk.desk),
+            Route("/review/history", desk.history),
+            Route("/review/list", desk.confirm),
+            Route("/review/decide", writing.decide, methods=["POST"]),
+            Route("/review/undo", writing.undo, methods=["POST"]),
         ]
     routes.append(Route(unquote(site.resources_path) + "{name:path}", resources.resource))
 
@@ -76,7 +95,10 @@ def _tell(request: Request, error: Exception) -> Response:
         # Visitors need not learn where the project lies on this machine.
         folder = site_of(request).folder
         message = str(error).replace(str(folder), folder.name)
-        error = HTTPException(409 if isinstance(error, ProjectError) else 400, message)
+        if isinstance(error, BusyProjectError):
+            error = HTTPException(503, message, {"Retry-After": "1"})
+        else:
+            error = HTTPException(409 if isinstance(error, ProjectError) else 400, message)
     if HTML in request.headers.get("accept", "") and request.url.path != "/sparql":
         page = render(request, "error.html", error=error)
         page.status_code = error.status_code

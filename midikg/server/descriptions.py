@@ -10,9 +10,10 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from midikg.kg.export import rebased, rebased_prefixes, void_lines
+from midikg.kg.layers import BIG_LAYERS
 from midikg.kg.syntax import parse_lines, serialize
 from midikg.ontology.namespaces import BASE, LAYER, MK, RDF, RDFS, VOID
-from midikg.ontology.terms import iri, line, minted
+from midikg.ontology.terms import describe, iri, line, literal, minted
 from midikg.server.media import GRAPH_TYPES, HTML, RESULT_TYPES, best_type
 from midikg.server.site import Site, site_of
 
@@ -111,6 +112,9 @@ def _endpoint_edge(request: Request) -> tuple[str, str]:
 def _dataset_triples(site: Site) -> list[ox.Triple]:
     triples = site.served().source.manifest.index.triples
     lines = void_lines(site.title, len(site.collection().paths), triples)
+    for layer in (layer for layer in BIG_LAYERS if layer not in triples):
+        note = f"Not loaded, so its terms are not described here; `midikg load` loads {layer}."
+        lines += describe(iri(LAYER + layer), ("dcterms:description", literal(note)))
     return _triples(chunk.decode() for chunk in rebased(map(str.encode, lines), site.base))
 
 

@@ -3,6 +3,7 @@
 import codecs
 import io
 from collections.abc import Iterable, Sequence
+from urllib.parse import quote
 
 import mimeparse
 from pyoxigraph import QueryResultsFormat, RdfFormat
@@ -54,3 +55,9 @@ def table_bytes(columns: Sequence[str], rows: Iterable[Sequence[object]], suffix
     stream.write(codecs.BOM_UTF8 if suffix == ".csv" else b"")
     write_table(stream, columns, rows, suffix=suffix)
     return stream.getvalue()
+
+
+def attachment(name: str) -> dict[str, str]:
+    """Return the header that has a response saved under a name, which may be any text."""
+    safe = quote(name, safe="", errors="replace")
+    return {"Content-Disposition": f"attachment; filename={safe}; filename*=UTF-8''{safe}"}

@@ -1,15 +1,14 @@
-"""What the pages and the pictures show alike."""
+"""What the pages and the player show alike."""
 
-# The colours suit a light and a dark page. Where notes overlap, the earlier role is drawn.
-MUTED = "muted"
-ROLE_COLOURS = {
+# The colours suit a light and a dark page.
+ROLE_COLOURS: dict[str | None, str] = {
     "melody": "#e4572e",
     "melody+solo": "#d6409f",
     "solo": "#d9a000",
     "bass": "#1fa187",
     "harmony": "#5b8fd9",
     "drums": "#8d8598",
-    MUTED: "#8888883d",
+    None: "#a39b8b",
 }
 
 

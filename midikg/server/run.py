@@ -1,5 +1,6 @@
 """Listening on a port until told to stop."""
 
+import gc
 import logging
 import socket
 from collections.abc import Callable
@@ -12,9 +13,11 @@ from midikg.ontology.namespaces import PIECE
 from midikg.project.base import Where
 from midikg.server.app import create_app
 from midikg.server.guards import MOST_BODY_BYTES, is_loopback
-from midikg.server.pages.listing import listing_of
+from midikg.server.pages.piece import about_piece
+from midikg.server.pages.rendering import compile_templates
 from midikg.server.settings import Settings
 from midikg.server.site import Site
+from midikg.steps.deciding import open_fields
 
 
 def serve(folder: Where, settings: Settings, announce: Callable[[str], object]) -> None:
@@ -53,10 +56,16 @@ def serve(folder: Where, settings: Settings, announce: Callable[[str], object]) 
 
 def _read_ahead(site: Site) -> None:
     """Read what the first requests need, so that no visitor waits for it."""
+    compile_templates()
     site.served()
-    for piece in listing_of(site.collection()).pieces[:1]:
+    listing = site.listing()
+    open_fields(listing.collection)
+    for piece in listing.pieces[:1]:
+        about_piece(listing, piece)
+        listing.collection.source(piece)
         with suppress(ProjectError):
             site.project.similar(PIECE + piece, 1)
+    gc.freeze()
 
 
 def _listen(settings: Settings) -> socket.socket:

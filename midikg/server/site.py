@@ -1,17 +1,22 @@
 """What all requests share: the project, its workers, and where its IRIs lie on this server."""
 
 import asyncio
+import gc
 import secrets
+import threading
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 from starlette.requests import Request
 
 from midikg.io.workers import core_count
 from midikg.kg.export import checked_base
-from midikg.ontology.namespaces import BASE, PIECE
+from midikg.model.digests import digest
+from midikg.ontology.namespaces import BASE, MIDI, MK, PIECE
 from midikg.project import Project
 from midikg.project.base import Where
+from midikg.server.listing import Listing
 from midikg.server.public_store import PublicStore, Served
 from midikg.server.settings import Settings
 from midikg.server.workers.pool import Pool
@@ -23,10 +28,14 @@ class Site:
         self.settings, self.base = settings, checked_base(settings.base)
         self.folder = Path(folder).absolute()
         self.title = Path(folder).resolve().name.removesuffix(".kg")
-        self.project = Project(folder)
+        # A page keeps a decision that finds the project busy, and sends it again.
+        self.project = Project(folder, patience_s=0.2)
         self.collection()
-        # A project of its own, so that pages keep their tables while a decision is written.
-        self.writer, self.writing = Project(folder), asyncio.Lock()
+        self.writing, self.undone = asyncio.Lock(), set[str]()
+        self._listing: Listing | None = None
+        self._revising, self._indexing = threading.Lock(), threading.Lock()
+        # A browser keeps unsaved decisions under this name, as one port may serve many projects.
+        self.key = digest(str(self.folder.resolve()))
         self.token = secrets.token_urlsafe()
         self.store = PublicStore(self.base)
         # More workers than cores, so that a runaway query or two leave room for the others.
@@ -37,18 +46,33 @@ class Site:
             memory_mb=settings.memory_mb,
         )
         self.sheets = Pool("sheet", size=1, timeout_s=120, memory_mb=settings.memory_mb)
-        self.rolls = Pool("roll", size=2, timeout_s=120, memory_mb=4096)
+        self.scores = Pool("score", size=2, timeout_s=120, memory_mb=4096)
         self.layouts = Pool("layout", size=1, timeout_s=600, memory_mb=4096)
-        self.maps: dict[str, asyncio.Task[bytes]] = {}
+        self.maps: dict[str, Any] = {}
         public = urlsplit(self.base)
         resolves = settings.base and public.scheme in ("http", "https") and self.base[-1] == "/"
         self.resources_path = public.path if resolves else "/id/"
+        terms = {MK: "/ontology#mk:", MIDI: "/ontology#midi:"}
+        self.pages = {PIECE: "/piece/", **terms, self.base: self.resources_path}
 
     def collection(self) -> Collection:
         return self.project.collection(analysed=True)
 
+    def listing(self) -> Listing:
+        with self._revising:
+            collection, held = self.collection(), self._listing
+            if held is None or held.collection is not collection:
+                self._listing = held.revised(collection) if held else Listing(collection)
+                if held is None or held.pieces is not self._listing.pieces:
+                    # To walk millions of claims for garbage would hold up a page now and then.
+                    gc.unfreeze()
+                    gc.collect()
+                    gc.freeze()
+            return self._listing or Listing(collection)
+
     def served(self) -> Served:
-        return self.store.of(self.project.collection(analysed=True, indexed=True).state)
+        with self._indexing:
+            return self.store.of(self.project.collection(analysed=True, indexed=True).state)
 
     def public(self, address: str) -> str:
         """Return one of our IRIs as this server publishes it."""
@@ -57,14 +81,13 @@ class Site:
     def href(self, address: str) -> str | None:
         """Return where a link to an IRI leads: a page here, the web, or nowhere."""
         address = self.public(address)
-        if address.startswith(PIECE) and "/" not in address.removeprefix(PIECE):
-            return "/piece/" + address.removeprefix(PIECE)
-        if address.startswith(self.base):
-            return self.resources_path + address.removeprefix(self.base).lstrip("/")
+        for start, path in self.pages.items():
+            if address.startswith(start):
+                return path + address.removeprefix(start).lstrip("/")
         return address if address.lower().startswith(("http://", "https://")) else None
 
     async def stop_workers(self) -> None:
-        for pool in (self.queries, self.sheets, self.rolls, self.layouts):
+        for pool in (self.queries, self.sheets, self.scores, self.layouts):
             await pool.close()
 
 

@@ -96,7 +96,7 @@ class Explanation:
 
 
 def explain(
-    collection: Collection, file: str | os.PathLike[str], target: str | None
+    collection: Collection, file: str | os.PathLike[str], target: str | None, value: str | None
 ) -> list[Explanation]:
     """Explain a piece's value for the target, or for every field that has a stored model."""
     models = stored_models(collection)
@@ -110,13 +110,13 @@ def explain(
     [piece], explanations = features.pieces, []
     for field, model in models.items():
         best = model.predict(features, exclude=collection.facts.rejected(field))[0]
-        why = explanation.explain(model, features, piece, value=best.value)
+        why = explanation.explain(model, features, piece, value=value or best.value)
         known = collection.facts.known.get(field, {})
         neighbours = [
             LabelledNeighbour(collection.paths[other][0], known[other], similarity)
             for other, similarity in why.neighbours
             if other in known
         ]
-        verdict = (field, best.value, best.confidence, best.asserted, known.get(piece, ()))
+        verdict = (field, why.value, best.confidence, best.asserted, known.get(piece, ()))
         explanations.append(Explanation(*verdict, neighbours, why.reasons, why.against))
     return explanations

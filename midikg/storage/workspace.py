@@ -22,13 +22,14 @@ from midikg.storage.state import State, names_in
 
 _WRITER_LOCK = "midikg.lock"
 # Long enough for a decision at the review desk to be written.
-_PATIENCE_S = 5.0
+PATIENCE_S = 5.0
 
 
 class Workspace:
     """Opens states of one project folder."""
 
-    def __init__(self, folder: str | os.PathLike[str]) -> None:
+    def __init__(self, folder: str | os.PathLike[str], patience_s: float = PATIENCE_S) -> None:
+        self._patience_s = patience_s
         self.folder, self.shown = Path(folder).absolute(), os.fspath(folder)
 
     def exists(self) -> bool:
@@ -134,7 +135,7 @@ class Workspace:
 
     @contextmanager
     def _writer_lock(self) -> Iterator[None]:
-        deadline = time.monotonic() + _PATIENCE_S
+        deadline = time.monotonic() + self._patience_s
         with (self.folder / _WRITER_LOCK).open("ab") as lock:
             while not _try_exclusive(lock):
                 if time.monotonic() > deadline:

@@ -6,6 +6,7 @@ from midikg.cli.main import app
 from midikg.demo import corpus
 from midikg.demo.run import run_demo
 from midikg.midi.score import read
+from midikg.server.pages.editor import EXAMPLES
 from midikg.steps.validating import validate
 
 PIECES = corpus.demo_pieces()
@@ -86,3 +87,8 @@ def test_a_folder_of_the_users_is_refused_and_left_alone(tmp_path):
         run_demo(tmp_path)
 
     assert [path.name for path in tmp_path.iterdir()] == ["labels.csv"]
+
+
+def test_the_query_page_has_examples_that_find_something_in_it(demo):
+    project = Project(demo[0] / "music.kg")
+    assert [it.title for it in EXAMPLES if not project.query(it.query)] == []

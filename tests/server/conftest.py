@@ -12,6 +12,10 @@ from tests.server.serving import MARKUP, serving
 from tests.songs import blend, song
 
 GENRES = {"waltz": "Waltz", "blues": "R&B/Blues", "chant": "Chant|Sacré"}
+NAMES = [
+    *(f"Chopin {work}" for work in ("Op. 19", "Op. 28 no. 9", "Op. 69", "Op. 90", "op9 Nocturnes")),
+    *("Don't Stop", "Lutosławski, Mała suita", "Nørgård", "Trio", "Duo", "Air", "Gigue", "Rondo"),
+]
 
 WORKS = [
     ("javascript:alert(1)", "Prelude in C major, BWV 846", "Johann Sebastian Bach"),
@@ -50,7 +54,12 @@ def project(tmp_path_factory):
         ("sure.mid", "Waltz", "Johann Sebastian Bach", "Prelude in C major, BWV 846"),
         ("unsure.mid", "Waltz", "Frédéric Chopin", "Nocturne in E flat major"),
     ]
+    # Names to rank, and more composers than a palette has colours.
+    for seed, name in enumerate(NAMES):
+        files[f"{name}.mid"] = song("etude", 60 + seed, bars=2)
+    rows += [(f"{name}.mid", "", f"Composer {seed}", "") for seed, name in enumerate(NAMES)]
     (folder / "midi").mkdir()
+    (folder / "midi" / "reel.abc").write_text("X:1\nM:4/4\nL:1/8\nK:D\nDEFG ABcd|dcBA GFED|\n")
     for name, data in files.items():
         (folder / "midi" / name).write_bytes(data)
     with (folder / "labels.csv").open("w", newline="", encoding="utf-8") as stream:

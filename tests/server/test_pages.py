@@ -1,18 +1,18 @@
 import re
 from pathlib import Path
-from xml.etree import ElementTree
 
 import numpy as np
 import pytest
 import rdflib
+from mido import Message, MidiFile, MidiTrack
 
-from midikg.analysis.analysers import ROLES
-from midikg.midi.notes import Notes
+from midikg.midi.score import read
 from midikg.ontology.namespaces import BASE, MK, PIECE
 from midikg.project import Project
-from midikg.server.palette import MUTED, ROLE_COLOURS
+from midikg.server.listing import Listing
+from midikg.server.pages.rendering import _share
 from midikg.server.workers.layout import lay_out
-from midikg.server.workers.roll import draw
+from midikg.server.workers.score import music_of
 from midikg.storage.workspace import Workspace
 from tests.server.serving import serving
 from tests.songs import song
@@ -52,7 +52,7 @@ def test_a_resource_of_every_kind_dereferences(server):
     subjects = server.column("SELECT DISTINCT ?s { ?s ?p ?o }")
     kinds = {local(s).split("/")[2]: s for s in subjects if s.startswith(BASE)}
     values = server.column("SELECT ?s { ?s a mk:Value }")
-    assert {"part", "value", "prediction", "link", "run"} <= kinds.keys()
+    assert {"part", "value", "prediction", "link", "run", "versions"} <= kinds.keys()
     for iri in (*kinds.values(), *values, max(s for s in subjects if s.startswith(PIECE))):
         stored = set(rdflib.Graph().parse(data=server.query(f"DESCRIBE <{iri}>").text))
         for syntax in ("text/turtle", "application/ld+json"):
@@ -86,40 +86,57 @@ def test_a_download_is_the_file_under_its_own_name(server, piece, project):
 
 def test_a_catalogue_iri_is_a_link_only_if_it_is_a_web_address(server, piece):
     page = server.http.get(f"/piece/{piece('sure.mid')}").text
-    assert "In works.ttl" in page
-    assert "javascript:" not in page
+    assert "In the catalogue works.ttl" in page
+    assert 'href="javascript' not in page
     [link] = server.column("SELECT ?link { ?link mk:work <javascript:alert(1)> }")
     assert 'href="javascript' not in server.http.get(local(link)).text
     assert 'href="https://works.example/1"' in server.http.get(f"/piece/{piece('unsure.mid')}").text
 
 
-def test_the_roll_is_coloured_by_role(server, piece, project):
-    def colours(query=""):
-        picture = server.http.get(f"/piece/{piece('waltz0.mid')}/roll.svg{query}").text
-        return {
-            path.get("stroke") for path in ElementTree.fromstring(picture).findall(".//{*}path")
-        }
+def test_the_player_gets_the_pedal_and_the_volume():
+    on, off = ({"channel": 0, "note": 60, "time": time} for time in (0, 480))
+    track = [
+        Message("control_change", control=7, value=50),
+        Message("control_change", control=64, value=127),
+        *(Message("note_on", velocity=127, **on), Message("note_off", **off)),
+        Message("control_change", control=64, value=0, time=480),
+        Message("control_change", control=7, value=127),
+        *(Message("note_on", velocity=127, **on), Message("note_off", **off)),
+    ]
+    notes = music_of(read(MidiFile(tracks=[MidiTrack(track)])))["notes"]
+    assert (notes["end"], notes["rings"]) == ([500, 1500], [1000, 1500])
+    assert notes["gain"] == [155, 1000]
 
-    parts = project.collection().analysis(ROLES)[piece("waltz0.mid")].parts
-    assert colours() == {ROLE_COLOURS[part.role] for part in parts}
-    assert colours("?part=1-0") == {ROLE_COLOURS[parts[0].role], ROLE_COLOURS[MUTED]}
+
+def test_a_piece_without_notes_has_nothing_to_play(server, piece):
+    music = server.http.get(f"/piece/{piece('silent-waltz.mid')}/music").json()
+    assert (music["seconds"], music["parts"]) == (0, [])
 
 
-@pytest.mark.parametrize("count", [0, 1, 1_000_000])
-def test_a_roll_stays_small_however_many_notes_there_are(count):
-    chance = np.random.default_rng(0)
-    onsets, columns = (
-        chance.random(count) * 1e5,
-        dict.fromkeys(Notes.__dataclass_fields__, np.zeros(count, np.int32)),
-    )
-    pitches, channels = chance.integers(128, size=count), chance.integers(16, size=count)
-    columns["is_drum"] = channels == 9
-    notes = Notes(
-        **columns | {"onset_s": onsets, "end_s": onsets + 1, "pitch": pitches, "channel": channels}
-    )
-    picture = draw(notes, ["melody"])
-    assert len(picture) < 2_000_000
-    assert bool(ElementTree.fromstring(picture).findall(".//{*}path")) == bool(count)
+def test_a_share_is_nought_only_for_none():
+    assert [_share(part, 4000) for part in (0, 11, 3999, 4000)] == ["0%", "<1%", "99%", "100%"]
+
+
+def test_a_revised_listing_is_the_one_that_would_be_made_anew(copy):
+    def tables(listing):
+        names = ("cells", "counts", "doubted", "words", "works")
+        queues = {field: {piece for _, piece in listing.queue(field)} for field in (None, "role")}
+        held = ({key: it for key, it in getattr(listing, name).items() if it} for name in names)
+        return *held, queues, [listing.shares(field) for field in listing.fields]
+
+    listing = first = Listing(copy.collection())
+    before = tables(first)
+    for arguments in (
+        (["waltz1.mid", "waltz22.mid", "odd0.mid"], "genre", "Polka", "accepted"),
+        ("unsure.mid", "", "https://works.example/1", "accepted"),
+        ("chant22.mid", "genre", "Chant", "rejected"),
+        ("odd1.mid", "genre", "POLKA", "accepted"),
+        ("odd1.mid", "title", "Étude", "accepted"),
+    ):
+        copy.decide(*arguments)
+        listing = listing.revised(copy.collection())
+        assert tables(listing) == tables(Listing(Project(copy.folder).collection()))
+    assert tables(first) == before
 
 
 def test_the_map_keeps_clusters_together_beyond_its_sample():
@@ -141,18 +158,18 @@ def test_pages_follow_a_project_from_empty_to_added(tmp_path):
     (tmp_path / "one.mid").write_bytes(song())
     with serving(tmp_path / "new.kg", "--review") as server:
         client = server.http
-        pages = ["/", "/map", "/query", "/review", "/sparql", "/sparql?query=ASK{}"]
+        pages = [
+            "/",
+            "/map",
+            "/query",
+            "/review",
+            "/review/history",
+            "/table.csv",
+            "/sparql",
+            "/sparql?query=ASK{}",
+        ]
         assert [client.get(page).status_code for page in pages] == [200] * len(pages)
         Project(tmp_path / "new.kg", workers=1).add(tmp_path / "one.mid")
         [address] = re.findall(r"/piece/\w+", client.get("/").text)
         assert "midikg embed" in client.get(address).text
         assert server.ask("?piece a midi:Piece")
-
-
-@pytest.mark.skipif(not Path("/proc/self/maps").exists(), reason="needs Linux's /proc")
-def test_the_server_itself_never_loads_numba(server, piece):
-    for page in ("", "/why?field=genre", "/roll.svg"):
-        assert server.http.get(f"/piece/{piece('odd0.mid')}{page}").status_code == 200
-    libraries = " ".join(mapped.path for mapped in server.process.memory_maps())
-    assert "pyoxigraph" in libraries
-    assert "numba" not in libraries

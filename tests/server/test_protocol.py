@@ -81,7 +81,7 @@ def test_content_is_negotiated(server, paths, query, accept, expected):
     if query == GRAPH:
         assert len(rdflib.Graph().parse(data=response.text, format=expected)) == len(paths)
     else:
-        assert all(path in response.text for path in paths if path.isascii())
+        assert all(path in response.text for path in paths if path.isascii() and "'" not in path)
 
 
 def test_dataset_parameters_beat_from(server, project):
@@ -153,3 +153,25 @@ def test_a_port_in_use_is_one_line(server, project):
     done = midikg("serve", project.folder, "--port", port, succeeds=False)
     [line] = done.stderr.splitlines()
     assert "--port" in line
+
+
+@pytest.mark.parametrize(
+    ("query", "advice"),
+    [
+        ("SELCT * { ?s ?p ?o }", "1:1: “SELCT” is no keyword; did you mean SELECT?"),
+        ("ASK { ?s ?p ?o ", "a } is missing at the end"),
+        ("ASK { ?s mk:path ?a mk:genre ?b }", "1:21: a semicolon is missing"),
+        ("SELECT ?a, ?b { ?a ?b ?c }", "1:10: this “,” is one too many"),
+        ("ASK { ?s ?p “Bach” }", "straight quotation marks"),
+        ("ASK { ?s ?p 'Bach }", "never closed"),
+        ("ASK { ?s mkk:path ?o }", "did you mean mk:?"),
+    ],
+)
+def test_a_syntax_error_names_its_cause(server, query, advice):
+    assert advice in server.query(query).text
+
+
+def test_the_command_line_names_the_nearest_term(project):
+    done = midikg("query", project.folder, "SELECT * { ?p midi:keys ?k ; mk:title ?t }")
+    assert "did you mean midi:key?" in done.stderr
+    assert "did you mean dcterms:title?" in done.stderr

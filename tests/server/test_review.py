@@ -1,5 +1,6 @@
 """Review, on a server with a base of its own, so that the rebased store must follow each write."""
 
+import html
 import re
 
 import pytest
@@ -19,13 +20,14 @@ def desk(copy):
 
 
 def post(desk, action, headers=(), **form):
-    token = re.search(r'name="token" value="(.*?)"', desk.http.get("/review").text)[1]
+    token = re.search(r'name="token" content="(.*?)"', desk.http.get("/query").text)[1]
     headers = {"Accept": "application/json", "Origin": desk.url, **dict(headers)}
     return desk.http.post(f"/review/{action}", data={"token": token, **form}, headers=headers)
 
 
-def accepting(piece, value="Waltz", field="genre"):
-    return {"piece": piece, "field": field, "value": value, "verdict": "accepted"}
+def accepting(desk, piece, typed="Waltz", field="genre"):
+    seen = re.search(r'name="seen" value="(.*?)"', desk.http.get(f"/piece/{piece}").text)[1]
+    return {"piece": piece, "field": field, "typed": typed, "verdict": "accepted", "seen": seen}
 
 
 def assert_serves_what_is_exported(desk, project, folder):
@@ -50,19 +52,18 @@ def test_the_base_holds_in_queries_results_and_pages(desk):
     assert "<https://music.example/sparql>" in desk.http.get("/.well-known/void").text
 
 
-def test_the_desk_lists_the_queue_in_order(desk, copy):
-    shown = re.findall(r'name="piece" value="(\w+)".*?name="value"', desk.http.get("/review").text)
-    assert shown == [item.piece[-32:] for item in copy.review_queue()] != []
-    later = re.findall(
-        r'name="piece" value="(\w+)".*?name="value"', desk.http.get("/review?skip=2").text
-    )
-    assert later == shown[2:]
+def test_the_desk_comes_to_every_piece_of_the_queue_once(desk, copy):
+    shown, address = [], "/review"
+    while onward := re.search(r'id="next" href="(.*?)"', page := desk.http.get(address).text):
+        shown.append(re.search(r'data-piece="(\w+)"', page)[1])
+        address = html.unescape(onward[1])
+    assert sorted(shown) == sorted({item.piece[-32:] for item in copy.review_queue()}) != []
 
 
 def test_a_correction_is_stated_feeds_training_and_can_be_undone(desk, copy, piece, tmp_path):
     odd = piece("odd0.mid")
     stated = f"SELECT ?name {{ GRAPH layer:stated {{ piece:{odd} mk:genre/rdfs:label ?name }} }}"
-    made = post(desk, "decide", **accepting(odd, f"waltz | {MARKUP}")).json()["decisions"]
+    made = post(desk, "decide", **accepting(desk, odd, f"waltz | {MARKUP}")).json()["decision"]
     assert set(desk.column(stated)) == {"Waltz", MARKUP}
     assert copy.collection().facts.training("genre")[odd] == ("Waltz", MARKUP)
     assert "midikg complete" in desk.http.get("/").text
@@ -74,13 +75,13 @@ def test_a_correction_is_stated_feeds_training_and_can_be_undone(desk, copy, pie
 
 def test_an_accepted_link_is_stated(desk, piece):
     work = "https://works.example/1"
-    made = post(desk, "decide", **accepting(piece("unsure.mid"), work, field="")).json()
+    made = post(desk, "decide", **accepting(desk, piece("unsure.mid"), work, field="")).json()
     assert desk.ask(f"GRAPH layer:stated {{ piece:{piece('unsure.mid')} mk:encodes <{work}> }}")
-    assert made["decisions"][0] in desk.http.get(f"/piece/{piece('unsure.mid')}").text
+    assert made["decision"] in desk.http.get(f"/piece/{piece('unsure.mid')}").text
 
 
 def test_a_form_works_without_scripts_and_returns_to_its_piece(desk, piece):
-    form = accepting(piece("waltz23.mid")) | {"verdict": "rejected", "back": piece("waltz23.mid")}
+    form = accepting(desk, piece("waltz23.mid")) | {"verdict": "rejected"}
     response = post(desk, "decide", {"Accept": "text/html"}, **form)
     assert "Rejected in review" in desk.http.get(response.headers["location"]).text
 
@@ -93,7 +94,8 @@ def test_a_form_works_without_scripts_and_returns_to_its_piece(desk, piece):
         (403, {"Sec-Fetch-Site": "cross-site"}, {}),
         (403, {"Host": "other.example", "Origin": "http://other.example"}, {}),
         (403, {}, {"token": "guessed é"}),
-        (400, {}, {"value": " | "}),
+        (400, {}, {"typed": " | "}),
+        (409, {}, {"seen": ""}),
         (400, {}, {"verdict": "maybe"}),
         (400, {}, {"field": "unknown"}),
         (400, {}, {"piece": "odd1.mid"}),
@@ -101,7 +103,7 @@ def test_a_form_works_without_scripts_and_returns_to_its_piece(desk, piece):
 )
 def test_a_refused_write_changes_nothing(desk, copy, piece, status, headers, changed):
     before = copy.collection().state.name
-    response = post(desk, "decide", headers, **accepting(piece("odd1.mid")) | changed)
+    response = post(desk, "decide", headers, **accepting(desk, piece("odd1.mid")) | changed)
     assert response.status_code == status
     assert copy.collection().state.name == before
 
@@ -109,8 +111,8 @@ def test_a_refused_write_changes_nothing(desk, copy, piece, status, headers, cha
 def test_while_a_command_writes_reads_go_on_and_decisions_say_why_not(desk, copy, piece):
     with Workspace(copy.folder).write():
         assert desk.ask("?piece a midi:Piece")
-        response = post(desk, "decide", **accepting(piece("odd1.mid")))
-    assert response.status_code == 409
+        response = post(desk, "decide", **accepting(desk, piece("odd1.mid")))
+    assert response.status_code == 503
     assert "another command is writing" in response.text
     assert copy.folder not in response.text
 

@@ -11,7 +11,7 @@ from starlette.responses import Response
 
 from midikg.kg.export import rebased_prefixes
 from midikg.kg.layers import LAYERS
-from midikg.ontology.namespaces import BASE, MIDI, MK, PIECE
+from midikg.ontology.namespaces import BASE
 from midikg.server.guards import small_body
 from midikg.server.media import TABLE_TYPES
 from midikg.server.pages.rendering import render
@@ -49,12 +49,7 @@ def editor(request: Request) -> Response:
         request,
         "query.html",
         examples=EXAMPLES,
-        pages={
-            PIECE: "/piece/",
-            MK: "/ontology#mk:",
-            MIDI: "/ontology#midi:",
-            site.base: site.resources_path,
-        },
+        pages=site.pages,
         prefixes=rebased_prefixes(site.base),
         has_editor=(files("midikg.server") / "static/yasgui/yasqe.min.js").is_file(),
         left_out=[layer for layer in LAYERS if layer not in loaded],

@@ -1,33 +1,43 @@
-"""The home page: what the collection holds, how complete it is, and search."""
+"""The home page, with search and how complete each field is; and any list as a table."""
 
+from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from midikg.server.pages.listing import SOURCES, listing_of, page_of
+from midikg.errors import InputError
+from midikg.project.searching import SEARCHES
+from midikg.server.media import TABLE_TYPES, attachment, table_bytes
 from midikg.server.pages.rendering import render
+from midikg.server.pages.selection import Selection, select
 from midikg.server.site import site_of
-
-_FILTER = "f."
+from midikg.steps.table import piece_table
 
 
 def home(request: Request) -> Response:
-    site, asked = site_of(request), request.query_params
-    collection = site.collection()
-    listing, text = listing_of(collection), asked.get("q", "")
-    filters = {
-        name.removeprefix(_FILTER): wanted
-        for name, wanted in asked.items()
-        if name.startswith(_FILTER) and wanted
-    }
-    info = site.project.info()
+    site = site_of(request)
+    listing, problem = site.listing(), None
+    try:
+        selection = select(site, listing, request.query_params)
+    except InputError as error:
+        selection, problem = Selection.named(listing, request.query_params), str(error)
+    manifest = listing.collection.manifest
     return render(
         request,
         "home.html",
-        info=info,
-        listing=listing,
-        records=collection.pieces,
-        page=page_of(listing.find(text, filters), asked.get("page", "")),
-        text=text,
-        filters=filters,
-        sources=SOURCES,
+        listing,
+        info=manifest.info or site.project.info(),
+        is_behind=manifest.index.behind,
+        selection=selection,
+        problem=problem,
+        searches=list(SEARCHES),
     )
+
+
+def table(request: Request) -> Response:
+    site, suffix = site_of(request), "." + request.path_params["format"]
+    if suffix not in TABLE_TYPES:
+        raise HTTPException(404, f"a table can be had as {', '.join(TABLE_TYPES)}")
+    listing = site.listing()
+    found = piece_table(listing.collection, select(site, listing, request.query_params).pieces)
+    body = table_bytes(found.columns, found.rows, suffix)
+    return Response(body, 200, attachment(site.title + suffix), TABLE_TYPES[suffix])

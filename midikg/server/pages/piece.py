@@ -1,8 +1,9 @@
-"""A piece: its page, its file, its piano roll, and the reasons for a prediction."""
+"""A piece: its page, its file, its notes to play, and the reasons for a prediction."""
 
-from dataclasses import replace
+import re
+from collections.abc import Sequence
 from pathlib import PurePosixPath
-from urllib.parse import quote
+from typing import Any
 
 from starlette.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
@@ -10,81 +11,99 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from midikg.errors import ProjectError
+from midikg.midi.notation import MIDI_SUFFIXES, NOTATION_SUFFIXES
+from midikg.model.claims import PieceId
 from midikg.ontology.namespaces import PIECE
 from midikg.server.descriptions import rdf_response, resource_triples, wanted_syntax
-from midikg.server.pages import claims
-from midikg.server.pages.listing import listing_of
+from midikg.server.listing import Listing
+from midikg.server.media import attachment
+from midikg.server.pages.questions import parts_of, questions_about
 from midikg.server.pages.rendering import render
-from midikg.server.palette import MUTED
+from midikg.server.palette import ROLE_COLOURS
 from midikg.server.site import site_of
-from midikg.storage.collection import Collection
+from midikg.steps.deciding import state_of
+from midikg.steps.versions import known_relatives
 
 _SIMILAR_PIECES = 8
+_SCORE_ENDING = re.compile(f"(?:{'|'.join(map(re.escape, NOTATION_SUFFIXES))})(?:#(\\d+))?$", re.I)
 
 
-def _asked_for(request: Request) -> tuple[Collection, str]:
-    collection, piece = site_of(request).collection(), request.path_params["piece"]
-    if piece not in collection.paths:
+def asked_piece(request: Request) -> tuple[Listing, PieceId]:
+    listing, piece = site_of(request).listing(), request.path_params["piece"]
+    if piece not in listing.paths:
         raise HTTPException(404, "this collection has no such piece")
-    return collection, piece
+    return listing, piece
+
+
+def about_piece(listing: Listing, piece: PieceId) -> dict[str, Any]:
+    """Return what the piece's page and the review desk both show."""
+    collection = listing.collection
+    group: Sequence[PieceId] = collection.versions.group_of.get(piece, ())
+    return {
+        "piece": piece,
+        "summary": collection.pieces[piece],
+        "questions": questions_about(collection, piece),
+        "parts": parts_of(collection, piece),
+        "relatives": known_relatives(collection, PIECE + piece, aligned=False),
+        "group": group,
+        "seen": state_of(collection, [piece]),
+        "seen_of_group": state_of(collection, group),
+    }
 
 
 def page(request: Request) -> Response:
-    site, (collection, piece) = site_of(request), _asked_for(request)
+    site, (listing, piece) = site_of(request), asked_piece(request)
     if syntax := wanted_syntax(request, or_html=True):
         return rdf_response(site, resource_triples(site, PIECE + piece), syntax)
     try:
         found = site.project.similar(PIECE + piece, _SIMILAR_PIECES)
-        similar = [replace(other, piece=other.piece.removeprefix(PIECE)) for other in found]
+        similar = [it.piece.removeprefix(PIECE) for it in found if not it.version]
     except ProjectError:
         similar = None
-    return render(
-        request,
-        "piece.html",
-        piece=piece,
-        iri=PIECE + piece,
-        record=collection.pieces[piece],
-        listing=listing_of(collection),
-        facts=claims.fact_claims(collection, piece),
-        links=claims.link_claims(collection, piece),
-        parts=claims.part_views(collection, piece),
-        similar=similar,
-        explained=[name for name, made in collection.manifest.models.items() if made.file],
-        fields=collection.fields,
-    )
+    shown = about_piece(listing, piece)
+    return render(request, "piece.html", listing, iri=PIECE + piece, similar=similar, **shown)
+
+
+def midi_name(path: str) -> str:
+    """Return a name for a piece's bytes, which are MIDI whatever it was added as.
+
+    >>> midi_name("a/tune.KAR"), midi_name("bwv1.mxl"), midi_name("reels.abc#3")
+    ('tune.KAR', 'bwv1.mid', 'reels-3.mid')
+    """
+    name = PurePosixPath(path).name.removesuffix(".gz")
+    name = _SCORE_ENDING.sub(lambda ending: f"-{ending[1]}" if ending[1] else "", name)
+    return name if name.lower().endswith(MIDI_SUFFIXES) else name + ".mid"
 
 
 def download(request: Request) -> Response:
-    collection, piece = _asked_for(request)
-    name = quote(PurePosixPath(collection.paths[piece][0]).name, safe="", errors="replace")
-    disposition = f"attachment; filename={piece}.mid; filename*=UTF-8''{name}"
-    return Response(
-        collection.source(piece), 200, {"Content-Disposition": disposition}, "audio/midi"
-    )
+    listing, piece = asked_piece(request)
+    headers = attachment(midi_name(listing.paths[piece][0]))
+    return Response(listing.collection.source(piece), 200, headers, "audio/midi")
 
 
-async def roll(request: Request) -> Response:
-    """With `?part=`, the other parts fade."""
+async def music(request: Request) -> Response:
+    """Answer with all that the player needs."""
 
-    def read() -> tuple[bytes, list[str]]:
-        (collection, piece), only = _asked_for(request), request.query_params.get("part")
-        parts = claims.part_views(collection, piece)
-        return collection.source(piece), [p.role if only in (None, p.key) else MUTED for p in parts]
+    def read() -> tuple[bytes, dict[str, Any]]:
+        listing, piece = asked_piece(request)
+        parts = [
+            {
+                "key": part.question.part,
+                "name": part.instruments,
+                "role": part.role,
+                "colour": ROLE_COLOURS[part.role],
+            }
+            for part in parts_of(listing.collection, piece)
+        ]
+        return listing.collection.source(piece), {"title": listing.title(piece), "parts": parts}
 
-    data, roles = await run_in_threadpool(read)
-    reply = await site_of(request).rolls.run(data, {"roles": roles})
+    data, known = await run_in_threadpool(read)
+    reply = await site_of(request).scores.run(data, {"job": "music", "known": known})
     return Response(reply.body, reply.status, media_type=reply.media_type)
 
 
 def why(request: Request) -> Response:
-    collection, piece = _asked_for(request)
-    field = request.query_params.get("field", "")
-    explanations = site_of(request).project.explain(PIECE + piece, field)
-    return render(
-        request,
-        "why.html",
-        piece=piece,
-        explanations=explanations,
-        listing=listing_of(collection),
-        piece_at=collection.piece_named,
-    )
+    (listing, piece), asked = asked_piece(request), request.query_params
+    field, value = asked.get("field"), asked.get("value") or None
+    explanations = site_of(request).project.explain(PIECE + piece, field, value=value)
+    return render(request, "why.html", listing, piece=piece, explanations=explanations)

@@ -1,25 +1,44 @@
 // What every page gains from scripts. All of it also works without them.
 
-for (const select of document.querySelectorAll(".filters select")) {
-  select.addEventListener("change", () => select.form.requestSubmit());
+import { pageAt } from "./dom.js";
+
+function setUpSearch(form) {
+  const showExample = () => (form.q.placeholder = form.by.selectedOptions[0].dataset.example);
+  // The arrow keys change a list at every step, so by keyboard it takes Enter.
+  let byKeyboard = false;
+  form.addEventListener("pointerdown", () => (byKeyboard = false));
+  form.addEventListener("keydown", (event) => {
+    byKeyboard = true;
+    if (event.key !== "Enter" || !event.target.matches(".filters select")) return;
+    event.preventDefault();
+    form.requestSubmit();
+  });
+  form.addEventListener("change", ({ target }) => {
+    showExample();
+    if (target.matches(".filters select") && !byKeyboard) form.requestSubmit();
+  });
+  // Empty filters would only clutter the address.
+  form.addEventListener("formdata", ({ formData }) => {
+    for (const [name, value] of [...formData]) if (!value) formData.delete(name);
+  });
+  // After Back, the form must say what the list shows, and not what led away from it.
+  addEventListener("pageshow", (event) => {
+    if (event.persisted) form.reset();
+    showExample();
+  });
 }
 
-// Empty filters would only clutter the address.
-document.querySelector("form.search")?.addEventListener("formdata", ({ formData }) => {
-  for (const [name, value] of [...formData]) if (!value) formData.delete(name);
-});
-
-for (const details of document.querySelectorAll("details[data-load]")) {
-  details.addEventListener("toggle", async () => {
-    const place = details.querySelector("div");
-    place.textContent = "Working it out…";
-    try {
-      const response = await fetch(details.dataset.load);
-      const text = await response.text();
-      if (!response.ok) throw new Error(text);
-      place.replaceWith(new DOMParser().parseFromString(text, "text/html").querySelector(".reasons"));
-    } catch (error) {
-      place.textContent = error.message;
-    }
-  }, { once: true });
+async function loadReasons(details) {
+  const [place, address] = [details.querySelector("div"), details.dataset.load];
+  delete details.dataset.load;
+  place.textContent = "Working it out…";
+  try {
+    place.replaceWith((await pageAt(address)).querySelector(".reasons"));
+  } catch (error) {
+    place.textContent = error.message;
+    details.dataset.load = address;
+  }
 }
+
+document.querySelectorAll("form.search").forEach(setUpSearch);
+document.addEventListener("toggle", ({ target }) => target.open && target.dataset.load && loadReasons(target), true);
