@@ -84,7 +84,7 @@ SUMMARY: "Analyser[PieceSummary]" = Analyser(
 )
 ROLES: "Analyser[Roles]" = Analyser(
     "roles",
-    1,
+    2,
     "predict.roles.analyser:roles_of",
     "model.pieces:Roles",
     provenance="predict.roles.analyser:provenance",

@@ -43,6 +43,8 @@ _ROW = {name: row for row, name in enumerate(_EDGES)}
 _BIN_STARTS = np.cumsum([0, *map(len, _EDGES.values())])
 _BIN_EDGES = np.array([edge for edges in _EDGES.values() for edge in edges], np.float32)
 _IS_BINNED = np.repeat([bool(edges) for edges in _EDGES.values()], np.diff(_BIN_STARTS) + 1)
+# The place of the mean top pitch among the measures that parts are compared by.
+TOP = 0
 _COMPARED = [
     _ROW[name]
     for name in (

@@ -7,7 +7,7 @@ from typing import Any, get_type_hints
 import numpy as np
 
 from midikg.midi.score import Score
-from midikg.predict.roles import HARMONY, MELODY, MELODY_SOLO, ROLES, SOLO
+from midikg.predict.roles import DRUMS, HARMONY, MELODY, MELODY_SOLO, ROLES, SOLO
 from midikg.predict.roles.chords import MAX_PARTS, Arrangement
 from midikg.predict.roles.features import (
     Features,
@@ -17,6 +17,7 @@ from midikg.predict.roles.features import (
     instrument_families,
 )
 from midikg.predict.roles.network import Network
+from midikg.predict.roles.profile import TOP
 from midikg.predict.roles.relations import DOUBLED, DOUBLING_SHARE
 from midikg.predict.roles.trees import Trees
 
@@ -83,10 +84,25 @@ class RoleModel:
         confidences = odds / odds.sum(axis=1, keepdims=True)
         confidences *= self.has_role.probabilities(rows)[:, 1:]
         confidences[_doublings(features, confidences)] /= 2
+        if self.parameters.get("learned_from_bands", True):
+            confidences[_unlike_a_band(features, confidences)] /= 2
         return confidences
 
 
 _LEARNERS = {name: kind for name, kind in get_type_hints(RoleModel).items() if name != "parameters"}
+
+
+def _unlike_a_band(features: Features, confidences: np.ndarray) -> np.ndarray:
+    """Find the guesses that do not carry over to music without drums, such as a piano piece.
+
+    Its runs are no solos, and where nothing else leads, its highest part accompanies nothing.
+    """
+    roles, is_likely = confidences.argmax(axis=1), confidences.max(axis=1) > 0.5
+    if (is_likely & (roles == DRUMS)).any():
+        return np.zeros(len(roles), bool)
+    is_highest = (features.contrasts[:, :, TOP] >= 0).all(axis=1)
+    lacks_melody = not (is_likely & (roles == MELODY)).any()
+    return np.isin(roles, (SOLO, MELODY_SOLO)) | (is_highest & lacks_melody & (roles == HARMONY))
 
 
 def _doublings(features: Features, confidences: np.ndarray) -> np.ndarray:

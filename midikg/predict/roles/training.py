@@ -64,6 +64,7 @@ def fit_role_model(examples: Sequence[Example], *, notes_only: bool, seed: int) 
         "method": "default",
         "notes_only": notes_only,
         "seed": seed,
+        "learned_from_bands": bool(DRUMS in roles),
         "inputs": rows.shape[1],
         "hidden_units": len(role.hidden_bias),
         "boosting_rounds": len(trees.leaves),

@@ -43,6 +43,14 @@ def test_a_tune_alone_is_a_melody():
     assert asserted(score_of([(0, p, beat, 1) for beat, p in enumerate(pitches)])) == ["melody"]
 
 
+def test_without_drums_neither_a_lone_piano_nor_a_run_gets_a_band_role():
+    backing = BAND["harmony"], BAND["bass"]
+    assert asserted(score_of(BAND["harmony"])) == [None]
+    assert asserted(score_of(BAND["melody"], BAND["solo"], *backing)) == [
+        *("melody", None, "harmony", "bass")
+    ]
+
+
 def test_a_format_0_file_has_the_roles_of_its_format_1_twin():
     merged = predict_roles(score_of([note for notes in BAND.values() for note in notes]))
     apart = {part.channel: part for part in predict_roles(score_of(*BAND.values()))}
