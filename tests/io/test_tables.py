@@ -217,5 +217,5 @@ def test_a_spreadsheets_quoting_of_tsv_is_undone(tmp_path, row):
 
 
 def test_failed_formulas_are_unknown_and_control_characters_harmless(tmp_path):
-    path = saved(tmp_path, "a,b,c\n#REF!,#DIV/0!,\x1b[2Jx\n")
+    path = saved(tmp_path, "a,b,c\n#REF!,#DIV/0!,\x1b[2Jx\0\n")
     assert read_table(path).rows == [{"a": "", "b": "", "c": "x"}]

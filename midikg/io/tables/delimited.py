@@ -17,6 +17,7 @@ from midikg.io.tables.cells import Line, Sheet, check_size, column_name
 # In order of preference: a tab is the least likely to be mere punctuation.
 _DELIMITERS = "\t;,"
 _SNIFFED_CHARACTERS = 16_000
+_WIDE_MARKS = (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
 _ACCENTED_CELL = re.compile(rb"(?<![^\r\n,;\t])[^\r\n,;\t\x80-\xff]*+[\x80-\xff][^\r\n,;\t]*")
 _QUOTED = r'"(?:[^"]|"")*+"'
 _QUOTED_TSV_CELL = re.compile(rf"(?<![^\t\r\n]){_QUOTED}(?![^\t\r\n])")
@@ -49,12 +50,13 @@ def _read(path: Path) -> bytes:
 def _decode(path: Path, data: bytes) -> tuple[str, str]:
     cells = () if data.isascii() else (found[0] for found in _ACCENTED_CELL.finditer(data))
     # UTF-16 cannot be cut into cells before it is decoded.
-    is_wide = b"\0" in data[:4096]
-    encoding, rival = guess_encoding([data[:4096]] if is_wide else cells, TABLE_ENCODINGS)
+    opening = data[:4096]
+    is_wide = opening.startswith(_WIDE_MARKS) or 10 * opening.count(0) > len(opening)
+    encoding, rival = guess_encoding([opening] if is_wide else cells, TABLE_ENCODINGS)
     if given := assumed.get().tables:
         is_unicode = encoding.startswith("utf-16") or (not is_wide and is_utf8(data))
         encoding = encoding if is_unicode else given
-    elif is_wide and not encoding.startswith("utf"):
+    elif b"\0" in opening and not encoding.startswith("utf"):
         raise InputError(f"{path} is not text; save it as CSV UTF-8 or xlsx")
     elif rival:
         cell = next(
