@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from midikg import InputError, Project
+from midikg.io.controls import without_controls
 from midikg.mappings.iris import field_iri, value_iri
 from midikg.model.resolver import values_of
 from midikg.ontology.terms import iri, line, literal
@@ -167,7 +168,7 @@ def test_any_text_makes_a_valid_triple_and_stays_text(field, value):
 
     [parsed] = ox.parse(triple, ox.RdfFormat.N_TRIPLES)
 
-    assert parsed.object.value == value
+    assert parsed.object.value == without_controls(value)
     assert len(triple.encode().splitlines()) == 1
 
 

@@ -134,7 +134,7 @@ def _number_content(value: object) -> str | None:
         return f' t="b"><v>{value:d}</v>'
     # A spreadsheet keeps 15 digits.
     if isinstance(value, float | int | Real | Decimal) and math.fabs(value) < 1e15:
-        return f"><v>{value}</v>"
+        return f"><v>{value if isinstance(value, int) else float(value)}</v>"
     return None
 
 
