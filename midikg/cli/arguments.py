@@ -63,6 +63,14 @@ Layers = Annotated[
     list[str] | None, Option("--layer", help="A layer, or all. Default: the loaded ones.")
 ]
 Base = Annotated[str | None, Option(metavar="IRI", help="Where the IRIs that we mint begin.")]
+Title = Annotated[str | None, Option(help="The dataset's title.")]
+Licence = Annotated[
+    str | None, Option("--licence", "--license", help="Its licence: an IRI, or such as CC-BY-4.0.")
+]
+Publisher = Annotated[str | None, Option(help='Its publisher: a name, an IRI, or "Name <IRI>".')]
+Doremus = Annotated[
+    bool, Option("--doremus", help="Also state works and composers in the DOREMUS model.")
+]
 Output = Annotated[Path, Option("--output", "-o", help="The file to write.")]
 
 

@@ -21,7 +21,7 @@ _KEYS = "SELECT ?path ?key { ?piece mk:path ?path ; midi:key ?key }"
 _PATHS_LISTED = 10
 _MIDI = typer.Argument(metavar="MIDI...", help="Files, folders, or zip and tar archives.")
 BigLayers = Annotated[
-    list[str], typer.Argument(metavar="LAYER...", help="notes, motifs, chords or events.")
+    list[str], typer.Argument(metavar="LAYER...", help="notes, motifs, chords, events or standard.")
 ]
 
 
@@ -36,6 +36,10 @@ def build(
     targets: a.Targets = None,
     strict: a.Strict = False,
     encoding: a.Encoding = None,
+    title: a.Title = None,
+    licence: a.Licence = None,
+    publisher: a.Publisher = None,
+    base: a.Base = None,
     workers: a.Workers = None,
     scheduler: a.Scheduler = None,
     **learning: Unpack[LearningKeywords],
@@ -49,6 +53,10 @@ def build(
         targets=targets or (),
         strict=strict,
         encoding=encoding,
+        title=title,
+        licence=licence,
+        publisher=publisher,
+        base=base,
         **learning,
     )
     print_build(report, replaced=True)

@@ -141,6 +141,25 @@ def _name_layers_left_out(covered: list[str], heading: str) -> None:
 
 
 @app.command()
+def dataset(
+    folder: a.Folder,
+    title: a.Title = None,
+    description: Annotated[str | None, typer.Option(help="A sentence or two about it.")] = None,
+    licence: a.Licence = None,
+    publisher: a.Publisher = None,
+    base: a.Base = None,
+    form: FormatOption = Format.table,
+) -> None:
+    """Set or show what exports and the server say of the dataset. "" clears a value."""
+    held = a.open_project(folder).dataset(
+        title=title, description=description, licence=licence, publisher=publisher, base=base
+    )
+    if form is Format.json:
+        return print_json(asdict(held))
+    print_rows(("setting", "value"), asdict(held).items(), form)
+
+
+@app.command()
 def export(
     folder: a.Folder,
     output: Annotated[
@@ -149,6 +168,7 @@ def export(
     ],
     layers: a.Layers = None,
     base: a.Base = None,
+    doremus: a.Doremus = False,
     shards: Annotated[
         bool, typer.Option("--shards", help="Write many files, in parallel, to OUTPUT-shards/.")
     ] = False,
@@ -168,7 +188,7 @@ def export(
                 f"only {', '.join(BIG_LAYERS)} are exported by several workers; "
                 "name one with --layer, or drop --workers and --scheduler"
             )
-    counts = project.export(output, layers=layers or (), base=base, shards=shards)
+    counts = project.export(output, layers=layers or (), base=base, shards=shards, doremus=doremus)
     where = f"{output}-shards/" if shards else output
     say(f"Wrote {count(sum(counts.values()), 'triple')} of {', '.join(counts)} to {where}.")
     _name_layers_left_out(list(counts), "Left out (see --layer)")
@@ -181,10 +201,11 @@ def publish(
     endpoint: Annotated[str, typer.Argument(help="The store's Graph Store Protocol address.")],
     layers: a.Layers = None,
     base: a.Base = None,
+    doremus: a.Doremus = False,
     force: Annotated[bool, typer.Option("--force", help="Send all again.")] = False,
 ) -> None:
     """Send layers to another triple store, as named graphs."""
     project = a.open_project(folder)
-    sent = project.publish(endpoint, layers=layers or (), base=base, force=force)
+    sent = project.publish(endpoint, layers=layers or (), base=base, force=force, doremus=doremus)
     print_rows(("graph", "triples", "sent"), map(astuple, sent))
     warn_if_stale(project)

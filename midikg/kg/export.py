@@ -1,25 +1,10 @@
-"""Layers on their way out: rebased, counted and described in VoID."""
+"""Layers on their way out: rebased and counted."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
-import pyoxigraph as ox
-
-from midikg.errors import InputError
 from midikg.kg.syntax import Chunks
-from midikg.ontology.namespaces import BASE, LAYER, MIDI, MK, PREFIXES
-from midikg.ontology.terms import describe, iri, literal, minted, term
-
-
-def checked_base(base: str | None) -> str:
-    """Return `base` as a prefix for IRIs, or the default one."""
-    if base is None:
-        return BASE
-    base = base if base.endswith(("/", "#")) else base + "/"
-    try:
-        ox.NamedNode(base + "a")
-    except ValueError as error:
-        raise InputError(f"the base must be an absolute IRI; {base!r} is not: {error}") from error
-    return base
+from midikg.ontology.namespaces import BASE, LAYER, PREFIXES
 
 
 def rebased(chunks: Chunks, base: str) -> Iterator[bytes]:
@@ -31,42 +16,19 @@ def rebased_prefixes(base: str) -> dict[str, str]:
     return {prefix: address.replace(BASE, base) for prefix, address in PREFIXES.items()}
 
 
-def void_lines(title: str, pieces: int, triples: Mapping[str, int]) -> list[str]:
-    """Describe a dataset, given the number of triples in each of its layers."""
-    lines = describe(
-        iri(minted("dataset")),
-        ("rdf:type", term("void:Dataset")),
-        ("dcterms:title", literal(title)),
-        ("void:entities", literal(pieces)),
-        ("void:triples", literal(sum(triples.values()))),
-        *(("void:vocabulary", iri(namespace.rstrip("#"))) for namespace in (MIDI, MK)),
-        *(("void:subset", iri(LAYER + layer)) for layer in triples),
-    )
-    for layer, count in triples.items():
-        lines += describe(
-            iri(LAYER + layer),
-            ("rdf:type", term("void:Dataset")),
-            ("dcterms:title", literal(layer)),
-            ("void:triples", literal(count)),
-        )
-    return lines
+def graph_name(layer: str, base: str) -> str:
+    return (LAYER + layer).replace(BASE, base)
 
 
-def dataset(
-    layers: Mapping[str, Chunks], *, title: str, pieces: int, base: str, counts: dict[str, int]
-) -> dict[str | None, Chunks]:
-    """Return the graphs to write; `counts` fills as they stream, and the last is their VoID."""
+def in_chunks(lines: Iterable[str]) -> Iterator[bytes]:
+    remaining = iter(lines)
+    while chunk := "".join(islice(remaining, 5000)):
+        yield chunk.encode()
 
-    def counted(layer: str) -> Iterator[bytes]:
-        counts[layer] = 0
-        for chunk in layers[layer]:
-            counts[layer] += chunk.count(b"\n")
-            yield chunk
 
-    def void() -> Iterator[bytes]:
-        yield "".join(void_lines(title, pieces, counts)).encode()
-
-    graphs: dict[str | None, Chunks] = {
-        (LAYER + layer).replace(BASE, base): rebased(counted(layer), base) for layer in layers
-    }
-    return graphs | {None: rebased(void(), base)}
+def counted(chunks: Chunks, layer: str, counts: dict[str, int]) -> Iterator[bytes]:
+    """Pass a layer on, and put the number of its triples into `counts`."""
+    counts[layer] = 0
+    for chunk in chunks:
+        counts[layer] += chunk.count(b"\n")
+        yield chunk

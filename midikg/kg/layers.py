@@ -66,6 +66,8 @@ BIG_LAYERS = {
     "chords": BigLayer(_chord_triples, "harmony"),
     "events": BigLayer(_event_triples),
 }
+# `load` takes this too: it adds Music Ontology and schema.org triples to the small layers.
+STANDARD = "standard"
 LAYERS = (*SMALL_LAYERS, *BIG_LAYERS)
 
 
@@ -92,6 +94,14 @@ def read_layer(state: State, layer: str, shards: Sequence[Shard] | None = None) 
         yield from read_sections(state, section_files(state, layer))
     elif chosen := state.manifest.shards if shards is None else shards:
         yield from BIG_LAYERS[layer].render(BIG_LAYERS[layer].material(state, chosen))
+
+
+def own_triples(state: State, layer: str) -> Iterator[bytes]:
+    """Yield a layer without the standard triples that may have been loaded into it."""
+    stored = state.manifest.index.sections.get(f"{layer}/{STANDARD}")
+    if stored is None:
+        return read_layer(state, layer)
+    return read_sections(state, [it for it in section_files(state, layer) if it != stored.file])
 
 
 def section_files(state: State, layer: str) -> list[FileName]:

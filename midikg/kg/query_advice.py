@@ -13,7 +13,7 @@ from typing import NamedTuple
 import pyoxigraph as ox
 
 from midikg.kg.query_tokens import Token, place_of, tokens_of
-from midikg.ontology.namespaces import BASE, MIDI, MK, RDF
+from midikg.ontology.namespaces import BASE, FOAF, FRBR, MIDI, MK, MO, RDF, SCHEMA
 from midikg.ontology.owl import mentioned_terms
 
 _KEYWORDS = re.findall(
@@ -29,6 +29,7 @@ _OVERSHOOT = 20
 _CURLY = re.compile("[“„‘]([^“”„‘’\n]*)[”“’]")
 # The sentences among the things that Oxigraph says it expected.
 _CAUSE = re.compile(r"(?:expected|one of|,) ([A-Z]\w+(?: [\w*]+){3,})")
+_STANDARD = (MO, SCHEMA, FOAF, FRBR)
 _MOST_HINTS = 3
 
 
@@ -127,6 +128,10 @@ def term_hints(store: ox.Store, query: str, prefixes: Mapping[str, str], base: s
         if not _occurs(store, token.meaning) and token.meaning not in mentioned_terms()
     )
     hints = []
+    exported = [it for it in used if it.startswith(_STANDARD) and it in mentioned_terms()]
+    if exported and not _occurs(store, SCHEMA + "MediaObject"):
+        text = used[exported[0]].text
+        hints.append(f"{text} is in exports; `midikg load PROJECT standard` adds it to the store")
     for token in islice(absent, _MOST_HINTS):
         nearest = _nearest(token.meaning, _known(store, base))
         guess = f"; did you mean {_written(nearest, prefixes)}?" if nearest else ""

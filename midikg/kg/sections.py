@@ -7,7 +7,9 @@ from itertools import chain
 from typing import Any
 
 from midikg.analysis.analysers import ANALYSERS, ROLES, SUMMARY, TIMING, Analyser
+from midikg.kg.layers import SMALL_LAYERS, STANDARD
 from midikg.mappings import core, people, statements
+from midikg.mappings.standard import standard_of, standard_stamp
 from midikg.mappings.timing import timing_lines, timing_node_lines, timing_nodes
 from midikg.mappings.versions import version_lines
 from midikg.model.digests import digest
@@ -51,6 +53,8 @@ def recipes(edit: Edit) -> Iterator[Recipe]:
     yield Recipe("stated", "spellings", known, lambda: people.other_spelling_lines(edit.facts))
     for layer in people.FACT_LAYERS:
         yield Recipe(layer, "people", edit.facts_stamp, partial(_people_lines, edit, layer))
+    for layer in SMALL_LAYERS if manifest.standard else ():
+        yield Recipe(layer, STANDARD, standard_stamp(edit), partial(_standard_lines, edit, layer))
     runs = {origin: made.run for origin, made in manifest.claims.items()}
     stamp_of_facts = edit.facts_stamp, list(map(statements.run_term, runs.values()))
     yield Recipe(
@@ -76,6 +80,10 @@ def _fact_lines(edit: Edit, shard: Shard, analyser: Analyser[Any]) -> Iterator[s
         yield from core.piece_lines(piece, result) if analyser is SUMMARY else ()
         yield from timing_lines(piece, result) if analyser is TIMING else ()
         yield from core.fact_lines(piece, result)
+
+
+def _standard_lines(edit: Edit, layer: str) -> Iterator[str]:
+    return standard_of(edit).lines(layer)
 
 
 def _people_lines(edit: Edit, layer: str) -> Iterator[str]:

@@ -24,6 +24,10 @@ MO = "http://purl.org/ontology/mo/"
 CHORD = "http://purl.org/ontology/chord/"
 EVENT = "http://purl.org/NET/c4dm/event.owl#"
 TIMELINE = "http://purl.org/NET/c4dm/timeline.owl#"
+SCHEMA = "https://schema.org/"
+FRBR = "http://purl.org/vocab/frbr/core#"
+DCAT = "http://www.w3.org/ns/dcat#"
+KEYS = "http://purl.org/NET/c4dm/keys.owl#"
 MUS = "http://data.doremus.org/ontology#"
 EFRBROO = "http://erlangen-crm.org/efrbroo/"
 ECRM = "http://erlangen-crm.org/current/"
@@ -49,6 +53,10 @@ PREFIXES = {
     "chord": CHORD,
     "event": EVENT,
     "tl": TIMELINE,
+    "schema": SCHEMA,
+    "frbr": FRBR,
+    "dcat": DCAT,
+    "keys": KEYS,
     "mus": MUS,
     "efrbroo": EFRBROO,
     "ecrm": ECRM,

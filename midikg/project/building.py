@@ -7,15 +7,17 @@ from contextlib import nullcontext
 from typing import TYPE_CHECKING, Unpack
 
 from midikg.errors import InputError
+from midikg.model.dataset import Dataset, DatasetKeywords
 from midikg.model.options import LearningKeywords, ReadingOptions
-from midikg.project.base import ProjectBase, Where, several
+from midikg.project.base import Where, several
+from midikg.project.describing import Describing
 from midikg.reports import BuildReport, Info
 
 if TYPE_CHECKING:
     from midikg.steps.adding import Input
 
 
-class Building(ProjectBase):
+class Building(Describing):
     def build(
         self,
         *sources: Input,
@@ -24,6 +26,10 @@ class Building(ProjectBase):
         targets: str | Sequence[str] = (),
         strict: bool = False,
         encoding: str | None = None,
+        title: str | None = None,
+        licence: str | None = None,
+        publisher: str | None = None,
+        base: str | None = None,
         **learning: Unpack[LearningKeywords],
     ) -> BuildReport:
         """Add, label, link, embed and complete. An edited file replaces its earlier self.
@@ -42,6 +48,8 @@ class Building(ProjectBase):
             Skip damaged files, which are otherwise read as far as they can be.
         encoding
             The encoding of the text in the files, which is otherwise detected.
+        title, licence, publisher, base
+            What exports say of the dataset, as for `dataset`. The project keeps them.
         learning
             `group`, `precision`, `closed` and `seed`, as for `complete`. The precision becomes the
             project's.
@@ -55,16 +63,21 @@ class Building(ProjectBase):
         InputError
             If no file can be read, or a table, catalogue or target cannot be used.
         """
+        from midikg.kg.dataset import changed
         from midikg.steps import building
 
+        about = DatasetKeywords(title=title, licence=licence, publisher=publisher, base=base)
+        changed(Dataset(), about)
         reading = ReadingOptions(strict, encoding)
         request = building.Request(
             sources, several(labels), reading, several(catalogues), several(targets), learning
         )
         stamp, exists = request.stamp(), self._workspace.exists()
         if exists and (report := building.earlier_report(self._workspace.read(), stamp)):
+            self.dataset(**about)
             return report
         with self._workspace.creating(), self._editing(purge=True) as edit:
+            edit.manifest.dataset = changed(edit.manifest.dataset, about)
             return building.build(edit, request, request.tables(edit.fields), stamp, self._cluster)
 
     def add(

@@ -9,7 +9,14 @@ from contextlib import contextmanager
 from itertools import chain
 from typing import TYPE_CHECKING
 
-from midikg.kg.layers import BIG_LAYERS, chosen_layers, layer_named, loaded_layers, read_layer
+from midikg.kg.layers import (
+    BIG_LAYERS,
+    STANDARD,
+    chosen_layers,
+    layer_named,
+    loaded_layers,
+    read_layer,
+)
 from midikg.project.base import ProjectBase, Where, several
 
 if TYPE_CHECKING:
@@ -29,16 +36,21 @@ class Graph(ProjectBase):
             return loaded_layers(state)
 
     def load(self, *layers: str) -> None:
-        """Put big layers into the store, so that queries can use them."""
-        names = {layer_named(name, BIG_LAYERS) for name in layers}
+        """Put big layers into the store, so that queries can use them.
+
+        "standard" puts in the Music Ontology and schema.org triples, which an export always has.
+        """
+        names = {layer_named(name, [*BIG_LAYERS, STANDARD]) for name in layers}
         with self._editing() as edit:
-            edit.manifest.loaded = sorted(names.union(edit.manifest.loaded))
+            edit.manifest.loaded = sorted(names.union(edit.manifest.loaded) - {STANDARD})
+            edit.manifest.standard |= STANDARD in names
 
     def unload(self, *layers: str) -> None:
         """Take big layers out of the store. They can still be exported, and loaded again."""
-        names = {layer_named(name, BIG_LAYERS) for name in layers}
+        names = {layer_named(name, [*BIG_LAYERS, STANDARD]) for name in layers}
         with self._editing() as edit:
             edit.manifest.loaded = sorted(set(edit.manifest.loaded) - names)
+            edit.manifest.standard &= STANDARD not in names
 
     def query(self, sparql: str) -> rdflib.query.Result:
         """Run a SPARQL 1.1 query. The common prefixes need no declaration.
@@ -87,8 +99,11 @@ class Graph(ProjectBase):
         layers: str | Sequence[str] = (),
         base: str | None = None,
         shards: bool = False,
+        doremus: bool = False,
     ) -> dict[str, int]:
         """Write RDF, and return the number of triples of each layer.
+
+        The facts are also stated in Music Ontology and schema.org, and the dataset is described.
 
         Parameters
         ----------
@@ -97,17 +112,19 @@ class Graph(ProjectBase):
         layers
             Which layers, loaded or not, or "all". By default, the loaded ones.
         base
-            Where the IRIs that midikg mints begin.
+            Where the IRIs that midikg mints begin. By default, the dataset's base.
         shards
             Write many files, made in parallel, to the folder `<path>-shards`.
+        doremus
+            Also state the works and their composers in the DOREMUS model.
         """
         from midikg.steps import exporting
 
-        names = several(layers)
-        collection = self._with_layers(names)
+        selection = exporting.Selection(several(layers), base, doremus)
+        collection = self._with_layers(selection.layers)
         if shards:
-            return exporting.export_shards(collection, path, names, base, self._cluster)
-        return exporting.export(collection, path, names, base)
+            return exporting.export_shards(collection, path, selection, self._cluster)
+        return exporting.export(collection, path, selection)
 
     def publish(
         self,
@@ -116,16 +133,18 @@ class Graph(ProjectBase):
         layers: str | Sequence[str] = (),
         base: str | None = None,
         force: bool = False,
+        doremus: bool = False,
     ) -> list[Published]:
         """Send layers to a triple store, as named graphs, by the Graph Store Protocol.
 
-        `layers` and `base` are as for `export`. What has arrived before is not sent again, unless
-        `force` is set. Raises `ServiceError` if the store refuses; the same call then resumes.
+        `layers`, `base` and `doremus` are as for `export`. What has arrived before is not sent
+        again, unless `force` is set. Raises `ServiceError` if the store refuses; the same call then
+        resumes.
         """
-        from midikg.steps.exporting import publish
+        from midikg.steps.exporting import Selection, publish
 
-        names = several(layers)
-        return publish(self._with_layers(names).state, endpoint, names, base, force=force)
+        selection = Selection(several(layers), base, doremus)
+        return publish(self._with_layers(selection.layers), endpoint, selection, force=force)
 
     def _with_layers(self, names: Sequence[str]) -> Collection:
         chosen = chosen_layers(self.collection().state, names)

@@ -82,7 +82,7 @@ def create_app(folder: Where, settings: Settings) -> Starlette:
 
     app = Starlette(
         routes=routes,
-        middleware=[Middleware(Guard, settings)],
+        middleware=[Middleware(Guard, site.settings)],
         exception_handlers=dict.fromkeys((HTTPException, MidikgError, ClientDisconnect), _tell),
         lifespan=lifespan,
     )

@@ -9,10 +9,12 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from midikg.kg.export import rebased, rebased_prefixes, void_lines
+from midikg.kg.dataset import STANDARD_VOCABULARIES, dataset_lines, endpoint_lines, titled
+from midikg.kg.export import rebased, rebased_prefixes
 from midikg.kg.layers import BIG_LAYERS
 from midikg.kg.syntax import parse_lines, serialize
-from midikg.ontology.namespaces import BASE, LAYER, MK, RDF, RDFS, VOID
+from midikg.mappings.standard import standard_of
+from midikg.ontology.namespaces import BASE, LAYER, MK, RDF, RDFS
 from midikg.ontology.terms import describe, iri, line, literal, minted
 from midikg.server.media import GRAPH_TYPES, HTML, RESULT_TYPES, best_type
 from midikg.server.site import Site, site_of
@@ -56,7 +58,9 @@ def resource_triples(site: Site, address: str) -> list[ox.Triple]:
             if triple.predicate in _OWNED:
                 yield from about(triple.object)
 
-    triples = list(about(subject)) or [t for t in _dataset_triples(site) if t.subject == subject]
+    own = BASE + address.removeprefix(site.base) if address.startswith(site.base) else address
+    triples = [*about(subject), *_public(site, standard_of(site.collection()).about(own))]
+    triples = triples or [t for t in _dataset_triples(site) if t.subject == subject]
     for node in dict.fromkeys(t.object for t in triples if isinstance(t.object, ox.NamedNode)):
         triples += (quad.triple for quad in store.quads_for_pattern(node, _LABEL, None))
     if address.startswith((site.base + "value/", site.base + "part/")):
@@ -67,13 +71,18 @@ def resource_triples(site: Site, address: str) -> list[ox.Triple]:
 
 def void(request: Request) -> Response:
     site = site_of(request)
-    endpoint = _triples([line(iri(site.public(minted("dataset"))), *_endpoint_edge(request))])
-    return rdf_response(site, _dataset_triples(site) + endpoint, wanted_syntax(request))
+    return rdf_response(site, _served_dataset(request), wanted_syntax(request))
+
+
+def _served_dataset(request: Request) -> list[ox.Triple]:
+    site = site_of(request)
+    access = endpoint_lines(site.collection().manifest.dataset, _endpoint(request))
+    return _dataset_triples(site) + _public(site, access)
 
 
 def service(request: Request) -> Response:
     site = site_of(request)
-    endpoint, dataset = _endpoint_edge(request)[1], iri(site.public(minted("dataset")))
+    endpoint, dataset = _endpoint(request), iri(site.public(minted("dataset")))
     formats = {s.iri for s in RESULT_TYPES.values()} | {s.iri for s in GRAPH_TYPES.values()}
     statements = [
         ("_:service", "a", iri(SD + "Service")),
@@ -94,27 +103,32 @@ def service(request: Request) -> Response:
             (f"_:{layer}", "graph", graph),
         ]
     lines = [line(s, iri(RDF + "type" if p == "a" else SD + p), o) for s, p, o in statements]
-    lines.append(line(dataset, *_endpoint_edge(request)))
-    return rdf_response(site, _triples(lines) + _dataset_triples(site), wanted_syntax(request))
+    return rdf_response(site, _triples(lines) + _served_dataset(request), wanted_syntax(request))
 
 
-def _endpoint_edge(request: Request) -> tuple[str, str]:
+def _endpoint(request: Request) -> str:
     site = site_of(request)
     root = str(request.base_url)
     if site.base != BASE and site.base.endswith(site.resources_path) and "://" in site.base:
         root = site.base.removesuffix(site.resources_path) + "/"
     try:
-        return iri(VOID + "sparqlEndpoint"), str(ox.NamedNode(root + "sparql"))
+        return str(ox.NamedNode(root + "sparql"))
     except ValueError:
         raise HTTPException(400, "the Host header is not a host name") from None
 
 
 def _dataset_triples(site: Site) -> list[ox.Triple]:
     triples = site.served().source.manifest.index.triples
-    lines = void_lines(site.title, len(site.collection().paths), triples)
+    held = site.project.collection()
+    used = STANDARD_VOCABULARIES if held.manifest.standard else ()
+    lines = dataset_lines(titled(held.state), len(held.paths), triples, used)
     for layer in (layer for layer in BIG_LAYERS if layer not in triples):
         note = f"Not loaded, so its terms are not described here; `midikg load` loads {layer}."
         lines += describe(iri(LAYER + layer), ("dcterms:description", literal(note)))
+    return _public(site, lines)
+
+
+def _public(site: Site, lines: Iterable[str]) -> list[ox.Triple]:
     return _triples(chunk.decode() for chunk in rebased(map(str.encode, lines), site.base))
 
 

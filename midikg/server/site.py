@@ -4,6 +4,7 @@ import asyncio
 import gc
 import secrets
 import threading
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -11,7 +12,7 @@ from urllib.parse import urlsplit
 from starlette.requests import Request
 
 from midikg.io.workers import core_count
-from midikg.kg.export import checked_base
+from midikg.kg.dataset import checked_base, titled
 from midikg.model.digests import digest
 from midikg.ontology.namespaces import BASE, MIDI, MK, PIECE
 from midikg.project import Project
@@ -25,11 +26,12 @@ from midikg.storage.collection import Collection
 
 class Site:
     def __init__(self, folder: Where, settings: Settings) -> None:
-        self.settings, self.base = settings, checked_base(settings.base)
         self.folder = Path(folder).absolute()
-        self.title = Path(folder).resolve().name.removesuffix(".kg")
         # A page keeps a decision that finds the project busy, and sends it again.
         self.project = Project(folder, patience_s=0.2)
+        if settings.base is None:
+            settings = replace(settings, base=self.collection().manifest.dataset.base or None)
+        self.settings, self.base = settings, checked_base(settings.base)
         self.collection()
         self.writing, self.undone = asyncio.Lock(), set[str]()
         self._listing: Listing | None = None
@@ -54,6 +56,10 @@ class Site:
         self.resources_path = public.path if resolves else "/id/"
         terms = {MK: "/ontology#mk:", MIDI: "/ontology#midi:"}
         self.pages = {PIECE: "/piece/", **terms, self.base: self.resources_path}
+
+    @property
+    def title(self) -> str:
+        return titled(self.project.collection().state).title
 
     def collection(self) -> Collection:
         return self.project.collection(analysed=True)

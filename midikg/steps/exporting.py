@@ -2,9 +2,10 @@
 
 import io
 import os
-from collections.abc import Iterator, Sequence
-from functools import partial
-from itertools import islice
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -12,10 +13,18 @@ from midikg import progress
 from midikg.errors import InputError
 from midikg.io.atomic import compressed, discard, discard_partials, partial_path
 from midikg.io.workers import Cluster, map_ordered
-from midikg.kg.export import checked_base, dataset, rebased, rebased_prefixes
-from midikg.kg.layers import BIG_LAYERS, chosen_layers, read_layer
+from midikg.kg.dataset import (
+    DATASET,
+    STANDARD_VOCABULARIES,
+    base_of,
+    dataset_lines,
+    titled,
+)
+from midikg.kg.export import counted, graph_name, in_chunks, rebased, rebased_prefixes
+from midikg.kg.layers import BIG_LAYERS, SMALL_LAYERS, chosen_layers, own_triples
 from midikg.kg.syntax import Chunks, stream_rdf, syntax_of, write_rdf
-from midikg.ontology.namespaces import BASE, LAYER
+from midikg.mappings.standard import Standard
+from midikg.ontology.namespaces import BASE
 from midikg.storage.collection import Collection
 from midikg.storage.outputs import check_project_outputs
 from midikg.storage.shards import shard_pieces
@@ -28,20 +37,57 @@ if TYPE_CHECKING:
 _PIECES_PER_FILE = 16
 
 
+@dataclass(frozen=True)
+class Selection:
+    """What goes out: which layers, under which base, and whether with DOREMUS's model."""
+
+    layers: Sequence[str] = ()
+    base: str | None = None
+    doremus: bool = False
+
+
+class _Outgoing:
+    """The chosen layers with their standard triples. `counts` fills as they stream."""
+
+    def __init__(self, collection: Collection, selection: Selection) -> None:
+        self._collection, self._doremus = collection, selection.doremus
+        self.layers = chosen_layers(collection.state, selection.layers)
+        self.base, self.dataset = (
+            base_of(collection.state, selection.base),
+            titled(collection.state),
+        )
+        self.counts: dict[str, int] = {}
+
+    @cached_property
+    def _standard(self) -> Standard:
+        return Standard(self._collection, self.layers, doremus=self._doremus)
+
+    def layer(self, name: str) -> Iterator[bytes]:
+        more = in_chunks(self._standard.lines(name)) if name in SMALL_LAYERS else ()
+        chunks = chain(own_triples(self._collection.state, name), more)
+        yield from rebased(counted(chunks, name, self.counts), self.base)
+
+    def description(self) -> Iterator[bytes]:
+        """Describe the layers, once they have been read."""
+        used = [*(STANDARD_VOCABULARIES if set(self.layers) & set(SMALL_LAYERS) else ())]
+        used += ["mus", "efrbroo", "ecrm"] if self._doremus else []
+        lines = dataset_lines(self.dataset, len(self._collection.paths), self.counts, used)
+        yield from rebased(in_chunks(lines), self.base)
+
+
 def export(
-    collection: Collection, path: str | os.PathLike[str], names: Sequence[str], base: str | None
+    collection: Collection, path: str | os.PathLike[str], selection: Selection
 ) -> dict[str, int]:
     """Write one file, and return the number of triples of each layer."""
-    state, base, counts = collection.state, checked_base(base), dict[str, int]()
     check_project_outputs(collection, [path])
-    chunks = {layer: read_layer(state, layer) for layer in chosen_layers(state, names)}
-    graphs = dataset(
-        chunks, title=state.folder.name, pieces=len(collection.paths), base=base, counts=counts
-    )
+    out = _Outgoing(collection, selection)
+    graphs: dict[str | None, Chunks] = {
+        graph_name(it, out.base): out.layer(it) for it in out.layers
+    }
     discard_partials(path)
     with progress.step("Exporting"):
-        write_rdf(path, graphs, rebased_prefixes(base))
-    return counts
+        write_rdf(path, graphs | {None: out.description()}, rebased_prefixes(out.base))
+    return out.counts
 
 
 def shard_folder(path: str | os.PathLike[str]) -> Path:
@@ -51,8 +97,7 @@ def shard_folder(path: str | os.PathLike[str]) -> Path:
 def export_shards(
     collection: Collection,
     path: str | os.PathLike[str],
-    names: Sequence[str],
-    base: str | None,
+    selection: Selection,
     cluster: Cluster,
 ) -> dict[str, int]:
     """Write the big layers as many files, made in parallel, and the small layers as one more."""
@@ -60,7 +105,7 @@ def export_shards(
     syntax_of(path)
     if folder.exists():
         raise InputError(f"{folder} exists; remove it, or export under another name")
-    chosen = chosen_layers(state, names)
+    chosen = chosen_layers(state, selection.layers)
     big = [layer for layer in chosen if layer in BIG_LAYERS]
     small = [layer for layer in chosen if layer not in big]
     check_project_outputs(collection, [folder])
@@ -68,8 +113,9 @@ def export_shards(
     work = partial_path(folder)
     try:
         work.mkdir()
-        counts = export(collection, work / f"000000-{name}", small, base) if small else {}
-        render = partial(_render, name, checked_base(base))
+        first = work / f"000000-{name}"
+        counts = export(collection, first, replace(selection, layers=small)) if small else {}
+        render = partial(_render, name, base_of(state, selection.base))
         with progress.step("Exporting shards") as advance:
             made = map_ordered(render, _portions(state, big) if big else (), cluster)
             for number, (data, sizes) in enumerate(made, 1):
@@ -82,49 +128,45 @@ def export_shards(
     return counts
 
 
-def _portions(state: State, big: list[str]) -> Iterator[tuple[int, dict[str, Any]]]:
-    """Yield the number of pieces for one file, and the material of each layer for them."""
+def _portions(state: State, big: list[str]) -> Iterator[dict[str, Any]]:
+    """Yield the material of each layer for the pieces of one file."""
     for shard in state.manifest.shards:
         material = {layer: BIG_LAYERS[layer].material(state, [shard]) for layer in big}
         pieces = shard_pieces(state, shard)
         for start in range(0, len(pieces), _PIECES_PER_FILE):
             some = pieces[start : start + _PIECES_PER_FILE]
             yield (
-                len(some),
                 {
                     layer: {piece: it[piece] for piece in some}
                     if isinstance(it, dict)
                     else list(islice(it, len(some)))
                     for layer, it in material.items()
-                },
+                }
             )
 
 
-def _render(
-    name: str, base: str, portion: tuple[int, dict[str, Any]]
-) -> tuple[bytes, dict[str, int]]:
-    counts, buffer, (pieces, material) = dict[str, int](), io.BytesIO(), portion
-    chunks = {layer: BIG_LAYERS[layer].render(it) for layer, it in material.items()}
-    graphs = dataset(chunks, title=name, pieces=pieces, base=base, counts=counts)
-    del graphs[None]
+def _render(name: str, base: str, material: dict[str, Any]) -> tuple[bytes, dict[str, int]]:
+    counts, buffer = dict[str, int](), io.BytesIO()
+    graphs: dict[str | None, Chunks] = {
+        graph_name(layer, base): rebased(counted(BIG_LAYERS[layer].render(it), layer, counts), base)
+        for layer, it in material.items()
+    }
     with compressed(buffer, name) as stream:
         stream_rdf(stream, syntax_of(name), graphs, rebased_prefixes(base))
     return buffer.getvalue(), counts
 
 
 def publish(
-    state: State, endpoint: str, names: Sequence[str], base: str | None, *, force: bool
+    collection: Collection, endpoint: str, selection: Selection, *, force: bool
 ) -> list["Published"]:
-    """Send each layer as a named graph."""
+    """Send each layer as a named graph, and then the dataset's description, if it has one."""
     from midikg.kg.publish import publish as send
 
-    prefix = checked_base(base)
-
-    def chunks(layer: str) -> Chunks:
-        return rebased(read_layer(state, layer), prefix)
-
-    graphs = {
-        (LAYER + layer).replace(BASE, prefix): partial(chunks, layer)
-        for layer in chosen_layers(state, names)
+    out = _Outgoing(collection, selection)
+    graphs: dict[str, Callable[[], Chunks]] = {
+        graph_name(layer, out.base): partial(out.layer, layer) for layer in out.layers
     }
-    return send(endpoint, graphs, state_dir=state.folder / "cache" / "publish", force=force)
+    if collection.manifest.dataset.is_described:
+        graphs[DATASET.replace(BASE, out.base)] = out.description
+    progress_folder = collection.state.folder / "cache" / "publish"
+    return send(endpoint, graphs, state_dir=progress_folder, force=force)

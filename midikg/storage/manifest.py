@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from midikg.model.claims import Run
+from midikg.model.dataset import Dataset
 from midikg.model.options import PRECISION, LearningOptions
 from midikg.reports import BuildReport, Info
 
@@ -155,6 +156,9 @@ class Manifest:
     decisions: FileName | None = None
     precision: float = PRECISION
     loaded: list[str] = field(default_factory=list)
+    # Whether the store also has the Music Ontology and schema.org triples of an export.
+    standard: bool = False
+    dataset: Dataset = field(default_factory=Dataset)
 
     # Derived. `claims` is keyed by origin, such as "model/genre", and `runs` by analyser.
     catalogues: dict[str, CatalogueEntry] = field(default_factory=dict)

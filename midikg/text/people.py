@@ -111,6 +111,12 @@ def in_latin(folded: str) -> str:
     return folded if folded.isascii() else folded.translate(_CYRILLIC)
 
 
+def is_nobody(name: str) -> bool:
+    """Say whether a name is "Anonymous", "Various Artists" or the like."""
+    words = WORD.findall(fold(name))
+    return bool(words) and words[0] in _NOBODY and len(words) < 3
+
+
 def _spread_initials(found: re.Match[str]) -> str:
     """ "CPE Bach" has three initials, but "Strauss II" has none."""
     word = found[1].lower()

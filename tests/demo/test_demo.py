@@ -57,6 +57,15 @@ def test_it_shows_links_predictions_and_a_query(demo):
     assert validate(folder / "music.kg").conforms
 
 
+def test_the_cookbook_finds_bachs_pieces_by_his_doremus_iri(demo):
+    [example] = (it for it in EXAMPLES if "DOREMUS IRI" in it.title)
+
+    found = {str(row.path) for row in Project(demo[0] / "music.kg").query(example.query)}
+
+    assert len(found) > 5
+    assert found <= {it.path for it in SOME if it.truth["composer"] == "Johann Sebastian Bach"}
+
+
 def test_nothing_but_its_music_is_known_of_a_withheld_piece(demo):
     folder, _ = demo
     query = """SELECT DISTINCT ?path { ?piece mk:path ?path

@@ -65,6 +65,8 @@ def completed(tmp_path_factory):
         catalogues=folder / "works.csv",
         targets="mood",
         precision=0.7,
+        licence="CC0",
+        publisher="A Library",
     )
     project.decide("riff.mid", "mood", "march", "accepted")
     project.decide("events.mid", "mood", "calm", "rejected")
@@ -78,7 +80,7 @@ def completed(tmp_path_factory):
 @pytest.fixture(scope="session")
 def exported(completed, tmp_path_factory):
     path = tmp_path_factory.mktemp("exported") / "music.nq"
-    completed.export(path)
+    completed.export(path, doremus=True)
     return path
 
 

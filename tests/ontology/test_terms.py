@@ -90,11 +90,15 @@ def test_no_property_has_both_resources_and_literals_as_values(quads, ontology):
             assert seen[term] == kinds[kind], term
 
 
-def test_no_property_of_music_ontology_or_doremus_is_put_on_a_piece(quads, ontology):
+def test_no_property_of_a_work_or_an_event_is_put_on_a_piece(quads, ontology):
     parents = {term for [term] in select(ontology, "SELECT ?p { [] rdfs:subPropertyOf ?p }")}
     foreign = tuple(PREFIXES[prefix] for prefix in ("mo", "mus", "ecrm", "efrbroo"))
 
-    assert not [p for p in parents | {q.predicate.value for q in quads} if p.startswith(foreign)]
+    used = {q.predicate.value for q in quads if q.subject.value.startswith(PREFIXES["piece"])}
+
+    # These two have expressions in their domains.
+    allowed = {PREFIXES["mo"] + "genre", PREFIXES["ecrm"] + "P165_incorporates"}
+    assert {p for p in parents | used if p.startswith(foreign)} == allowed
 
 
 def test_notes_and_programs_have_names_and_families(ontology):

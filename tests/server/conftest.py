@@ -17,6 +17,7 @@ NAMES = [
     *("Don't Stop", "Lutosławski, Mała suita", "Nørgård", "Trio", "Duo", "Air", "Gigue", "Rondo"),
 ]
 
+BACH = "http://data.doremus.org/artist/269cec9d-5025-3a8a-b2ef-4f7acb088f2b"
 WORKS = [
     ("javascript:alert(1)", "Prelude in C major, BWV 846", "Johann Sebastian Bach"),
     ("https://works.example/1", "Nocturne in E flat major, Op. 9 no. 2", "Frédéric Chopin"),
@@ -68,7 +69,8 @@ def project(tmp_path_factory):
     (folder / "works.ttl").write_text("".join(works), "utf-8")
     project = Project(folder / "music.kg", workers=1)
     project.add(folder / "midi", labels=folder / "labels.csv")
-    project.link(folder / "works.ttl")
+    (folder / "people.csv").write_text(f"composer,name\n{BACH},Johann Sebastian Bach\n")
+    project.link(folder / "works.ttl", folder / "people.csv")
     project.embed(Settings(dimensions=16, walk_length=10, walks=10, window=3, epochs=1))
     project.complete("genre", precision=0.9)
     return project

@@ -4,9 +4,10 @@ import rdflib
 from rdflib.plugins.stores.sparqlstore import SPARQLStore
 from SPARQLWrapper import JSON, POST, POSTDIRECTLY, TURTLE, URLENCODED, XML, SPARQLWrapper
 
-from midikg.ontology.namespaces import LAYER, MK, PIECE, VOID
+from midikg.ontology.namespaces import BASE, LAYER, MK, PIECE, VOID
 from midikg.server.descriptions import SD
 from tests.commands import midikg
+from tests.server.serving import serving
 
 PATHS = f"SELECT ?path {{ ?piece <{MK}path> ?path }} ORDER BY ?path"
 GRAPH = f"CONSTRUCT WHERE {{ ?piece <{MK}path> ?path }}"
@@ -141,6 +142,32 @@ def test_the_service_and_the_dataset_describe_themselves(server, project):
     dataset = void.value(None, rdflib.URIRef(VOID + "sparqlEndpoint"), endpoint)
     [total] = server.column("SELECT (COUNT(*) AS ?n) { ?s ?p ?o }")
     assert str(void.value(dataset, rdflib.URIRef(VOID + "triples"))) == total
+
+
+def test_a_piece_its_work_and_its_composer_are_served_in_standard_terms(server, piece):
+    def fetch(address):
+        path = address.replace(BASE, "/id/").replace(PIECE, "/piece/")
+        return rdflib.Graph().parse(data=server.http.get(path + "?format=ttl").text, format="ttl")
+
+    address = rdflib.URIRef(PIECE + piece("sure.mid"))
+    work = fetch(address).value(address, rdflib.SDO.encodesCreativeWork)
+    composer = fetch(work).value(work, rdflib.SDO.composer)
+
+    assert (composer, rdflib.RDF.type, rdflib.FOAF.Person) in fetch(composer)
+    assert server.http.get(work.replace(BASE, "/id/") + "/nothing").status_code == 404
+
+
+def test_the_server_takes_its_base_title_and_licence_from_the_project(copy):
+    copy.dataset(title="Our <b> files", licence="CC0", base="https://music.example/kg/")
+
+    with serving(copy.folder) as server:
+        home = server.http.get("/").text
+        void = rdflib.Graph().parse(data=server.http.get("/.well-known/void").text, format="ttl")
+
+    dataset = rdflib.URIRef("https://music.example/kg/dataset")
+    assert "<h1>Our &lt;b&gt; files</h1>" in home
+    assert "publicdomain" in void.value(dataset, rdflib.DCTERMS.license)
+    assert void.value(None, rdflib.DCAT.servesDataset, dataset)
 
 
 def test_describe_returns_a_graph(server, piece):

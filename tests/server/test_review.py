@@ -15,6 +15,7 @@ PUBLIC = "https://music.example/data/"
 
 @pytest.fixture(scope="module")
 def desk(copy):
+    copy.load("standard")
     with serving(copy.folder, "--review", "--base", PUBLIC) as server:
         yield server
 

@@ -87,6 +87,7 @@ def test_a_syntax_error_gives_its_position(tiny):
 @pytest.mark.parametrize("name", ["a.ttl", "a.trig", "a.nt.gz", "a.nq", "a.jsonld", "a.rdf"])
 def test_every_syntax_holds_the_same_triples_and_their_void(tiny, tmp_path, name):
     counts = tiny.export(tmp_path / name)
+    tiny.load("standard")
 
     quads = list(read_rdf(tmp_path / name))
     void = {q.triple for q in quads if q.subject.value.startswith((BASE + "dataset", LAYER))}
@@ -150,5 +151,11 @@ def test_publish_sends_the_layers_once(tiny, tmp_path):
         first = tiny.publish(store.graph_store_url, layers=["core", "notes"], base="http://e.org/")
         again = tiny.publish(store.graph_store_url, layers=["core", "notes"], base="http://e.org/")
 
+        tiny.dataset(licence="CC0", base="http://e.org/")
+        tiny.load("standard")
+        described = tiny.publish(store.graph_store_url, layers=["core", "notes"])
+
         assert store.count("http://e.org/layer/core") == tiny.info().layers["core"]
-    assert [graph.triples_sent > 0 for graph in first + again] == [True, True, False, False]
+        assert store.count("http://e.org/dataset") == described[2].triples > 10
+    sent = [graph.triples_sent > 0 for graph in first + again + described]
+    assert sent == [True, True, False, False, False, False, True]

@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 
 import pyoxigraph as ox
 
-from midikg.linking.catalogues.concepts import concept_label
 from midikg.linking.catalogues.graph_people import IDENTITY, musician_at
 from midikg.linking.catalogues.triples import Term, Triples, distinct, value_of
 from midikg.linking.records import Catalogue, Record
 from midikg.model.people import Musician
+from midikg.ontology.doremus_concepts import concept_label
 from midikg.ontology.namespaces import ECRM, EFRBROO, FOAF, MUS, RDFS, SKOS
 
 # The variants put the same names in different namespaces, and respell a few.

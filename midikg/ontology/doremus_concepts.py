@@ -1,7 +1,11 @@
-"""Names for the concepts that DOREMUS dumps point to without a label."""
+"""DOREMUS's keys, genres and media of performance: from IRIs to names, and back."""
 
 import re
 from urllib.parse import unquote
+
+VOCABULARY = "http://data.doremus.org/vocabulary/"
+# The keys with up to seven sharps or flats. x is a sharp, b a flat and m minor.
+_KEYS = "c g d a e b fx cx f bb eb ab db gb cb am em bm fxm cxm gxm dxm axm dm gm cm fm bbm ebm abm"
 
 
 def _codes(text: str) -> dict[str, str]:
@@ -62,3 +66,21 @@ def concept_label(iri: str, given: str = "") -> str:
         return _MEDIA.get(coded[2][:3]) or _FAMILIES.get(coded[2][0], given)
     spelled = _SPELLED.search(iri)
     return unquote(spelled[1]).replace("_", " ") if spelled else given
+
+
+def key_iri(tonic: str, mode: str) -> str | None:
+    """Return the concept for a tonic such as "F-sharp" and a mode."""
+    code = tonic.lower().replace("-sharp", "x").replace("-flat", "b") + "m" * (mode == "minor")
+    return f"{VOCABULARY}key/{code}" if code in _KEYS.split() else None
+
+
+def genre_iri(name: str) -> str | None:
+    return _coded("genre", _FORMS, name)
+
+
+def medium_iri(name: str) -> str | None:
+    return _coded("mop", _MEDIA, name)
+
+
+def _coded(vocabulary: str, names: dict[str, str], name: str) -> str | None:
+    return next((f"{VOCABULARY}iaml/{vocabulary}/{k}" for k in names if names[k] == name), None)
