@@ -7,12 +7,12 @@ from itertools import chain
 
 from midikg.mappings.iris import value_iri
 from midikg.model.fields import PERSON_FIELDS
-from midikg.model.partitions import Partition
+from midikg.model.partitions import Forest
 from midikg.model.people import Musician, MusicianKind, has_duplicates, namespace_of
 from midikg.model.resolver import Facts
 from midikg.ontology.terms import describe, iri
 from midikg.storage.collection import Collection
-from midikg.text.credited_names import is_group, parse_name
+from midikg.text.credited_names import is_group, is_inverted, parse_name
 from midikg.text.identities import Identity, family_of, identities
 from midikg.text.meanings import people_among
 
@@ -46,7 +46,7 @@ class _Catalogues:
     """The people of all catalogues. Those who share an IRI are one, known by any of its IRIs."""
 
     def __init__(self, people: Iterable[Musician]) -> None:
-        entries, self._same = list(dict.fromkeys(people)), Partition[str]()
+        entries, self._same = list(dict.fromkeys(people)), Forest()
         for person in entries:
             self._same.join(*person.iris)
         self.entries: dict[str, list[Musician]] = defaultdict(list)
@@ -54,7 +54,7 @@ class _Catalogues:
             self.entries[self.key(person)].append(person)
 
     def key(self, person: Musician) -> str:
-        return self._same.find(person.iris[0])
+        return self._same.root(person.iris[0])
 
     def iris(self, keys: Iterable[str]) -> set[str]:
         return {iri for key in keys for person in self.entries[key] for iri in person.iris}
@@ -180,7 +180,9 @@ def _kind(identity: Identity, spellings: Sequence[str], fields: set[str]) -> Mus
     names = list(map(parse_name, spellings))
     if any(name.is_collective for name in names):
         return ""
-    is_person = identity.standing == "well known" or any(name.generation for name in names)
+    # "Dylan, Bob" and "Hank Williams Jr." are written as only a person's name is.
+    is_marked = any(name.generation for name in names) or any(map(is_inverted, spellings))
+    is_person = identity.standing == "well known" or is_marked
     return "person" if is_person or ("composer" in fields and "artist" not in fields) else ""
 
 

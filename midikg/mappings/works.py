@@ -9,7 +9,7 @@ from midikg.model.decisions import ACCEPTED_IN_REVIEW
 from midikg.model.digests import digest
 from midikg.model.fields import TITLE, WORK_GENRE
 from midikg.model.links import Link
-from midikg.model.partitions import Partition
+from midikg.model.partitions import Forest
 from midikg.model.resolver import Facts
 from midikg.ontology.terms import iri, minted
 
@@ -114,14 +114,14 @@ class Works:
 
     def _add_records(self, links: Sequence[Link]) -> dict[str, Work]:
         """A piece that is linked to two catalogues shows that their records are one work."""
-        same, firsts = Partition[str](), dict[PieceId, str]()
+        same, firsts = Forest(), dict[PieceId, str]()
         for link in links:
             if link.relation == "same":
                 same.join(firsts.setdefault(link.source, link.target), link.target)
         keys, found = dict[str, str](), {}
         for link in links:
             key, layer = (
-                keys.setdefault(same.find(link.target), digest(link.target)),
+                keys.setdefault(same.root(link.target), digest(link.target)),
                 _layer_of_link(link),
             )
             work = found[link.target] = self.by_key.setdefault(key, Work(key))

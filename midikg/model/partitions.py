@@ -1,29 +1,20 @@
-"""Things that are joined into sets, a few at a time."""
-
-from collections.abc import Hashable
-from typing import Generic, TypeVar
-
-Item = TypeVar("Item", bound=Hashable)
+"""Names that are joined into sets, a few at a time."""
 
 
-class Partition(Generic[Item]):
-    """A union-find that needs no NumPy. An item that was never joined is a set of its own."""
+class Forest:
+    """Disjoint sets, each known by its least name. A name that was never joined is on its own."""
 
     def __init__(self) -> None:
-        self._parents: dict[Item, Item] = {}
+        self.parents: dict[str, str] = {}
 
-    def find(self, item: Item) -> Item:
-        """Return the item that stands for this one's set."""
-        parents, passed = self._parents, []
-        while item in parents:
-            passed.append(item)
-            item = parents[item]
-        for earlier in passed:
-            parents[earlier] = item
-        return item
+    def root(self, name: str) -> str:
+        parents = self.parents
+        while (parent := parents.get(name, name)) != name:
+            parents[name] = parents[parent]
+            name = parents[name]
+        return name
 
-    def join(self, first: Item, *others: Item) -> None:
-        root = self.find(first)
-        for other in map(self.find, others):
-            if other != root:
-                self._parents[other] = root
+    def join(self, name: str, *others: str) -> None:
+        for other in others:
+            low, high = sorted((self.root(name), self.root(other)))
+            self.parents[low] = self.parents[high] = low

@@ -11,6 +11,7 @@ from math import comb
 from typing import NamedTuple
 
 from midikg.model.claims import PieceId
+from midikg.model.partitions import Forest
 
 # A match tells which of so many equal slices of each piece it covers.
 SLICES = 60
@@ -159,24 +160,6 @@ class Versions:
         for piece, names in (named or {}).items():
             links += [(piece, firsts.setdefault(name, piece)) for name in names]
         return {piece: min(group) for group in connect(links) for piece in group}
-
-
-class Forest:
-    """Disjoint sets of pieces."""
-
-    def __init__(self) -> None:
-        self.parents: dict[PieceId, PieceId] = {}
-
-    def root(self, piece: PieceId) -> PieceId:
-        parents = self.parents
-        while (parent := parents.get(piece, piece)) != piece:
-            parents[piece] = parents[parent]
-            piece = parents[piece]
-        return piece
-
-    def join(self, piece: PieceId, other: PieceId) -> None:
-        low, high = sorted((self.root(piece), self.root(other)))
-        self.parents[low] = self.parents[high] = low
 
 
 def connect(links: Iterable[tuple[PieceId, PieceId]]) -> list[list[PieceId]]:

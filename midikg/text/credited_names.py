@@ -135,3 +135,9 @@ def is_group(text: str) -> bool:
     words = _words(text.replace(",", " "))
     is_plural = "the" in words and parse_name(text).words[-1].endswith("s")
     return is_plural or not _GROUP_WORDS.isdisjoint(words[1:])
+
+
+def is_inverted(text: str) -> bool:
+    """Say whether a name is a surname, a comma and given names. Two people have a word more."""
+    surname, comma, given = text.partition(",")
+    return bool(comma and given.strip()) and len(surname.split()) == 1

@@ -5,7 +5,7 @@ A shorter form of a name, such as "J. Field", joins a longer one only if it fits
 """
 
 from collections import defaultdict
-from collections.abc import Container, Hashable, Iterable, Iterator
+from collections.abc import Container, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from itertools import islice
@@ -14,7 +14,7 @@ from typing import Literal, NamedTuple
 
 from rapidfuzz import fuzz
 
-from midikg.model.partitions import Partition
+from midikg.model.partitions import Forest
 from midikg.text.composers import GIVEN_NAMES
 from midikg.text.credited_names import Name, parse_name, surname_key
 from midikg.text.full_names import COMPOSERS
@@ -204,21 +204,22 @@ def identities(texts: Iterable[str], composers: Iterable[str] = ()) -> dict[str,
     ['J.S. Bach', 'J.S. Bach', 'Bach', 'J.C. Bach']
     """
     names = {text: parse_name(text) for text in texts}
-    distinct, same = set(names.values()), Partition[Hashable]()
+    keys, same = {name: name.keys for name in names.values()}, Forest()
     standings: dict[Name, Literal["well known", "ambiguous"]] = {}
-    for name in distinct:
-        same.join(name, *name.keys)
-    for name, bearers in _bearers(distinct, set(map(parse_name, composers))):
-        if len(bearers) > 1:
+    for own in keys.values():
+        same.join(*own)
+    for name, (bearer, *others) in _bearers(keys, set(map(parse_name, composers))):
+        if others:
             standings[name] = "ambiguous"
+        elif isinstance(bearer, _Composer):
+            same.join(keys[name][0], repr(bearer))
+            standings[name] = "well known"
         else:
-            same.join(name, bearers[0])
-            if isinstance(bearers[0], _Composer):
-                standings[name] = "well known"
-    standing = {same.find(name): it for name, it in sorted(standings.items(), key=itemgetter(1))}
-    found: dict[Hashable, Identity] = {}
+            same.join(keys[name][0], keys[bearer][0])
+    standing = {same.root(keys[n][0]): it for n, it in sorted(standings.items(), key=itemgetter(1))}
+    found: dict[str, Identity] = {}
     return {
         text: found.setdefault(root, Identity(text, standing.get(root, "")))
         for text, name in names.items()
-        for root in [same.find(name)]
+        for root in [same.root(keys[name][0])]
     }

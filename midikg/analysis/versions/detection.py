@@ -14,7 +14,8 @@ from midikg.analysis.versions.candidates import propose
 from midikg.analysis.versions.comparison import Comparer
 from midikg.analysis.versions.fingerprint import Fingerprint
 from midikg.model.claims import PieceId
-from midikg.model.versions import LIKELY, Forest, Match, Versions, connect, tell_wholes
+from midikg.model.partitions import Forest
+from midikg.model.versions import LIKELY, Match, Versions, connect, tell_wholes
 
 # A group gives up after so many failures, and tries another group with so many pairs of pieces.
 _PATIENCE, _TRIES = 3, 2
