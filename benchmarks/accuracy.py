@@ -1,102 +1,85 @@
-"""Accuracy on the given folds, abstention on unknown composers, and version retrieval.
-
-python -m benchmarks.accuracy [TASK | strangers | versions]...
-"""
+"""Accuracy on the tasks' given folds: python -m benchmarks.accuracy [TASK]..."""
 
 import sys
-from collections.abc import Iterable
-from functools import cache
+import tempfile
 from pathlib import Path
 from statistics import fmean
 
+from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
+
 from benchmarks.harness import corpora, markdown
-from benchmarks.tasks import load_task
-from midikg.analysis.content import ContentGraph
-from midikg.midi.score import read
-from midikg.predict.classifier import train
-from midikg.predict.evaluate import evaluate
-from midikg.predict.roles.model import predict_roles
-from midikg.predict.space import Space
+from benchmarks.mixes import TUNING_COMPOSERS
+from benchmarks.tasks import Task, load_task
+from midikg import Project
+from midikg.io.tables import write_table
+from midikg.ontology.namespaces import PIECE
 
 TASKS = (
     *("genre8-genre", "classical-composer", "classical-form"),
     *("lakh-genre", "lakh-tag-mbz", "lakh-tag-echo", "musedata-movement"),
 )
 COLUMNS = (
-    *("Task", "Pieces", "Majority", "Accuracy", "Fold 0", "Macro-F1", "Edges alone"),
-    *("Vector alone", "Calibration error", "Asserted", "Of those, right"),
+    *("Task", "Pieces", "Majority", "Accuracy", "Macro-F1", "Exported vectors"),
+    *("Calibration error", "Asserted", "Of those, right"),
 )
-
-
-def lift(files: Iterable[bytes]) -> ContentGraph:
-    scores = map(read, files)
-    return ContentGraph.concat(ContentGraph.lift([s], [predict_roles(s)]) for s in scores)
 
 
 def percent(share: float | None) -> str:
     return "" if share is None else f"{100 * share:.1f}"
 
 
-def task_row(data: Path, name: str) -> list[object]:
+def project_of(task: Task, folder: Path) -> Project:
+    """The files are named by hash, so that only their content can tell anything."""
+    (folder / "midi").mkdir()
+    rows = []
+    for piece, content in task.files.items():
+        (folder / "midi" / f"{piece}.mid").write_bytes(content)
+        cells = f"{piece}.mid", task.labels[piece][0], task.groups[piece], task.folds[piece]
+        rows.append(dict(zip(("path", "label", "group", "fold"), cells, strict=True)))
+    write_table(folder / "labels.csv", list(rows[0]), rows)
+    project = Project(folder / "task.kg")
+    project.add(folder / "midi", labels=folder / "labels.csv")
+    project.embed()
+    return project
+
+
+def vector_accuracy(task: Task, project: Project) -> float:
+    """Score a plain logistic regression on the vectors that `embed -o` writes."""
+    vectors = project.vectors().take([PIECE + piece for piece in task.labels]).values
+    truth, folds = [values[0] for values in task.labels.values()], list(task.folds.values())
+    model = LogisticRegression(C=10, max_iter=1000)
+    guessed = cross_val_predict(model, vectors, truth, groups=folds, cv=LeaveOneGroupOut())
+    return fmean(guessed == truth)
+
+
+def task_rows(data: Path, name: str) -> list[list[object]]:
     task = load_task(data, name)
-    graph = lift(task.files.values())
-
-    @cache
-    def space_of(training: tuple[str, ...]) -> Space:
-        return Space.fit(graph.take(training))
-
-    def run(inputs):
-        # The default method with --unseen, but with one embedding a fold for all three inputs.
-        def method(graph, labels, test, *, groups, unseen, seed):
-            features = space_of(tuple(labels)).features(graph)
-            model = train(features, labels, groups=groups, seed=seed, inputs=inputs)
-            return model.predict(features.take(test))
-
-        options = {"groups": task.groups, "folds": task.folds, "unseen": True}
-        return evaluate(graph, task.labels, method=method, **options).to_dict()
-
-    both, edges, vector = map(run, ("both", "edges", "vector"))
-    shares = both["folds"][0]["accuracy"], both["macro_f1"], edges["accuracy"], vector["accuracy"]
-    return [
-        name,
-        both["pieces"],
-        percent(both["majority_baseline"]),
-        f"{percent(both['accuracy'])} ± {percent(both['accuracy_std'])}",
-        *map(percent, shares),
-        f"{both['calibration_error']:.3f}",
-        percent(both["coverage"]),
-        percent(both["asserted_precision"]),
+    with tempfile.TemporaryDirectory() as folder:
+        project = project_of(task, Path(folder))
+        result = project.evaluate("label", folds="fold", group="group", unseen=True)
+        from_vectors, found = vector_accuracy(task, project), result.to_dict()
+    rows: list[list[object]] = [
+        [
+            name,
+            found["pieces"],
+            percent(found["majority_baseline"]),
+            f"{percent(found['accuracy'])} ± {percent(found['accuracy_std'])}",
+            *map(percent, (found["macro_f1"], from_vectors)),
+            f"{found['calibration_error']:.3f}",
+            *map(percent, (found["coverage"], found["asserted_precision"])),
+        ]
     ]
-
-
-def strangers(data: Path) -> str:
-    """Leave each composer's pieces unlabelled in turn, and count those given another's name."""
-    task = load_task(data, "classical-composer")
-    graph = lift(task.files.values())
-    features = Space.fit(graph).features(graph)
-    named = {}
-    for composer in sorted(set(task.labels.values())):
-        known = {piece: values for piece, values in task.labels.items() if values != composer}
-        model = train(features, known, groups=task.groups)
-        left_out = features.take([piece for piece in graph.pieces if piece not in known])
-        named[composer[0]] = [prediction.asserted for prediction in model.predict(left_out)]
-    worst = sorted(named, key=lambda composer: -fmean(named[composer]))[:4]
-    return (
-        f"Pieces of a composer left out that are given one: "
-        f"{percent(fmean(flag for flags in named.values() for flag in flags))}%; most for "
-        + ", ".join(f"{composer} ({percent(fmean(named[composer]))}%)" for composer in worst)
-    )
+    if name == "classical-composer":
+        untuned = [it.right for it in result.outcomes if it.truth[0] not in TUNING_COMPOSERS]
+        rows.append(["its ten untuned composers", len(untuned), "", percent(fmean(untuned))])
+    return rows
 
 
 def main(names: list[str]) -> None:
-    data, checks = corpora(), {"strangers": strangers}
-    names = names or [*TASKS, *checks]
     print(markdown(COLUMNS, []), flush=True)
-    for name in names:
-        if name in checks:
-            print("\n" + checks[name](data), flush=True)
-        else:
-            print("| " + " | ".join(map(str, task_row(data, name))) + " |", flush=True)
+    for name in names or TASKS:
+        print(*markdown(COLUMNS, task_rows(corpora(), name)).splitlines()[2:], sep="\n", flush=True)
 
 
 if __name__ == "__main__":

@@ -8,10 +8,9 @@ from pathlib import Path
 import rdflib
 
 from benchmarks.harness import Row, corpora, seconds, speed_table
-from midikg.analysis.content import ContentGraph
+from midikg.kg.layers import BIG_LAYERS
 from midikg.kg.syntax import to_rdflib, write_rdf
-from midikg.mappings.content_triples import layer_triples
-from midikg.midi.score import read
+from midikg.storage.shards import MidiSource
 
 # rdflib gets fewer files, which spares it its worst: its time per triple grows with the graph.
 OUR_FILES, RDFLIB_FILES = 1000, 25
@@ -19,16 +18,15 @@ OUR_FILES, RDFLIB_FILES = 1000, 25
 
 def measure(data: Path) -> list[Row]:
     files = sorted((data / "lakh").rglob("*.mid"))[:OUR_FILES]
-    graph = ContentGraph.concat(
-        ContentGraph.lift([read(file.read_bytes())], motifs=False) for file in files
-    )
-    triples = sum(chunk.count(b"\n") for chunk in layer_triples(graph, "notes"))
-    held: rdflib.Graph = to_rdflib(layer_triples(graph.take(graph.pieces[:RDFLIB_FILES]), "notes"))
+    sources = [MidiSource(file.name, file.read_bytes(), None) for file in files]
+    render = BIG_LAYERS["notes"].render
+    triples = sum(chunk.count(b"\n") for chunk in render(sources))
+    held: rdflib.Graph = to_rdflib(render(sources[:RDFLIB_FILES]))
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "notes.ttl")
 
         def export() -> None:
-            write_rdf(path, {None: layer_triples(graph, "notes")})
+            write_rdf(path, {None: render(sources)})
 
         ours = triples / seconds(export, 2, time.process_time)
         theirs = len(held) / seconds(lambda: held.serialize(path, "turtle"), 1, time.process_time)
@@ -38,11 +36,11 @@ def measure(data: Path) -> list[Row]:
         tracemalloc.stop()
     return [
         Row(
-            f"Export `notes` as Turtle, {triples / 1e6:.1f} M triples",
+            f"Export `notes` as Turtle from the MIDI, {triples / 1e6:.1f} M triples",
             f"{ours / 1e6:.1f} M triples per CPU s, {peak_mb:.0f} MB",
             f"rdflib, graph already in memory: {theirs:,.0f} per CPU s",
             f"{ours / theirs:.0f}×",
-            "50×, in constant memory",
+            "50×",
         )
     ]
 

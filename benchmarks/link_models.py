@@ -5,18 +5,17 @@ import time
 
 from benchmarks.harness import corpora, markdown
 from benchmarks.paper import network_accuracy
-from benchmarks.tasks import Task, load_task
-from midikg.analysis.content import ContentGraph
+from benchmarks.tasks import Task, load_task, packed
+from midikg.analysis.packed_edges import PackedGraph
 from midikg.embed.node2vec import node2vec
 from midikg.embed.settings import LinkSettings
 from midikg.embed.sources import embed_links
-from midikg.midi.score import read
-from midikg.predict.evaluate import evaluate
-from midikg.predict.link_method import LinkMethod, content_triples
-from midikg.predict.roles.model import predict_roles
+from midikg.predict.evaluate import cross_validate
+from midikg.predict.link_scorer import LinkScorer, content_triples
+from midikg.predict.methods import DefaultMethod, ScoredMethod
 
 
-def compare(task: Task, graph: ContentGraph, models: list[str]) -> str:
+def compare(task: Task, graph: PackedGraph, models: list[str]) -> str:
     triples, start = content_triples(graph), time.perf_counter()
     vectors = node2vec(triples.graph())[: len(graph)]
     seconds = f"{time.perf_counter() - start:.0f}"
@@ -26,11 +25,13 @@ def compare(task: Task, graph: ContentGraph, models: list[str]) -> str:
         made = embed_links(triples, LinkSettings(model))
         seconds = f"{time.perf_counter() - start:.0f}"
         classified = network_accuracy(task, made.vectors.values, 5).mean()
-        method = LinkMethod(LinkSettings(model))
-        found = evaluate(graph, task.labels, groups=task.groups, folds=task.folds, method=method)
+        method = ScoredMethod(
+            scorer := LinkScorer(graph, LinkSettings(model)), DefaultMethod(graph)
+        )
+        found = cross_validate(task.labels, method, groups=task.groups, folds=task.folds)
         ranks = [
             f"{r.mrr:.3f} ({r.hits_at_1:.2f}, {r.hits_at_3:.2f}, {r.hits_at_10:.2f})"
-            for r in (made.ranks, method.ranks)
+            for r in (made.ranks, scorer.ranks)
         ]
         rows.append(
             (model, seconds, f"{classified:.1%}", f"{found.to_dict()['accuracy']:.1%}", *ranks)
@@ -45,8 +46,7 @@ def main() -> None:
     parser.add_argument("models", nargs="*", default=["TransE"])
     task = load_task(corpora(), "genre8-genre")
     models = parser.parse_args().models
-    scores = [read(task.files[piece]) for piece in sorted(task.files)]
-    print(compare(task, ContentGraph.lift(scores, list(map(predict_roles, scores))), models))
+    print(compare(task, packed(task.files), models))
 
 
 if __name__ == "__main__":

@@ -6,14 +6,15 @@ import time
 import numpy as np
 
 from benchmarks.harness import corpora, markdown
-from benchmarks.tasks import Task, load_task
+from benchmarks.tasks import Task, load_task, packed
 from midikg.analysis.content import ContentGraph
-from midikg.predict.evaluate import evaluate
-from midikg.predict.paper.method import PaperMethod
+from midikg.predict.evaluate import cross_validate
+from midikg.predict.methods import DefaultMethod, ScoredMethod
 from midikg.predict.paper.network import fold_accuracies
+from midikg.predict.paper.scorer import PaperScorer
 from midikg.predict.paper.significance import compare_vectors
 from midikg.predict.paper.variants import VARIANTS
-from midikg.predict.targets import Targets
+from midikg.predict.targets import Targets, group_numbers
 
 
 def paper_content(task: Task, variant: str = "all") -> ContentGraph:
@@ -25,7 +26,10 @@ def network_accuracy(task: Task, vectors: np.ndarray, seeds: int) -> np.ndarray:
     targets = Targets.of(task.labels)
     folds = np.array([task.folds[piece] for piece in targets.pieces])
     return np.array(
-        [fold_accuracies(vectors, targets.truth, folds, seed=seed).mean() for seed in range(seeds)]
+        [
+            fold_accuracies(vectors, targets.truth.toarray(), folds, seed=seed).mean()
+            for seed in range(seeds)
+        ]
     )
 
 
@@ -40,26 +44,26 @@ def main() -> None:
     print(markdown(columns, []), flush=True)
     for name in options.tasks:
         task = load_task(corpora(), name)
-        graph, targets, first = paper_content(task), Targets.of(task.labels), None
+        targets, first = Targets.of(task.labels), None
+        default = DefaultMethod(packed(task.files))
         for variant in options.variants:
             start = time.process_time()
-            method = PaperMethod(VARIANTS[variant], paper_content(task, variant))
-            found = evaluate(
-                graph,
+            scorer = PaperScorer(paper_content(task, variant), VARIANTS[variant])
+            found = cross_validate(
                 task.labels,
+                ScoredMethod(scorer, default),
                 groups=task.groups,
                 folds=task.folds,
-                method=method,
                 unseen=options.unseen,
             ).to_dict()
             cpu_s, verdict = time.process_time() - start, ""
             if options.t_test:
-                vectors = method.vectors(graph, 0).take(targets.pieces).values
+                vectors = scorer.vectors(0).take(targets.pieces).values
                 if first is None:
                     first = vectors
                 else:
-                    groups = targets.group_numbers(task.groups)
-                    test = compare_vectors(first, vectors, targets.truth, groups)
+                    groups = group_numbers(targets.pieces, task.groups)
+                    test = compare_vectors(first, vectors, targets.truth.toarray(), groups)
                     verdict = f"{test.first:.1%} against {test.second:.1%}, p = {test.p_value:.3f}"
             cells = [
                 name,

@@ -2,8 +2,13 @@
 
 import csv
 import hashlib
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+
+from midikg.analysis.analysers import EDGES, ROLES
+from midikg.analysis.packed_edges import PackedEdges
+from midikg.midi.score import read
 
 
 @dataclass(frozen=True)
@@ -25,3 +30,8 @@ def load_task(data: Path, name: str) -> Task:
         task.files[piece], task.labels[piece] = content, (row["label"],)
         task.groups[piece], task.folds[piece] = row["group"], row["fold"]
     return task
+
+
+def packed(files: Mapping[str, bytes]) -> dict[str, PackedEdges]:
+    scores = ((piece, read(content)) for piece, content in files.items())
+    return {piece: EDGES(score, ROLES(score)) for piece, score in scores}

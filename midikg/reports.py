@@ -101,7 +101,11 @@ class LinkReport:
 
 @dataclass(frozen=True)
 class TargetReport:
-    """`accuracy` is out of fold, on the labelled pieces; `note` says why nothing is asserted."""
+    """`accuracy` is out of fold, on the labelled pieces; `note` says why nothing is asserted.
+
+    `expected_accuracy` is that of the predicted pieces' best values, by their confidences. It is
+    lower where those pieces seem to have none of the labelled values.
+    """
 
     target: str
     labelled: int
@@ -109,6 +113,7 @@ class TargetReport:
     asserted: int
     accuracy: float | None
     note: str
+    expected_accuracy: float | None = None
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from hypothesis import settings
 from midikg import Project
 from midikg.errors import MissingExtraError
 from midikg.io import services
-from tests.predict.pieces import lift
+from tests.predict.pieces import packed
 from tests.servers import oxigraph_server, virtuoso_server
 from tests.songs import STYLES, song, write_collection
 
@@ -78,5 +78,5 @@ def pauses(monkeypatch):
 def styled():
     """A graph of 14 pieces in each of five styles, and the style of each."""
     styles = [style for style in STYLES for _ in range(14)]
-    graph = lift(*(song(style, seed) for seed, style in enumerate(styles)))
-    return graph, {piece: (style,) for piece, style in zip(graph.pieces, styles, strict=True)}
+    graph = packed(*(song(style, seed) for seed, style in enumerate(styles)))
+    return graph, {piece: (style,) for piece, style in zip(graph, styles, strict=True)}

@@ -13,8 +13,8 @@ from midikg.model.claims import Run
 from midikg.version import __version__
 
 if TYPE_CHECKING:
-    from midikg.analysis.content import Edges
     from midikg.analysis.harmony.reading import Harmony
+    from midikg.analysis.packed_edges import PackedEdges
     from midikg.analysis.versions.fingerprint import Fingerprint
     from midikg.model.music import Timing, Tonality
     from midikg.model.pieces import PieceSummary, Roles
@@ -89,11 +89,11 @@ ROLES: "Analyser[Roles]" = Analyser(
     "model.pieces:Roles",
     provenance="predict.roles.analyser:provenance",
 )
-EDGES: "Analyser[Edges]" = Analyser(
+EDGES: "Analyser[PackedEdges]" = Analyser(
     "edges",
     MOTIF_VERSION,
-    "analysis.content:edges_of",
-    "analysis.content:Edges",
+    "analysis.packed_edges:packed_edges_of",
+    "analysis.packed_edges:PackedEdges",
     (ROLES,),
     makes_arrays=True,
 )

@@ -1,23 +1,21 @@
-"""The walked graph of many pieces, as arrays. Nothing in it comes from names, text or labels."""
+"""The graph of many pieces, with every node's id. Nothing in it comes from names, text or labels.
 
-import os
+It is lifted when nodes are to be named or exported. A project keeps only `PackedEdges`.
+"""
+
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
 
-from midikg.analysis.motifs.families import FAMILY_SHIFT, MOTIF_VERSION, NOTE_GROUP
+from midikg.analysis.motifs.families import FAMILY_SHIFT, NOTE_GROUP
 from midikg.errors import InputError
-from midikg.io.arrays import Array, load_arrays, save_arrays
+from midikg.io.arrays import Array
 
 if TYPE_CHECKING:
     from midikg.midi.score import Score
-    from midikg.model.pieces import Roles
-
-_KIND = f"content graph with motif version {MOTIF_VERSION}"
 
 
 class HasRole(Protocol):
@@ -34,9 +32,6 @@ class Edges(NamedTuple):
     nodes: Array
     repeats: Array
     groups: Array
-
-
-_NO_EDGES = Edges(np.empty(0, np.int64), np.empty(0, np.uint16), np.empty((0, 3), np.uint64))
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -69,6 +64,7 @@ class ContentGraph:
         roles: Sequence[Sequence[HasRole]] | None = None,
         *,
         motifs: bool = True,
+        note_groups: bool = True,
         drums: bool = True,
         first_groups: int | None = None,
     ) -> "ContentGraph":
@@ -82,7 +78,7 @@ class ContentGraph:
 
         pieces = {}
         for index, score in enumerate(scores):
-            groups = find_groups(score.notes, drums=drums)[:first_groups]
+            groups = find_groups(score.notes, drums=drums)[: first_groups if note_groups else 0]
             keys = (group_hashes(groups) >> 8).astype(np.int64) | NOTE_GROUP.code << FAMILY_SHIFT
             keys, firsts, repeats = np.unique(keys, return_index=True, return_counts=True)
             found = [*core_nodes(score), (keys, repeats)]
@@ -108,30 +104,3 @@ class ContentGraph:
             return ContentGraph({md5: self.edges[md5] for md5 in md5s})
         except KeyError as error:
             raise InputError(f"piece {error} is not in the graph; add its file first") from None
-
-    def silent(self, md5s: Iterable[str]) -> set[str]:
-        """Return those of the pieces that have no notes."""
-        return {md5 for md5 in md5s if not len(self.edges[md5].groups)}
-
-    def joined(self) -> Edges:
-        """Return a copy of all the pieces' arrays, end to end."""
-        return Edges(*map(np.concatenate, zip(_NO_EDGES, *self.edges.values(), strict=True)))
-
-    def save(self, path: str | os.PathLike[str]) -> None:
-        sizes = [(0, 0), *((len(edges.nodes), len(edges.groups)) for edges in self.edges.values())]
-        arrays = self.joined()._asdict() | {"offsets": np.cumsum(sizes, axis=0)}
-        save_arrays(path, _KIND, {"pieces": self.pieces}, arrays)
-
-    @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> "ContentGraph":
-        facts, arrays = load_arrays(path, _KIND)
-        nodes, repeats, groups = (arrays[name] for name in Edges._fields)
-        edges = (
-            Edges(nodes[first:stop], repeats[first:stop], groups[first_group:stop_group])
-            for (first, first_group), (stop, stop_group) in pairwise(arrays["offsets"].tolist())
-        )
-        return cls(dict(zip(facts["pieces"], edges, strict=True)))
-
-
-def edges_of(score: "Score", roles: "Roles") -> Edges:
-    return ContentGraph.lift([score], [roles.parts]).edges[score.md5]

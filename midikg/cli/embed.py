@@ -9,14 +9,17 @@ from typer import Argument, Option
 from midikg.cli import arguments as a
 from midikg.cli.output import Format, FormatOption, print_rows, say
 from midikg.errors import InputError
+from midikg.model.methods import DEFAULT_METHOD, method_named
 
 if TYPE_CHECKING:
-    from midikg.embed.settings import LinkSettings, Settings
+    from midikg.embed.settings import FactorSettings, LinkSettings, Settings
     from midikg.embed.sources import Embedding
+    from midikg.project import Project
 
 app = typer.Typer()
 
 _VARIANTS = "all, notes, programs, tempo, time-signature, first-300 or no-drums"
+_NODE2VEC = "node2vec"
 
 
 @app.command()
@@ -31,7 +34,12 @@ def embed(
     edges: Annotated[
         Path | None, Option(help="Write a project's graph as the paper's edge list.")
     ] = None,
-    method: a.MethodName = "default",
+    matrix: Annotated[
+        Path | None, Option(help="Write a project's sparse piece-by-node matrix, as .npz.")
+    ] = None,
+    method: Annotated[
+        str, Option(help="default, node2vec, paper, or a PyKEEN model such as TransE.")
+    ] = DEFAULT_METHOD,
     variant: Annotated[str | None, Option(help=f"The paper's graph: {_VARIANTS}.")] = None,
     include: Annotated[
         list[str] | None, Option(metavar="PREDICATE", help="Keep only these RDF predicates.")
@@ -67,6 +75,7 @@ def embed(
         "q": q,
         "learning_rate": learning_rate,
     }
+    method = method_named(method, _NODE2VEC)
     changes = {name: value for name, value in given.items() if value is not None}
     if not source.exists():
         raise InputError(f"{source} does not exist")
@@ -77,25 +86,33 @@ def embed(
         raise InputError("variants are ablations of the paper's method; add --method paper")
     if is_project and (include or exclude):
         raise InputError("--include and --exclude are for RDF files; export the project first")
-    if not is_project and (edges or variant):
-        raise InputError(f"--edges and --variant are for projects, and {source} is not one")
-    if not (output or edges or (is_project and method == "default")):
+    if not is_project and (edges or matrix or variant):
+        raise InputError(f"--edges, --matrix and --variant are for projects, and {source} is none")
+    is_stored = is_project and method in (DEFAULT_METHOD, _NODE2VEC)
+    if not (output or edges or matrix or is_stored):
         raise InputError("only a project's default vectors are stored; name a file with -o")
     settings, project = _settings(method, changes, is_project), a.open_project(source, workers)
     if is_project:
-        check_project_outputs(project.collection(), [output, edges])
+        check_project_outputs(project.collection(), [output, edges, matrix])
     else:
         check_outputs([output], [source])
 
+    if matrix:
+        _write_matrix(project, matrix)
     if edges:
         say(f"Wrote {project.write_edge_list(edges, variant=variant):,} edges to {edges}.")
-        if not output:
-            return
+    if (edges or matrix) and not output:
+        return
     from midikg.embed import sources
-    from midikg.embed.settings import Settings
+    from midikg.embed.settings import FactorSettings, LinkSettings
     from midikg.io.workers import at_most
 
-    if not is_project:
+    if isinstance(settings, FactorSettings) or (
+        is_stored and not isinstance(settings, LinkSettings)
+    ):
+        project.embed(settings, seed=seed)
+        made = sources.Embedding(project.vectors())
+    elif not is_project:
         with at_most(workers):
             made = sources.embed(
                 source,
@@ -105,26 +122,37 @@ def embed(
                 seed=seed,
                 workers=workers,
             )
-    elif method == "default" and isinstance(settings, Settings):
-        project.embed(settings, seed=seed)
-        made = sources.Embedding(project.vectors())
     else:
         made = project.embed_with(settings, variant=variant, seed=seed)
     _deliver(made, output)
 
 
-def _settings(method: str, changes: dict[str, Any], is_project: bool) -> "Settings | LinkSettings":
+def _settings(
+    method: str, changes: dict[str, Any], is_project: bool
+) -> "Settings | FactorSettings | LinkSettings":
     from dataclasses import asdict, replace
 
-    from midikg.embed.settings import LinkSettings, Settings
+    from midikg.embed.settings import FactorSettings, LinkSettings, Settings
+    from midikg.predict.embedding import WALK_SETTINGS
     from midikg.predict.paper.embedding import PAPER_SETTINGS
-    from midikg.predict.space import SETTINGS
 
-    walking = {"default": SETTINGS if is_project else Settings(), "paper": PAPER_SETTINGS}
-    base = walking.get(method) or LinkSettings(method)
+    if is_project and method == DEFAULT_METHOD and changes.keys() <= {"dimensions"}:
+        return FactorSettings(**changes)
+    walks = WALK_SETTINGS if is_project else Settings()
+    own = {DEFAULT_METHOD: walks, _NODE2VEC: walks, "paper": PAPER_SETTINGS}
+    base = own.get(method) or LinkSettings(method)
     for name in sorted(changes.keys() - asdict(base).keys()):
         raise InputError(f"--{name.replace('_', '-')} is for node2vec, not for {method}")
     return replace(base, **changes)
+
+
+def _write_matrix(project: "Project", path: Path) -> None:
+    from midikg.steps.matrix import check_matrix_name
+
+    check_matrix_name(path)
+    made = project.matrix()
+    made.write(path)
+    say(f"Wrote a matrix of {len(made.pieces):,} pieces and {len(made.nodes):,} nodes to {path}.")
 
 
 def _deliver(made: "Embedding", output: Path | None) -> None:

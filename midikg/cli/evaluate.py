@@ -41,6 +41,9 @@ def evaluate(
     unseen: Annotated[
         bool, typer.Option("--unseen", help="Keep test pieces out of the embedding too.")
     ] = False,
+    vectors: Annotated[
+        Path | None, typer.Option(help="Score your own vectors, named by IRI, MD5 or path.")
+    ] = None,
     report: Annotated[Path | None, typer.Option(help="Also write this HTML page.")] = None,
     workers: a.Workers = None,
     form: FormatOption = Format.table,
@@ -53,6 +56,7 @@ def evaluate(
         variant=variant,
         inputs=inputs.value,
         unseen=unseen,
+        vectors=vectors,
         report=report,
         **learning,
     )
@@ -89,21 +93,27 @@ def explain(
     folder: a.Folder,
     file: a.File,
     target: Annotated[str | None, typer.Option(help="Only this column.")] = None,
+    value: Annotated[str | None, typer.Option(help="Make the case for this value.")] = None,
     form: Annotated[
         ExplanationFormat, typer.Option("--format", case_sensitive=False, help="Output form.")
     ] = ExplanationFormat.table,
 ) -> None:
     """Show why a piece gets its predicted values."""
     project = a.open_project(folder)
-    explanations = project.explain(file, target)
+    explanations = project.explain(file, target, value=value)
     warn_if_stale(project)
     if form is ExplanationFormat.json:
         return print_json([asdict(why) for why in explanations])
     for why in explanations:
         standing = "asserted" if why.asserted else "a suggestion"
         if why.known:
-            standing = f"not used, as it is known to be {' | '.join(why.known)}"
+            standing = f"judged without its label, which is {' | '.join(why.known)}"
         say(f"{why.target}: {why.value}, confidence {why.confidence:.2f} ({standing})")
+        chances = ", ".join(f"{it.value} {it.confidence:.2f}" for it in why.candidates)
+        if why.familiar:
+            say(f"Candidates: {chances}.")
+        else:
+            say(f"It may have none of the labelled values. If it has one: {chances}.")
         say()
         nearest = [(n.path, " | ".join(n.values), n.similarity) for n in why.neighbours]
         print_rows(("nearest labelled pieces", why.target, "similarity"), nearest)

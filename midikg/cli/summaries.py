@@ -8,7 +8,7 @@ from midikg.cli.output import say
 
 if TYPE_CHECKING:
     from midikg.project import Project
-    from midikg.reports import BuildReport, CompleteReport, LinkReport
+    from midikg.reports import BuildReport, CompleteReport, LinkReport, TargetReport
 
 
 def count(number: int, noun: str) -> str:
@@ -58,12 +58,21 @@ def print_links(links: "LinkReport") -> None:
     )
 
 
+def _accuracy(target: "TargetReport") -> str:
+    """The labelled pieces' figure holds for the others only if they are of the same classes."""
+    learned, own = f"learned from {target.labelled:,}", target.accuracy
+    if own is None or (expected := target.expected_accuracy) is None:
+        return learned
+    if expected < own - 0.1:
+        return f"{learned}, but many others are unlike those: expect only {expected:.0%} right"
+    return f"{learned}, {own:.0%} right out of fold; expect {expected:.0%} on the others"
+
+
 def print_completion(report: "CompleteReport") -> None:
     for target in report.targets:
-        score = "" if target.accuracy is None else f", {target.accuracy:.0%} right out of fold"
         say(
             f"Predicted {target.target} for {count(target.predicted, 'piece')}, "
-            f"{target.asserted:,} asserted (learned from {target.labelled:,}{score})."
+            f"{target.asserted:,} asserted ({_accuracy(target)})."
         )
         if target.note:
             say(f"  Note: {target.note.rstrip('.')}.")

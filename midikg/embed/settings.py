@@ -1,4 +1,4 @@
-"""The parameters of node2vec and of PyKEEN's models."""
+"""The parameters of node2vec, of the factorisation and of PyKEEN's models."""
 
 from dataclasses import asdict, dataclass
 
@@ -44,6 +44,16 @@ class Settings:
 
 
 @dataclass(frozen=True, slots=True)
+class FactorSettings:
+    """The default vectors of a project, which factorise its graph and take no walks."""
+
+    dimensions: int = 256
+
+    def __post_init__(self) -> None:
+        _check(self)
+
+
+@dataclass(frozen=True, slots=True)
 class LinkSettings:
     """A PyKEEN model by name, trained with Adam to tell each triple from `negatives` false ones."""
 
@@ -58,7 +68,7 @@ class LinkSettings:
         _check(self)
 
 
-def _check(settings: Settings | LinkSettings) -> None:
+def _check(settings: Settings | FactorSettings | LinkSettings) -> None:
     for name, value in asdict(settings).items():
         if name in _RANGES:
             low, high = _RANGES[name]

@@ -1,9 +1,12 @@
 """Named vectors, and the files in which other tools take them."""
 
+import csv
+import gzip
+import io
 import logging
 import os
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -25,6 +28,28 @@ class Vectors:
 
     def __repr__(self) -> str:
         return f"<Vectors: {len(self.names)} of {self.values.shape[1]} dimensions>"
+
+    @classmethod
+    def read(cls, path: str | os.PathLike[str]) -> "Vectors":
+        """Read .txt, .vec or .bin (word2vec), .parquet, or .csv with a header and names first.
+
+        Raises `InputError` for anything else.
+        """
+        if not (read := _READERS.get(_suffix(path))):
+            raise InputError(
+                f"cannot read vectors from {path}; give {', '.join(_READERS)}. "
+                "A .kv file is a pickle, which can run code: use gensim's save_word2vec_format"
+            )
+        opener: Any = gzip.open if os.fspath(path).lower().endswith(".gz") else open
+        try:
+            with opener(path, "rb") as stream:
+                rows = [(name, np.array(row, np.float32).ravel()) for name, row in read(stream)]
+            values = np.stack([row for _, row in rows])
+        except (OSError, EOFError, ValueError, TypeError, KeyError, IndexError, csv.Error) as error:
+            raise InputError(f"cannot read vectors from {path}: {error}") from error
+        if not values.size:
+            raise InputError(f"cannot read vectors from {path}: its rows hold no numbers")
+        return cls([str(name) for name, _ in rows], values)
 
     def rows(self, names: Iterable[str]) -> NDArray[np.int64]:
         """Return the row of each name, or -1 if it has none."""
@@ -58,9 +83,13 @@ class Vectors:
             write(self, stream)
 
 
+def _suffix(path: str | os.PathLike[str]) -> str:
+    return Path(Path(path).name.lower().removesuffix(".gz")).suffix
+
+
 def check_output(path: str | os.PathLike[str]) -> str:
     """Return the format's extension, or refuse the path before time is spent on training."""
-    suffix = Path(Path(path).name.lower().removesuffix(".gz")).suffix
+    suffix = _suffix(path)
     if suffix not in _WRITERS:
         raise InputError(
             f"cannot tell the format of {path}; end its name in .kv (gensim KeyedVectors), "
@@ -107,4 +136,37 @@ def _parquet(vectors: Vectors, stream: BinaryIO) -> None:
     pyarrow.parquet.write_table(table, stream)
 
 
+def _read_text(stream: BinaryIO) -> Iterator[tuple[str, Any]]:
+    _, dimensions = map(int, stream.readline().split())
+    for line in filter(bytes.strip, stream):
+        name, *row = line.rsplit(None, dimensions)
+        yield name.decode(), list(map(float, row))
+
+
+def _read_binary(stream: BinaryIO) -> Iterator[tuple[str, Any]]:
+    count, dimensions = map(int, stream.readline().split())
+    data, start = stream.read(), 0
+    for _ in range(count):
+        end = data.index(b" ", start)
+        yield data[start:end].strip().decode(), np.frombuffer(data, "<f4", dimensions, end + 1)
+        start = end + 1 + 4 * dimensions
+
+
+def _read_parquet(stream: BinaryIO) -> Iterator[tuple[str, Any]]:
+    """The names come first, and then a list of numbers or a column for each."""
+    import pyarrow.parquet
+
+    names, *columns = (it.to_numpy() for it in pyarrow.parquet.read_table(stream).columns)
+    return zip(names, zip(*columns, strict=True), strict=True)
+
+
+def _read_csv(stream: BinaryIO) -> Iterator[tuple[str, Any]]:
+    _, *rows = csv.reader(io.TextIOWrapper(stream, "utf-8-sig", newline=""))
+    return ((row[0], list(map(float, row[1:]))) for row in rows if row)
+
+
+_READERS = {
+    **dict.fromkeys((".txt", ".vec"), _read_text),
+    **{".bin": _read_binary, ".parquet": _read_parquet, ".csv": _read_csv},
+}
 _WRITERS = {".kv": _keyed, ".txt": _text, ".vec": _text, ".bin": _binary, ".parquet": _parquet}

@@ -8,7 +8,7 @@ import json
 import math
 import mmap
 import os
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -52,3 +52,17 @@ def _next_array(mapped: mmap.mmap) -> Array:
     array = np.frombuffer(mapped, dtype, math.prod(shape), mapped.tell()).reshape(shape)
     mapped.seek(array.nbytes + -array.nbytes % npy.ARRAY_ALIGN, os.SEEK_CUR)
     return array
+
+
+def release(arrays: Iterable[Array]) -> None:
+    """Stop counting the files behind these arrays as memory in use. They stay readable."""
+    for owner in {id(owner): owner for owner in map(_owner, arrays)}.values():
+        # Windows has no such call, and trims mapped pages by itself.
+        if isinstance(owner, mmap.mmap) and hasattr(owner, "madvise"):
+            owner.madvise(mmap.MADV_DONTNEED)
+
+
+def _owner(array: object) -> object:
+    while isinstance(array, np.ndarray):
+        array = array.base
+    return array.obj if isinstance(array, memoryview) else array

@@ -17,10 +17,14 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class BigLayer:
-    """`render` takes the results of the `analyser` by piece, or with none, the pieces' sources."""
+    """`render` takes the results of the `analyser` by piece, or with none, the pieces' sources.
+
+    A layer that is `lifted` again takes the sources too, but changes with its analyser.
+    """
 
     render: Callable[[Any], Iterator[bytes]]
     analyser: str | None = None
+    lifted: bool = False
 
     def stamp(self, shard: Shard) -> str:
         """Return a name that changes whenever the shard's triples in this layer do."""
@@ -31,18 +35,18 @@ class BigLayer:
         from midikg.analysis.analysers import ANALYSERS
         from midikg.storage.shards import read_results, read_sources
 
-        if self.analyser is None:
+        if self.analyser is None or self.lifted:
             return (source for shard in shards for source in read_sources(state, shard))
         [analyser] = (it for it in ANALYSERS if it.name == self.analyser)
         found = (pair for shard in shards for pair in read_results(state, shard, analyser).items())
         return dict(sorted(found, key=lambda pair: pair[0]))
 
 
-def _edge_triples(layer: str, edges: Mapping[str, Any]) -> Iterator[bytes]:
-    from midikg.analysis.content import ContentGraph
+def _edge_triples(layer: str, sources: Iterable["MidiSource"]) -> Iterator[bytes]:
     from midikg.mappings.content_triples import layer_triples
+    from midikg.storage.analysing import lift_sources
 
-    return layer_triples(ContentGraph(edges), layer)
+    return layer_triples(lift_sources(sources, motifs=layer == "motifs"), layer)
 
 
 def _chord_triples(harmonies: Mapping[str, Any]) -> Iterator[bytes]:
@@ -61,8 +65,8 @@ def _event_triples(sources: Iterable["MidiSource"]) -> Iterator[bytes]:
 
 SMALL_LAYERS = ("core", "stated", "linked", "predicted")
 BIG_LAYERS = {
-    "notes": BigLayer(partial(_edge_triples, "notes"), "edges"),
-    "motifs": BigLayer(partial(_edge_triples, "motifs"), "edges"),
+    "notes": BigLayer(partial(_edge_triples, "notes"), "edges", lifted=True),
+    "motifs": BigLayer(partial(_edge_triples, "motifs"), "edges", lifted=True),
     "chords": BigLayer(_chord_triples, "harmony"),
     "events": BigLayer(_event_triples),
 }

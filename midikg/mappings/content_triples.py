@@ -1,6 +1,6 @@
-"""The walked graph as N-Triples, in constant memory, and as MIDI2vec's edge list."""
+"""The graph of the music as N-Triples, and as MIDI2vec's edge list."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator
 from functools import cache
 
 import numpy as np
@@ -14,17 +14,15 @@ from midikg.midi.names import note_name
 from midikg.ontology.namespaces import BASE, NOTE, PROGRAM
 from midikg.ontology.terms import describe, iri, literal, minted, piece_term, term
 
-# Finding distinct nodes takes one pass over the graph for each so many edges.
-_EDGES_PER_PASS = 2_000_000
 _CHUNK = 8192
 _GROUP, _MOTIF = f"<{BASE}group/".encode(), f"<{BASE}motif/".encode()
 _CORE = (families.TEMPO, families.PROGRAM, families.TIME_SIGNATURE)
 PAPER_KINDS = ("notes", "program", "tempo", "time_signature")
 
 
-def layer_triples(graph: ContentGraph, layer: str) -> Iterator[bytes]:
-    """Yield a layer's edges as N-Triples. Note groups and motifs are also described, once."""
-    return {"notes": _notes, "motifs": _motifs}[layer](graph)
+def layer_triples(graphs: Iterable[ContentGraph], layer: str) -> Iterator[bytes]:
+    """Yield the layer `notes` or `motifs` as N-Triples. Each node is also described, once."""
+    return {"notes": _notes, "motifs": _motifs}[layer](graphs)
 
 
 def core_iri(node: int) -> str:
@@ -36,12 +34,16 @@ def core_iri(node: int) -> str:
     return minted(family.name, f"{first}-{2 ** rest[0]}" if rest else first)
 
 
+def node_iri(node: int) -> str:
+    """Return the IRI of any node but a note group."""
+    return core_iri(node) if family_of(node) in _CORE else minted("motif", f"{node:016x}")
+
+
 def node_words(graph: ContentGraph, piece: str, node: int) -> tuple[str, str]:
     """Return the IRI and the label of one of a piece's nodes."""
     family = family_of(node)
     if family is not families.NOTE_GROUP:
-        address = core_iri(node) if family in _CORE else minted("motif", f"{node:016x}")
-        return address, family.label(node)
+        return node_iri(node), family.label(node)
     nodes, _, groups = graph.edges[piece]
     group = groups[_between(nodes, family, family.code + 1) == node]
     pitches = " ".join(map(note_name, note_groups.group_pitches(group)[1].tolist()))
@@ -82,39 +84,41 @@ def _edges(piece: str, predicate: str, stem: bytes, ids: Array) -> bytes:
     return _lines(f"{piece_term(piece)} {term(predicate)} ".encode() + stem, _hex(ids), b"> .\n")
 
 
-def _distinct(arrays: Sequence[Array], key: Callable[[Array], Array]) -> Iterator[Array]:
-    """Yield the rows with distinct keys in chunks, holding one share of the keys at a time."""
-    passes = -(-sum(map(len, arrays)) // _EDGES_PER_PASS)
-    for share in range(passes):
-        chunks = (np.concatenate(arrays[at : at + 32]) for at in range(0, len(arrays), 32))
-        kept = np.concatenate([chunk[key(chunk) % np.uint64(passes) == share] for chunk in chunks])
-        keys = key(kept)
-        order = np.argsort(keys)
-        keys = keys[order]
-        order = order[np.diff(keys, prepend=~keys[:1]) != 0]
-        for start in range(0, len(order), _CHUNK):
-            yield kept[order[start : start + _CHUNK]]
+class _Described:
+    """The keys of the nodes that were described, in 8 bytes each."""
+
+    def __init__(self) -> None:
+        self._keys = np.empty(0, np.int64)
+
+    def news(self, keys: Array) -> Iterator[Array]:
+        """Yield, in chunks, the first place of each key that was not met before."""
+        keys, firsts = np.unique(keys.view(np.int64), return_index=True)
+        places = np.searchsorted(self._keys, keys)
+        is_new = places == np.searchsorted(self._keys, keys, side="right")
+        self._keys, firsts = np.insert(self._keys, places[is_new], keys[is_new]), firsts[is_new]
+        return (firsts[start : start + _CHUNK] for start in range(0, len(firsts), _CHUNK))
 
 
-def _notes(graph: ContentGraph) -> Iterator[bytes]:
-    for piece in graph.pieces:
-        if len(groups := graph.edges[piece].groups):
-            yield _edges(piece, "mk:hasNoteGroup", _GROUP, note_groups.group_hashes(groups))
-    durations: set[int] = set()
-    velocities: set[int] = set()
+def _notes(graphs: Iterable[ContentGraph]) -> Iterator[bytes]:
+    durations, velocities, described = set[int](), set[int](), _Described()
     kind = f"> {term('rdf:type')} {term('mk:NoteGroup')} .\n".encode()
-    held = [edges.groups for edges in graph.edges.values()]
-    for groups in _distinct(held, note_groups.group_hashes):
-        names = _hex(note_groups.group_hashes(groups))
-        rows, pitches = note_groups.group_pitches(groups)
-        duration = note_groups.duration_classes(groups)
-        velocity = note_groups.velocity_classes(groups)
-        yield _lines(_GROUP, names, kind)
-        yield _attribute(names[rows], "mk:hasPitch", NOTE, pitches)
-        yield _attribute(names, "mk:hasDurationClass", BASE + "duration/", duration)
-        yield _attribute(names, "mk:hasVelocityClass", BASE + "velocity/", velocity)
-        durations.update(duration.tolist())
-        velocities.update(velocity.tolist())
+    for graph in graphs:
+        for piece in graph.pieces:
+            if len(groups := graph.edges[piece].groups):
+                yield _edges(piece, "mk:hasNoteGroup", _GROUP, note_groups.group_hashes(groups))
+        held = np.concatenate([edges.groups for edges in graph.edges.values()])
+        for new in described.news(note_groups.group_hashes(held)):
+            groups = held[new]
+            names = _hex(note_groups.group_hashes(groups))
+            rows, pitches = note_groups.group_pitches(groups)
+            duration = note_groups.duration_classes(groups)
+            velocity = note_groups.velocity_classes(groups)
+            yield _lines(_GROUP, names, kind)
+            yield _attribute(names[rows], "mk:hasPitch", NOTE, pitches)
+            yield _attribute(names, "mk:hasDurationClass", BASE + "duration/", duration)
+            yield _attribute(names, "mk:hasVelocityClass", BASE + "velocity/", velocity)
+            durations.update(duration.tolist())
+            velocities.update(velocity.tolist())
     lines = []
     for tenths in sorted(durations):
         facts = (
@@ -147,20 +151,21 @@ def _family_term(family: Family) -> str:
     return iri(minted("motif-family", family.name))
 
 
-def _motifs(graph: ContentGraph) -> Iterator[bytes]:
-    first = families.MOTIF_FAMILIES[0]
-    held = [_between(edges.nodes, first, families.CODE_COUNT) for edges in graph.edges.values()]
-    for piece, nodes in zip(graph.pieces, held, strict=True):
-        if len(nodes):
-            yield _edges(piece, "mk:hasMotif", _MOTIF, nodes)
-    used = set()
-    for chunk in _distinct(held, lambda ids: note_groups.scramble(ids.view(np.uint64))):
-        lines = []
-        for node in chunk.tolist():
-            family = family_of(node)
-            used.add(family.code)
-            lines.append(_motif_template(family).format(node, literal(family.label(node))))
-        yield "".join(lines).encode()
+def _motifs(graphs: Iterable[ContentGraph]) -> Iterator[bytes]:
+    first, last = families.MOTIF_FAMILIES[0], families.MOTIF_FAMILIES[-1]
+    used, described = set(), _Described()
+    for graph in graphs:
+        held = [_between(edges.nodes, first, last.code + 1) for edges in graph.edges.values()]
+        for piece, nodes in zip(graph.pieces, held, strict=True):
+            if len(nodes):
+                yield _edges(piece, "mk:hasMotif", _MOTIF, nodes)
+        for new in described.news(nodes := np.concatenate(held)):
+            lines = []
+            for node in nodes[new].tolist():
+                family = family_of(node)
+                used.add(family.code)
+                lines.append(_motif_template(family).format(node, literal(family.label(node))))
+            yield "".join(lines).encode()
     for family in (families.FAMILIES[code] for code in sorted(used)):
         facts = ("rdf:type", term("mk:MotifFamily")), ("rdfs:label", literal(family.name))
         yield "".join(describe(_family_term(family), *facts)).encode()

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import TypedDict, Unpack
 
 from midikg.errors import InputError
+from midikg.model.methods import DEFAULT_METHOD, method_named
 
 # The share of asserted claims that must be right, unless the user promises another.
 PRECISION = 0.95
@@ -46,7 +47,7 @@ class LearningOptions:
     """
 
     group: str | None = None
-    method: str = "default"
+    method: str = DEFAULT_METHOD
     precision: float = PRECISION
     closed: bool = False
     seed: int = 0
@@ -58,10 +59,9 @@ class LearningOptions:
 
     def given(self, **keywords: Unpack[LearningKeywords]) -> "LearningOptions":
         """Return these options, overruled by those that the user has named."""
-        if keywords.get("closed") and (keywords.get("method") or self.method) != "default":
-            raise InputError("--closed applies to the default method only")
         named: dict = {name: value for name, value in keywords.items() if value is not None}
-        return replace(self, **named)
+        options = replace(self, **named)
+        return replace(options, method=method_named(options.method))
 
 
 def check_precision(precision: float) -> float:

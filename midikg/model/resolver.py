@@ -14,7 +14,7 @@ from midikg.model.spellings import Meanings, Said, Spellings, as_spelled
 
 REVIEW = "review"
 # An unasserted claim that is less likely than this is kept out of the graph and the review desk.
-LEAST_SUGGESTED = 0.25
+LEAST_SUGGESTED = 0.3
 
 # By field, then piece.
 Cells = dict[str, dict[PieceId, tuple[Claim, ...]]]

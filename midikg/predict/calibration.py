@@ -1,104 +1,72 @@
 """From any classifier's scores to confidences, and to a threshold above which they are asserted."""
 
 import math
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
+from scipy import optimize, special
 
 from midikg.io.arrays import Array
 
-# Of the pieces of a class that the labels never name, at most this share is given a value.
-STRANGER_RATE = 0.08
-# Of a multi-valued target, a piece's so many best values are considered.
-MAX_VALUES_PER_PIECE = 30
 NEVER = 2.0
+# No one asserted value may be wrong more than this many times as often as is allowed on average.
+_WORST_RISK = 5
 
 
-@dataclass(frozen=True, slots=True)
-class Prediction:
-    """`confidence` estimates the chance that `value` is right for `piece`."""
-
-    piece: str
-    value: str
-    confidence: float
-    asserted: bool
+def ranked(scores: Array, width: int) -> tuple[Array, Array]:
+    """Return the columns of each row's best scores, and those. Missing ones have the column -1."""
+    best = np.argsort(-scores, axis=1, kind="stable")[:, :width]
+    highest, lack = np.take_along_axis(scores, best, axis=1), ((0, 0), (0, width - best.shape[1]))
+    return np.pad(best, lack, constant_values=-1), np.pad(highest, lack)
 
 
 @dataclass(frozen=True)
 class Calibration:
-    """A softmax with one temperature, and then a logistic curve, both fitted out of fold.
+    """A softmax with one temperature, and then a logistic curve, both fitted on held-out scores.
 
-    `gate` is a second curve, which tells pieces of known classes from strangers. It also weighs
-    the `typical` score of the class, since members of a close-knit class score far above
-    look-alikes. Both curves are slopes followed by an intercept.
+    It reads the scores of so many `ranks`. A piece's `best` value and the `others` have a curve
+    each: two slopes and an intercept.
     """
 
-    multi_valued: bool
     sharpness: float
-    curve: Sequence[float]
+    best: Sequence[float]
+    others: Sequence[float]
+    ranks: int
+    multi_valued: bool
     threshold: float = NEVER
-    typical: Sequence[float] = ()
-    gate: Sequence[float] = ()
 
     @classmethod
-    def fit(cls, scores: Array, truth: Array, *, multi_valued: bool = False) -> "Calibration":
-        """`scores` must come from models that did not see these pieces; `truth` is 0 or 1."""
-        sharpness = _sharpness(scores, truth)
+    def fit(cls, scores: Array, right: Array, *, multi_valued: bool = False) -> "Calibration":
+        """`scores` are ranked, and from models that did not see these pieces."""
+        sharpness = _sharpness(scores, right)
         # Two imagined pieces with no evidence, both missed, keep the curve from being flat and
         # sure of anything when every real piece was right.
-        scores = np.vstack([scores, np.tile(truth.mean(axis=0), (2, 1))])
-        truth = np.pad(truth, ((0, 2), (0, 0)))
-        best, evidence = _evidence(scores, sharpness, multi_valued)
-        right = np.take_along_axis(truth, best, axis=1).ravel() > 0
-        return cls(multi_valued, sharpness, _logistic(evidence.reshape(len(right), -1), right))
+        scores = np.vstack([scores, np.full((2, scores.shape[1]), scores.mean())])
+        right, evidence = np.pad(right, ((0, 2), (0, 0))), _evidence(scores, scores, sharpness)
+        best = _logistic(evidence[:, 0], right[:, 0])
+        others = _logistic(evidence[:, 1:].reshape(-1, 2), right[:, 1:].ravel())
+        return cls(sharpness, best, others, scores.shape[1], multi_valued)
 
-    def doubting(self, scores: Array, truth: Array, strangers: Array) -> "Calibration":
-        """Add the gate, given also scores from models that never met the pieces' own class."""
-        totals, sizes = (scores * truth).sum(axis=0, dtype=float), truth.sum(axis=0)
-        # A small class leans on the mean of all.
-        typical = (totals + 3 * totals.sum() / sizes.sum()) / (sizes + 3)
-        known, unknown = (self._signs(rows, typical) for rows in (scores, strangers))
-        right = truth[np.arange(len(truth)), scores.argmax(axis=1)] > 0
-        *slopes, _ = _logistic(np.vstack([known, unknown]), np.pad(right, (0, len(unknown))))
-        bar = np.quantile(unknown @ slopes, 1 - STRANGER_RATE, method="higher") + 1e-6
-        return replace(self, typical=typical.tolist(), gate=[*slopes, -float(bar)])
+    def confidences(self, scores: Array) -> Array:
+        """Return the chance that each ranked value is right, if the piece is of a known class."""
+        evidence = _evidence(scores, scores, self.sharpness)
+        best, others = _curve(evidence[:, :1], self.best), _curve(evidence[:, 1:], self.others)
+        if not self.multi_valued:
+            others *= np.minimum((1 - best) / others.sum(axis=1, keepdims=True), 1)
+        return np.minimum.accumulate(np.hstack([best, others]), axis=1).round(4)
 
-    def _signs(self, scores: Array, typical: Array) -> Array:
-        best, evidence = _evidence(scores, self.sharpness, multi_valued=False)
-        return np.hstack([evidence[:, 0], typical[best]])
+    def outsiders(self, scores: Array, rivals: Array) -> Array:
+        """Return the confidence of one lesser score for each row of ranked `rivals`."""
+        return _curve(_evidence(scores[:, None], rivals, self.sharpness), self.others)[:, 0]
 
-    def familiar(self, scores: Array) -> Array:
-        """Return whether each piece seems to belong to a class that the labels name."""
-        if not self.gate:
-            return np.ones(len(scores), np.bool_)
-        return self._signs(scores, np.array(self.typical)) @ self.gate[:-1] + self.gate[-1] > 0
 
-    def confidences(self, scores: Array) -> tuple[Array, Array]:
-        """Return each piece's candidate columns, best first, and their confidences."""
-        best, evidence = _evidence(scores, self.sharpness, self.multi_valued)
-        logits = np.clip(evidence @ self.curve[:-1] + self.curve[-1], -9, 9)
-        confidences = (1 / (1 + np.exp(-logits))).round(4)
-        return best, np.minimum.accumulate(confidences, axis=1)
-
-    def predictions(
-        self, pieces: Sequence[str], values: Sequence[str], scores: Array
-    ) -> Iterator[Prediction]:
-        """Yield each piece's best value, and any others that are more likely right than wrong."""
-        best, confidences = self.confidences(scores)
-        shown = confidences >= min(0.5, self.threshold)
-        shown[:, 0] = True
-        asserted = (confidences >= self.threshold) & self.familiar(scores)[:, None]
-        for row, rank in np.argwhere(shown).tolist():
-            confidence = float(confidences[row, rank])
-            value = values[best[row, rank]]
-            yield Prediction(pieces[row], value, confidence, bool(asserted[row, rank]))
+def _curve(evidence: Array, curve: Sequence[float]) -> Array:
+    return special.expit(np.clip(evidence @ curve[:-1] + curve[-1], -9, 9))
 
 
 def _logistic(evidence: Array, right: Array) -> list[float]:
     """Fit Platt's scaling, whose softened targets keep a few lucky pieces from giving certainty."""
-    from scipy.optimize import minimize
-
     hits = right.sum()
     chance = np.where(right, (hits + 1) / (hits + 2), 1 / (len(right) - hits + 2))
     centre, spread = evidence.mean(axis=0), np.maximum(evidence.std(axis=0), 1e-3)
@@ -111,47 +79,47 @@ def _logistic(evidence: Array, right: Array) -> list[float]:
         value = softened.sum() - chance @ logits + penalty @ curve**2 / 2
         return value, (np.exp(logits - softened) - chance) @ inputs + penalty * curve
 
-    curve = minimize(cost, np.zeros(len(penalty)), jac=True, method="L-BFGS-B").x
+    # A higher score never lowers the confidence, whatever a few pieces suggest.
+    bounds = [(0, None)] * len(centre) + [(None, None)]
+    curve = optimize.minimize(cost, np.zeros(len(penalty)), jac=True, bounds=bounds).x
     slopes = curve[:-1] / spread
     return [*slopes.tolist(), float(curve[-1] - slopes @ centre)]
 
 
-def _log_softmax(scores: Array) -> Array:
-    scores = scores - scores.max(axis=1, keepdims=True)
-    return scores - np.log(np.exp(scores).sum(axis=1, keepdims=True))
-
-
-def _sharpness(scores: Array, truth: Array) -> float:
-    from scipy.optimize import minimize_scalar
-
-    shares = truth / np.maximum(truth.sum(axis=1, keepdims=True), 1)
+def _sharpness(scores: Array, right: Array) -> float:
+    shares = right / np.maximum(right.sum(axis=1, keepdims=True), 1)
     unit = max(float(np.ptp(scores, axis=1).mean()), 1e-6)
 
     def loss(log: float) -> float:
-        return -float((shares * _log_softmax(scores * (math.exp(log) / unit))).sum(dtype=float))
+        logs = special.log_softmax(scores * (math.exp(log) / unit), axis=1)
+        return -float((shares * logs).sum(dtype=float))
 
-    return math.exp(minimize_scalar(loss, bounds=(-2, 3), options={"xatol": 0.02}).x) / unit
+    found = optimize.minimize_scalar(loss, bounds=(-2, 3), options={"xatol": 0.02})
+    return math.exp(found.x) / unit
 
 
-def _evidence(scores: Array, sharpness: float, multi_valued: bool) -> tuple[Array, Array]:
-    best = np.argsort(-scores, axis=1, kind="stable")[
-        :, : MAX_VALUES_PER_PIECE if multi_valued else 1
-    ]
-    logs = np.take_along_axis(_log_softmax(scores.astype(float) * sharpness), best, axis=1)
-    odds = logs - np.log(np.maximum(-np.expm1(logs), 1e-12))
-    return best, np.stack([odds, np.take_along_axis(scores, best, axis=1)], axis=2)
+def _evidence(scores: Array, rivals: Array, sharpness: float) -> Array:
+    total = special.logsumexp(rivals.astype(float) * sharpness, axis=1, keepdims=True)
+    logs = scores.astype(float) * sharpness - total
+    return np.stack([logs - np.log(np.maximum(-np.expm1(logs), 1e-12)), scores], axis=2)
 
 
 def precision_threshold(confidences: Array, right: Array, precision: float) -> float:
-    """Return the lowest confidence above which `precision` holds with a standard error to spare."""
+    """Return the lowest confidence above which the held-out predictions reach `precision`.
+
+    Either the share that was right does so with a standard error to spare, or the mean of that
+    share and their confidence does, which one unlucky piece cannot upset. It takes enough of them
+    to expect an error.
+    """
     order = np.argsort(-confidences, kind="stable")
     confidences, counts = confidences[order], np.arange(1, len(order) + 1)
     share = right[order].cumsum() / counts
-    # Wilson's lower bound, at one standard error.
     margin = np.sqrt(share * (1 - share) / counts + 1 / (4 * counts**2))
-    lower = (share + 1 / (2 * counts) - margin) / (1 + 1 / counts)
-    last_of_ties = np.diff(confidences, append=-1) < 0
-    enough = (lower >= precision - 1e-9) & last_of_ties & (confidences >= min(precision, 0.5))
+    wilsons_bound = (share + 1 / (2 * counts) - margin) / (1 + 1 / counts)
+    reached = np.maximum(wilsons_bound, (share + confidences.cumsum() / counts) / 2)
+    enough = (reached >= precision - 1e-9) & (counts >= precision / (1 - precision) - 1e-6)
+    enough &= np.diff(confidences, append=-1) < 0
+    enough &= confidences >= max(1 - _WORST_RISK * (1 - precision), min(precision, 0.5))
     return float(confidences[enough][-1]) if enough.any() else NEVER
 
 

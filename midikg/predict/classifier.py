@@ -1,97 +1,181 @@
-"""A trained model of one target, and its predictions."""
+"""A trained model of one target, and its opinions.
+
+A model holds no copy of the labelled pieces' edges. It is solved anew, with the unlabelled pieces
+of the moment, whenever it is asked about more pieces.
+"""
 
 import os
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence, Set
 from dataclasses import asdict, dataclass, replace
-from typing import Any, Literal
+from functools import cached_property
+
+import numpy as np
 
 from midikg.analysis.motifs.families import MOTIF_VERSION
-from midikg.errors import InputError
 from midikg.io.arrays import Array, load_arrays, save_arrays
-from midikg.predict.calibration import Calibration, Prediction
+from midikg.io.workers import Cluster
+from midikg.model.options import LearningOptions
+from midikg.predict.calibration import Calibration
+from midikg.predict.family_weights import learn_kernel
 from midikg.predict.features import Features
-from midikg.predict.kernel import Kernel
-from midikg.predict.targets import Labels, TooFewLabelsError, unlearnable
+from midikg.predict.judging import Judge, Judged
+from midikg.predict.kernel import Inputs, Kernel
+from midikg.predict.opinions import (
+    Candidate,
+    Guess,
+    Opinion,
+    OpinionTable,
+    Record,
+    calibrate,
+    ranks_considered,
+)
+from midikg.predict.targets import Labels, Targets, group_numbers
 
-__all__ = ["Prediction", "TargetModel", "TooFewLabelsError", "train", "unlearnable"]
-
-Inputs = Literal["both", "vector", "edges"]
+NAME = "kernel ridge on weighted edges and their vectors"
 _KIND = f"target model with motif version {MOTIF_VERSION}"
+_RANKS_KEPT = 5
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class TargetModel:
-    """Scores a piece by its similarity to labelled pieces. It needs the space it was trained in."""
+    """`table` starts with the labelled pieces, as in `targets`, and goes on with those judged.
 
-    values: list[str]
-    space_id: str
-    summary: dict[str, Any]
-    calibration: Calibration
+    `stated` has the held-out confidence and score of each entry of `targets.truth`.
+    """
+
+    options: LearningOptions
     kernel: Kernel
-    landmarks: Array
-    coefficients: Array
+    calibration: Calibration
+    record: Record
+    targets: Targets
+    table: OpinionTable
+    stated: Array
 
-    def check(self, features: Features) -> None:
-        if features.space_id != self.space_id:
-            raise InputError("this model was trained on another embedding; train it again")
+    @cached_property
+    def rows(self) -> dict[str, int]:
+        """The pieces on which the model has an opinion."""
+        return {piece: row for row, piece in enumerate(self.table.pieces.astype(str).tolist())}
 
-    def scores(self, features: Features) -> Array:
-        """Return a row for each piece and a column for each of `values`; near 1 means yes."""
-        self.check(features)
-        return (self.kernel.similarities(features) + 1) @ self.coefficients
+    @property
+    def unlabelled(self) -> list[str]:
+        return list(self.rows)[len(self.targets.pieces) :]
 
-    def predict(
-        self, features: Features, exclude: Mapping[str, Collection[str]] | None = None
-    ) -> list[Prediction]:
-        """Return each piece's best value, followed by other likely ones if there can be several.
+    def opinion(self, piece: str) -> Opinion:
+        """Return the opinion on one of `rows`: held out for a labelled piece."""
+        row, values, truth = self.rows[piece], self.targets.values, self.targets.truth
+        opinion = self.table.opinion(row, values)
+        if row >= truth.shape[0]:
+            return opinion
+        listed = {candidate.value: candidate for candidate in opinion.candidates}
+        own = (
+            Candidate(values[truth.indices[at]], *(round(x, 4) for x in self.stated[at].tolist()))
+            for at in range(truth.indptr[row], truth.indptr[row + 1])
+        )
+        return replace(opinion, stated=tuple(listed.get(it.value, it) for it in own))
 
-        `exclude` gives values that a piece is known not to have. The model was wrong about such
-        a piece once, so its next best value is only suggested.
-        """
-        predictions: list[Prediction] = []
-        exclude = exclude or {}
-        for batch in features.batches():
-            scores, doubtful = self.scores(batch), exclude.keys() & batch.pieces
-            for piece in doubtful:
-                scores[batch.rows[piece], [v in exclude[piece] for v in self.values]] = -1
-            doubtful.update(batch.graph.silent(batch.pieces))
-            predictions += (
-                replace(p, asserted=False) if p.piece in doubtful else p
-                for p in self.calibration.predictions(batch.pieces, self.values, scores)
-                if p.value not in exclude.get(p.piece, ())
+    def guesses(
+        self, pieces: Iterable[str], rejected: Mapping[str, Collection[str]] | None = None
+    ) -> Iterator[Guess]:
+        """Yield each piece's best value, followed by other likely ones if there can be several."""
+        for piece in pieces:
+            yield from self.opinion(piece).guesses(
+                self.calibration, (rejected or {}).get(piece, ())
             )
-        return predictions
+
+    def asked_about(
+        self,
+        pieces: Sequence[str],
+        features: Features,
+        groups: Mapping[str, str] | None = None,
+        cluster: Cluster | None = None,
+    ) -> "TargetModel":
+        """Return the model with opinions on these pieces too. `features` also has its own."""
+        if not (new := [piece for piece in pieces if piece not in self.rows]):
+            return self
+        judge = Judge(self.kernel, self.targets, features, groups or {}, self.options.closed)
+        width = self.calibration.ranks
+        judged, _ = judge.judge(new, width=width, company=self.unlabelled, cluster=cluster)
+        more = _tabulate(new, judged, self.calibration, self.table.columns.shape[1])
+        joined = map(np.concatenate, zip(self.table, more, strict=True))
+        return replace(self, table=OpinionTable(*joined))
+
+    def without(self, pieces: Set[str]) -> "TargetModel":
+        """Forget these pieces, their labels, and the values that only they had."""
+
+        old = self.targets
+        rows = np.array([row for piece, row in self.rows.items() if piece not in pieces], np.intp)
+        labelled = rows[rows < len(old.pieces)]
+        truth = old.truth[labelled]
+        used, columns = np.unique_inverse(truth.indices)
+        values = [old.values[column] for column in used]
+        kept = Targets.from_rows([old.pieces[r] for r in labelled], values, truth.indptr, columns)
+        places = np.full(len(old.values) + 1, -1, np.int32)
+        places[used] = np.arange(len(used))
+        table = self.table.take(rows)
+        table = table._replace(columns=places[table.columns])
+        return replace(self, targets=kept, table=table, stated=self.stated[old.entries(labelled)])
 
     def save(self, path: str | os.PathLike[str]) -> None:
-        facts = {name: getattr(self, name) for name in ("values", "space_id", "summary")}
-        arrays = {"landmarks": self.landmarks, "coefficients": self.coefficients}
-        arrays |= {name: getattr(self.kernel, name) for name in Kernel.__dataclass_fields__}
-        save_arrays(path, _KIND, facts | {"calibration": asdict(self.calibration)}, arrays)
+        parts = {name: asdict(getattr(self, name)) for name in _PARTS}
+        truth = self.targets.truth
+        arrays = {"offsets": truth.indptr, "truth": truth.indices, "stated": self.stated}
+        facts = parts | {"values": self.targets.values}
+        save_arrays(path, _KIND, facts, arrays | self.table._asdict())
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "TargetModel":
         facts, arrays = load_arrays(path, _KIND)
-        facts["calibration"] = Calibration(**facts["calibration"])
-        own: dict[str, Any] = {name: arrays.pop(name) for name in ("landmarks", "coefficients")}
-        return cls(**facts, **own, kernel=Kernel(**arrays))
+        table = OpinionTable(*(arrays[name] for name in OpinionTable._fields))
+        pieces = table.pieces[: len(arrays["offsets"]) - 1].astype(str).tolist()
+        targets = Targets.from_rows(pieces, facts["values"], arrays["offsets"], arrays["truth"])
+        parts = {name: kind(**facts[name]) for name, kind in _PARTS.items()}
+        return cls(**parts, targets=targets, table=table, stated=arrays["stated"])
+
+
+_PARTS = {
+    "options": LearningOptions,
+    "kernel": Kernel,
+    "calibration": Calibration,
+    "record": Record,
+}
 
 
 def train(
     features: Features,
     labels: Labels,
+    unlabelled: Sequence[str] = (),
     *,
     groups: Mapping[str, str] | None = None,
-    precision: float = 0.95,
-    closed: bool = False,
-    seed: int = 0,
+    options: LearningOptions | None = None,
     inputs: Inputs = "both",
+    cluster: Cluster | None = None,
 ) -> TargetModel:
-    """Learn a target from the pieces of `features` that have labels.
+    """Learn a target, and judge every labelled piece and the `unlabelled` ones.
 
-    Confidence is calibrated with each of `groups`, and each song's versions, held out whole.
-    `closed` says that no piece belongs to a class that the labels do not name.
+    `groups` names the pieces, labelled or not, that are held out together.
     """
-    from midikg.predict.training import fit_model
+    targets, groups, options = Targets.of(labels), groups or {}, options or LearningOptions()
+    count, unlabelled = len(targets.pieces), sorted(unlabelled)
+    numbers = group_numbers(targets.pieces, groups)
+    kernel = learn_kernel(Kernel.first(inputs), features, targets, numbers, options.seed)
+    judged, stated = Judge(kernel, targets, features, groups, options.closed).judge(
+        unlabelled, width=ranks_considered(targets), labelled=True, cluster=cluster
+    )
+    columns, scores, _, familiar = (column[:count] for column in judged)
+    calibration, record = calibrate(targets, columns, scores, familiar, options.precision)
+    kept = columns.shape[1] if targets.multi_valued else _RANKS_KEPT
+    table = _tabulate([*targets.pieces, *unlabelled], judged, calibration, kept)
+    owners = targets.truth.nonzero()[0]
+    chances = np.minimum(
+        calibration.outsiders(stated, scores[owners]), table.confidences[owners, -1]
+    )
+    stated = np.column_stack([chances, stated]).astype(np.float32)
+    return TargetModel(options, kernel, calibration, record, targets, table, stated)
 
-    known = {piece: values for piece, values in labels.items() if piece in features.rows}
-    return fit_model(features, known, groups or {}, precision, closed, seed, inputs)
+
+def _tabulate(
+    pieces: Sequence[str], judged: Judged, calibration: Calibration, ranks: int
+) -> OpinionTable:
+    confidences = calibration.confidences(judged.scores).astype(np.float32)
+    best = (column[:, :ranks] for column in (judged.columns, judged.scores, confidences))
+    return OpinionTable(np.array(pieces, "S32"), *best, judged.familiarity, judged.familiar)  # type: ignore[call-arg]

@@ -1,75 +1,116 @@
-"""Why a piece got its value: the labelled pieces nearest to it, and the nodes that weighed most."""
+"""Why a piece gets a value: the labelled pieces nearest to it, and the nodes that weigh most."""
 
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
-from midikg.analysis.motifs.families import family_of
-from midikg.errors import InputError
+from midikg.analysis.content import ContentGraph
+from midikg.analysis.motifs.families import NOTE_GROUP, family_of
+from midikg.analysis.packed_edges import COLUMN_COUNT, columns_of
+from midikg.io.arrays import Array
 from midikg.mappings.content_triples import node_words
-from midikg.predict.calibration import Prediction
 from midikg.predict.classifier import TargetModel
 from midikg.predict.features import Features
+from midikg.predict.neighbourhoods import neighbourhoods
+from midikg.predict.ridge import Ridge
+from midikg.predict.targets import group_numbers
 
 # More than this from one family would say the same thing again and again.
 _MOST_PER_FAMILY = 2
+_SHOWN = 8
 
 
 @dataclass(frozen=True, slots=True)
 class Reason:
-    """A node of the piece. `weight` is what it adds to the value's lead over the average value."""
+    """A node of the piece. `weight` is what it adds to the value's lead over the average value.
+
+    A `habit` tells how the file was sequenced rather than what the music is, and its label says so.
+    """
 
     node: str
     family: str
     label: str
     weight: float
+    habit: bool
 
 
-@dataclass(frozen=True, slots=True)
-class Explanation:
+class Case(NamedTuple):
     """`neighbours` are labelled pieces, with their similarity as the model measures it."""
 
-    prediction: Prediction
-    value: str
-    neighbours: tuple[tuple[str, float], ...]
+    neighbours: list[tuple[str, float]]
     reasons: tuple[Reason, ...]
     against: tuple[Reason, ...]
 
 
-def explain(
-    model: TargetModel, features: Features, piece: str, *, value: str | None = None, count: int = 8
-) -> Explanation:
-    """Explain the best value of a piece, or the case for another `value`."""
-    features = features.take([piece])
-    prediction = model.predict(features)[0]
-    value = prediction.value if value is None else value
-    if value not in model.values:
-        raise InputError(
-            f"the model does not know {value!r}; it knows {', '.join(model.values[:20])}"
+class Explainer:
+    """Explains one model. It keeps the last neighbourhood solved, as that is what takes time."""
+
+    def __init__(self, model: TargetModel, groups: Mapping[str, str]) -> None:
+        self._model, self._groups = model, groups
+        self._solved: tuple[list[str], Ridge] | None = None
+
+    def case(self, features: Features, nodes: ContentGraph, value: str) -> Case:
+        """Make the case for a value of the one piece in `nodes`, which names its edges.
+
+        A labelled piece and its group take no part, as in the model's opinion on it.
+        """
+        [piece], kernel, targets = nodes.pieces, self._model.kernel, self._model.targets
+        rows = self._neighbourhood(features, piece)
+        known = [targets.pieces[row] for row in rows]
+        groups = group_numbers(known, self._groups)
+        if not (solved := self._solved) or solved[0] != known:
+            among = kernel.similarities(features.describe(known), len(known))
+            self._solved = solved = known, Ridge.fit(among, kernel.noise, groups)
+        hidden = np.flatnonzero(groups == (groups[known.index(piece)] if piece in known else -1))
+        truth = targets.truth[rows]
+        lead = truth[:, targets.values.index(value)].toarray() - truth.mean(axis=1)
+        shares = solved[1].coefficients(lead.astype(np.float32), hidden)
+
+        pieces = features.describe([*known, piece])
+        edges = kernel.edge_matrix(pieces.edges).sparse()
+        own = edges[[-1]].toarray().reshape(COLUMN_COUNT)
+        similarities = edges @ own
+        for term, values in kernel.dense_terms(pieces, len(known), slice(-1, None)):
+            similarities += kernel.weights[term] * values[0]
+        order = np.argsort(-similarities[:-1], kind="stable")
+        nearest = order[~np.isin(order, hidden)][:_SHOWN]
+        pulls = own * (np.append(shares, np.float32(0)) @ edges)
+        return Case(
+            [(known[row], round(float(similarities[row]), 4)) for row in nearest],
+            _strongest(nodes, pulls, 1, _SHOWN),
+            _strongest(nodes, pulls, -1, _SHOWN // 2),
         )
-    similarities = model.kernel.similarities(features)[0]
-    nearest = np.argsort(-similarities, kind="stable")[: count + 1]
-    pairs = ((model.landmarks[row].decode(), round(float(similarities[row]), 4)) for row in nearest)
-    neighbours = tuple(pair for pair in pairs if pair[0] != piece)[:count]
 
-    lead = model.coefficients[:, model.values.index(value)] - model.coefficients.mean(axis=1)
-    pulls = model.kernel.pull(features, lead)
-    nodes = features.vocabulary[features.edges.indices]
+    def _neighbourhood(self, features: Features, piece: str) -> Array:
+        targets = self._model.targets
+        row = targets.rows.get(piece)
+        parts = neighbourhoods(features.vectors_of(targets.pieces), features.vectors_of([piece]))
+        return next(
+            near.labelled
+            for near in parts
+            if (len(near.asked) if row is None else row in near.labelled[: near.own])
+        )
 
-    def strongest(sign: int, most: int) -> tuple[Reason, ...]:
-        reasons: list[Reason] = []
-        shown: Counter[str] = Counter()
-        for edge in np.argsort(-sign * pulls, kind="stable"):
-            if len(reasons) == most or sign * pulls[edge] <= 0:
-                break
-            family = family_of(int(nodes[edge])).name
-            shown[family] += 1
-            if shown[family] <= _MOST_PER_FAMILY:
-                address, label = node_words(features.graph, piece, int(nodes[edge]))
-                reasons.append(Reason(address, family, label, round(float(pulls[edge]), 5)))
-        return tuple(reasons)
 
-    return Explanation(
-        prediction, value, neighbours, strongest(1, count), strongest(-1, count // 2)
-    )
+def _strongest(graph: ContentGraph, pulls: Array, sign: int, most: int) -> tuple[Reason, ...]:
+    [(piece, edges)] = graph.edges.items()
+    nodes = edges.nodes[np.argsort(-edges.repeats.astype(int), kind="stable")]
+    nodes = nodes[[family_of(node) is not NOTE_GROUP for node in nodes.tolist()]]
+    # Of nodes that share a column, the commonest is the one that was packed.
+    columns, firsts = np.unique(columns_of(nodes), return_index=True)
+    reasons: list[Reason] = []
+    shown: Counter[str] = Counter()
+    for at in np.argsort(-sign * pulls[columns], kind="stable"):
+        node, pull = int(nodes[firsts[at]]), float(pulls[columns[at]])
+        if len(reasons) == most or sign * pull <= 0:
+            break
+        family = family_of(node)
+        shown[family.name] += 1
+        if shown[family.name] <= _MOST_PER_FAMILY:
+            address, label = node_words(graph, piece, node)
+            label = f"sequencing habit: {label}" if family.habit else label
+            reasons.append(Reason(address, family.name, label, round(pull, 5), family.habit))
+    return tuple(reasons)

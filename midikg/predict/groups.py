@@ -11,7 +11,7 @@ log = logging.getLogger("midikg")
 
 
 def groups_for(collection: Collection, target: str, column: str | None) -> dict[str, str]:
-    """Group the labelled pieces by `column`; with none, by work, artist and linked work.
+    """Group all pieces by `column`; with none, by work, artist and linked work.
 
     Pieces that share any one of several values are in one group, as are versions of one work.
     """
@@ -20,12 +20,12 @@ def groups_for(collection: Collection, target: str, column: str | None) -> dict[
     labels, joined = collection.facts.training(target), DisjointSet(collection.paths)
     for groups in _groupings(collection, target, column, labels):
         firsts: dict[str, str] = {}
-        for piece in labels:
-            for group in groups.get(piece, ()):
+        for piece, names in groups.items():
+            for group in names:
                 joined.merge(piece, firsts.setdefault(group, piece))
     for match in collection.versions.matches:
         joined.merge(match.piece, match.other)
-    return {piece: joined[piece] for piece in labels}
+    return {piece: joined[piece] for piece in collection.paths}
 
 
 def _groupings(

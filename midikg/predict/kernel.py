@@ -1,80 +1,74 @@
-"""How alike two pieces are: a weighted sum, over node families, of the cosines of their edges."""
+"""How alike two pieces are: a weighted sum of terms, mostly one for each family of edges."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from typing import Literal
 
 import numpy as np
-from scipy import sparse
 
+from midikg.analysis.motifs.families import LEARNED_FAMILIES
+from midikg.analysis.packed_edges import FAMILY_COUNT, PackedEdges
 from midikg.io.arrays import Array
-from midikg.predict.features import WEIGHT_STEP, Features
+from midikg.predict.edge_matrix import EdgeMatrix
+from midikg.predict.features import Described, unit
+from midikg.predict.fitted import fitted
 
-# No family has these codes, so the vector and the variety take their places among the weights.
-VECTOR, VARIETY = 0, 5
-# For fewer pieces than this, loading numba would take longer than it saves.
-_MANY_PIECES = 64
-
-
-def closeness(rows: Array, others: Array) -> Array:
-    """Return the Gaussian kernel of two sets of points."""
-    products = rows @ others.T
-    products -= (rows * rows).sum(axis=1, keepdims=True) / 2
-    products -= (others * others).sum(axis=1) / 2
-    return np.exp(products, out=products)
+Inputs = Literal["both", "vector", "edges"]
+# A family's term is the cosine of its edges. "Nearness" is the exponential of the vectors' product.
+TERMS = (*(family.name for family in LEARNED_FAMILIES), "variety", "nearness", "vector")
+VARIETY, NEARNESS, VECTOR = range(FAMILY_COUNT, len(TERMS))
+_FIRST_NOISE = {"both": 0.02, "edges": 0.02, "vector": 0.3}
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True)
 class Kernel:
-    """Compares pieces with a bounded number of labelled ones, the landmarks.
+    """A weight for each of `TERMS`, and the ridge penalty on their scale."""
 
-    `weights` has an entry for each family code. The landmarks' edges are kept by node, so that a
-    few new pieces read only the lists of the nodes that they have.
-    """
-
-    weights: Array
-    offsets: Array
-    holders: Array
-    strengths: Array
-    vectors: Array
-    variety: Array
+    weights: Sequence[float]
+    noise: float
 
     @classmethod
-    def around(cls, landmarks: Features, weights: Array) -> "Kernel":
-        by_node = landmarks.edges.tocsc()
-        holders, strengths = (
-            by_node.indices.astype(np.uint16),
-            (by_node.data / WEIGHT_STEP).astype(np.uint16),
-        )
-        dense = landmarks.vectors, landmarks.variety
-        return cls(weights.astype(np.float32), by_node.indptr, holders, strengths, *dense)
+    def first(cls, inputs: Inputs = "both") -> "Kernel":
+        """Return the kernel that suits most targets, and from which each target's is learned."""
+        used = {"both": TERMS[:VECTOR], "edges": TERMS[:NEARNESS], "vector": TERMS[VECTOR:]}[inputs]
+        weights = fitted("weights") | {TERMS[VECTOR]: 1.0}
+        return cls([weights[term] * (term in used) for term in TERMS], _FIRST_NOISE[inputs])
 
-    @cached_property
-    def _by_node(self) -> sparse.csr_array:
-        arrays = self.strengths * WEIGHT_STEP, self.holders.astype(np.int32), self.offsets
-        return sparse.csr_array(arrays, shape=(len(self.offsets) - 1, len(self.vectors)))
+    def edge_matrix(self, edges: Sequence[PackedEdges]) -> EdgeMatrix:
+        """Return the edges so scaled that their inner products are the families' terms."""
+        return EdgeMatrix.unpack(edges, np.sqrt(self.weights[:FAMILY_COUNT]))
 
-    def weighted(self, features: Features) -> sparse.csr_array:
-        """Return the edges, each multiplied by its family's weight."""
-        edges = features.edges
-        scale = np.repeat(self.weights, np.diff(features.family_bounds))
-        arrays = edges.data * scale[edges.indices], edges.indices, edges.indptr
-        return sparse.csr_array(arrays, shape=edges.shape)
-
-    def similarities(self, features: Features, *, are_landmarks: bool = False) -> Array:
-        """Return a row for each piece and a column for each landmark."""
-        if len(features.pieces) < _MANY_PIECES:
-            products = (self.weighted(features) @ self._by_node).toarray()
+    def similarities(self, pieces: Described, labelled: int) -> Array:
+        """Compare every two pieces, of which the first so many are labelled."""
+        if any(self.weights[:FAMILY_COUNT]):
+            total = self.edge_matrix(pieces.edges).products()
         else:
-            from midikg.predict.products import inner_products
+            total = np.zeros((len(pieces.edges),) * 2, np.float32)
+        for term, values in self.dense_terms(pieces, labelled):
+            values *= self.weights[term]
+            total += values
+        return total
 
-            products = inner_products(
-                self.weighted(features), self._by_node, symmetric=are_landmarks
-            )
-        products += (self.weights[VECTOR] * features.vectors) @ self.vectors.T
-        products += self.weights[VARIETY] * closeness(features.variety, self.variety)
-        return products
+    def dense_terms(
+        self, pieces: Described, labelled: int, rows: slice = slice(None)
+    ) -> Iterator[tuple[int, Array]]:
+        """Yield each term in use that is no family's, unweighted, for `rows` against all."""
+        if self.weights[VARIETY]:
+            variety = np.array([edges.variety for edges in pieces.edges], np.float32)
+            usual = variety[:labelled]
+            variety = np.clip((variety - usual.mean(axis=0)) / (usual.std(axis=0) + 0.05), -3, 3)
+            yield VARIETY, _closeness(variety / variety.shape[1] ** 0.5, rows)
+        if self.weights[NEARNESS]:
+            yield NEARNESS, np.exp(pieces.vectors[rows] @ pieces.vectors.T - 1)
+        if self.weights[VECTOR]:
+            # The constant lets the ridge learn how common each value is.
+            directions = unit(pieces.vectors)
+            yield VECTOR, directions[rows] @ directions.T + 1
 
-    def pull(self, features: Features, coefficients: Array) -> Array:
-        """Return what each edge of one piece adds to the sum of its similarities so weighted."""
-        edges = self.weighted(features)
-        return edges.data * (self._by_node[edges.indices] @ coefficients)
+
+def _closeness(points: Array, rows: slice) -> Array:
+    halves = (points * points).sum(axis=1) / 2
+    products = points[rows] @ points.T
+    products -= halves[rows, None]
+    products -= halves
+    return np.exp(products, out=products)

@@ -10,7 +10,8 @@ from typing import Any
 import numpy as np
 
 from midikg.io.arrays import Array
-from midikg.predict.calibration import Prediction, calibration_error, confidence_bins
+from midikg.predict.calibration import calibration_error, confidence_bins
+from midikg.predict.opinions import Guess
 
 
 @dataclass(frozen=True, slots=True)
@@ -20,11 +21,11 @@ class Outcome:
     piece: str
     fold: str
     truth: tuple[str, ...]
-    predictions: tuple[Prediction, ...]
+    predictions: tuple[Guess, ...]
     majority: str
 
     @property
-    def best(self) -> Prediction:
+    def best(self) -> Guess:
         return self.predictions[0]
 
     @property
@@ -52,7 +53,7 @@ def _macro_f1(outcomes: Sequence[Outcome]) -> float:
 
 
 @dataclass(frozen=True, repr=False)
-class Evaluation:
+class CrossValidation:
     """Accuracy and macro-F1 are over all pieces; their spread is between folds.
 
     A piece counts as right if its best value is one of its true values.
@@ -65,7 +66,7 @@ class Evaluation:
     ranks: dict[str, float] | None = None
 
     def __repr__(self) -> str:
-        return f"<Evaluation: accuracy {self.accuracy:.3f} on {len(self.outcomes)} pieces>"
+        return f"<CrossValidation: accuracy {self.accuracy:.3f} on {len(self.outcomes)} pieces>"
 
     @cached_property
     def _best(self) -> tuple[Array, Array]:

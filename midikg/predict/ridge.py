@@ -1,53 +1,62 @@
-"""Kernel ridge regression on a bounded number of landmarks (Nyström's method).
-
-It is exact when every labelled piece is a landmark. One factorisation then gives the scores that a
-model trained without any given set of pieces would give them.
-"""
+"""Kernel ridge regression, and what it would say of each group of pieces without that group."""
 
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import linalg
+from scipy import linalg, sparse
 
 from midikg.io.arrays import Array
+from midikg.predict.targets import rows_by
 
-_JITTER = 2e-4
+# Keeps a kernel of many equal pieces positive in single precision.
+_JITTER = 1e-3
+_MIRRORED_AT_ONCE = 256
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Ridge:
-    """`basis @ basis.T` is the hat matrix, which turns targets into fitted scores."""
+    """`inverse` is that of the penalised kernel. `within` inverts its block for each group."""
 
-    coefficients: Array
-    basis: Array
-    targets: Array
-    residuals: Array
+    inverse: Array
+    within: sparse.csr_array
 
     @classmethod
-    def fit(cls, similarities: Array, landmarks: Array, targets: Array, noise: float) -> "Ridge":
-        """`similarities` compares each piece with those in the rows `landmarks`, and is used up."""
-        among = similarities[landmarks]
-        among[np.diag_indices_from(among)] += _JITTER * among.diagonal().mean()
-        root = linalg.cholesky(among, lower=True, overwrite_a=True, check_finite=False)
-        basis = _solve(root, similarities.T).T
-        gram = basis.T @ basis
-        gram[np.diag_indices_from(gram)] += noise
-        second_root = linalg.cholesky(gram, lower=True, overwrite_a=True, check_finite=False)
-        basis = _solve(second_root, basis.T).T
-        solution = basis.T @ targets
-        residuals = targets - basis @ solution
-        coefficients = _solve(root, _solve(second_root, solution, "T"), "T")
-        return cls(coefficients, basis, targets, residuals)
+    def fit(cls, similarities: Array, noise: float, groups: Array) -> "Ridge":
+        """Only the lower triangle of `similarities` is read."""
+        penalised = similarities.copy()
+        noise += _JITTER * similarities.diagonal().mean()
+        penalised[np.diag_indices_from(penalised)] += noise
+        # LAPACK works in place on the transposed view, whose upper triangle is our lower one.
+        root = linalg.cholesky(penalised.T, overwrite_a=True, check_finite=False)
+        [invert] = linalg.get_lapack_funcs(["potri"], [root])
+        inverse = _mirror(invert(root, overwrite_c=True)[0].T)
+        return cls(inverse, _inverse_blocks(inverse, groups))
 
-    def held_out(self, rows: Array) -> Array:
-        """Score these rows as if they had been left out. Every piece must be a landmark."""
-        basis = self.basis[rows]
-        factor = linalg.cho_factor(np.eye(len(rows)) - basis @ basis.T, check_finite=False)
-        errors = linalg.cho_solve(factor, self.residuals[rows], check_finite=False)
-        return self.targets[rows] - errors
+    def held_out(self, targets: Array) -> Array:
+        """Return the scores that each piece gets from a fit to the other groups."""
+        return targets - self.within @ (self.inverse @ targets)
+
+    def coefficients(self, targets: Array, without: Array) -> Array:
+        """Return each piece's share in the scores of a fit that leaves out one group's rows."""
+        whole = self.inverse @ targets
+        return whole - self.inverse[without].T @ (self.within[without] @ whole)
 
 
-def _solve(lower: Array, right: Array, trans: str = "N") -> Array:
-    return linalg.solve_triangular(
-        lower, right, trans, lower=True, overwrite_b=True, check_finite=False
-    )
+def _mirror(lower: Array) -> Array:
+    """Fill in the zeros above the diagonal."""
+    for start in range(0, len(lower), _MIRRORED_AT_ONCE):
+        rows = slice(start, start + _MIRRORED_AT_ONCE)
+        lower[:start, rows] = lower[rows, :start].T
+        lower[rows, rows] += np.tril(lower[rows, rows], -1).T
+    return lower
+
+
+def _inverse_blocks(matrix: Array, groups: Array) -> sparse.csr_array:
+    members = rows_by(groups)
+    entries = []
+    for size in sorted(set(map(len, members))):
+        rows = np.array([rows for rows in members if len(rows) == size])
+        down, across = np.broadcast_arrays(rows[:, :, None], rows[:, None, :])
+        entries.append((np.linalg.inv(matrix[down, across]).ravel(), down.ravel(), across.ravel()))
+    values, down, across = map(np.concatenate, zip(*entries, strict=True))
+    return sparse.csr_array((values, (down, across)), matrix.shape)

@@ -2,26 +2,32 @@
 
 from __future__ import annotations
 
+import os
 from typing import TYPE_CHECKING, Literal, Unpack
 
 from midikg.errors import InputError
 from midikg.io.workers import at_most
+from midikg.model.methods import DEFAULT_METHOD, method_named
 from midikg.model.options import LearningKeywords, LearningOptions
 from midikg.project.base import ProjectBase, Where
 from midikg.reports import CompleteReport, Prediction, Rows
 
 if TYPE_CHECKING:
-    from midikg.embed.settings import LinkSettings, Settings
+    from midikg.embed.settings import FactorSettings, LinkSettings, Settings
     from midikg.embed.sources import Embedding
     from midikg.embed.vectors import Vectors
-    from midikg.predict.metrics import Evaluation
+    from midikg.predict.metrics import CrossValidation
     from midikg.predict.paper.significance import Comparison
-    from midikg.steps.evaluation import Explanation
+    from midikg.steps.explaining import Explanation
+    from midikg.steps.matrix import NodeMatrix
 
 
 class Learning(ProjectBase):
-    def embed(self, settings: Settings | None = None, *, seed: int = 0) -> None:
-        """Train the vectors. The models are stale after it."""
+    def embed(self, settings: FactorSettings | Settings | None = None, *, seed: int = 0) -> None:
+        """Train the vectors. The models are stale after it.
+
+        They factorise the graph, or with `Settings` from `midikg.embed.settings`, are node2vec's.
+        """
         from midikg.steps.embedding import embed
 
         with self._editing(purge=True) as edit:
@@ -32,6 +38,12 @@ class Learning(ProjectBase):
         from midikg.steps.embedding import vectors
 
         return vectors(self.collection(analysed=True))
+
+    def matrix(self) -> NodeMatrix:
+        """Return the sparse piece-by-node matrix, with the names of both and the known labels."""
+        from midikg.steps.matrix import node_matrix
+
+        return node_matrix(self.collection(analysed=True))
 
     def embed_with(
         self,
@@ -53,7 +65,9 @@ class Learning(ProjectBase):
         from midikg.predict.paper.embedding import PAPER_SETTINGS
         from midikg.steps.methods import other_vectors
 
-        if method == "default":
+        if isinstance(method, str):
+            method = method_named(method)
+        if method == DEFAULT_METHOD:
             raise InputError("the default vectors are stored by `embed`, and read by `vectors`")
         if isinstance(method, str):
             method = PAPER_SETTINGS if method == "paper" else LinkSettings(method)
@@ -96,7 +110,7 @@ class Learning(ProjectBase):
         options = LearningOptions().given(**learning)
         with self._editing() as edit:
             fields = list(dict.fromkeys(map(edit.field_named, targets)))
-            if options.method == "default" and edit.manifest.embedding is None:
+            if edit.manifest.embedding is None:
                 embed(edit, None, options.seed, self._cluster)
             return complete(edit, fields, learning, self._cluster)
 
@@ -132,9 +146,10 @@ class Learning(ProjectBase):
         variant: str | None = None,
         inputs: Literal["both", "vector", "edges"] = "both",
         unseen: bool = False,
+        vectors: Where | Vectors | None = None,
         report: Where | None = None,
         **learning: Unpack[LearningKeywords],
-    ) -> Evaluation:
+    ) -> CrossValidation:
         """Cross-validate a target. Nothing is stored.
 
         Parameters
@@ -147,11 +162,15 @@ class Learning(ProjectBase):
             What the default method sees.
         unseen
             Keep the test pieces out of the embedding too.
+        vectors
+            Your own vectors or their file, to be scored by a linear model in place of the default
+            method. Each is named by its piece's IRI, MD5 or path.
         report
             An HTML page to write.
         learning
             As for `complete`.
         """
+        from midikg.embed.vectors import Vectors
         from midikg.steps.evaluation import evaluate
 
         self._check_outputs(report)
@@ -165,6 +184,9 @@ class Learning(ProjectBase):
                 unseen=unseen,
                 inputs=inputs,
                 variant=variant,
+                vectors=Vectors.read(vectors)
+                if isinstance(vectors, str | os.PathLike)
+                else vectors,
                 cluster=self._cluster,
                 report=report,
             )
@@ -186,9 +208,9 @@ class Learning(ProjectBase):
     ) -> list[Explanation]:
         """Say why a piece gets its value, for one target or for each that has a model.
 
-        With `value`, the case for that value is made instead. The file need not be in the project.
-        Raises `ProjectError` if there is no model.
+        A labelled piece is judged without its own label. With `value`, the case for that value is
+        made instead. The file need not be in the project. Raises `ProjectError` without a model.
         """
-        from midikg.steps.evaluation import explain
+        from midikg.steps.explaining import explain
 
         return explain(self.collection(analysed=True), file, target, value)

@@ -1,27 +1,27 @@
 """Learning targets from known values, and predicting them for the other pieces."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence, Set
 from contextlib import suppress
 from dataclasses import replace
-from functools import partial
-from typing import Any
+from statistics import fmean
 
 from midikg import progress
-from midikg.analysis.content import ContentGraph
 from midikg.errors import InputError
-from midikg.io.workers import Cluster, map_ordered
-from midikg.model.claims import Claim, Run
+from midikg.io.workers import Cluster
+from midikg.model.claims import Claim, PieceId, Run
+from midikg.model.digests import digest
+from midikg.model.methods import DEFAULT_METHOD
 from midikg.model.options import LearningKeywords, LearningOptions
-from midikg.predict.classifier import Prediction, TargetModel, TooFewLabelsError, train, unlearnable
+from midikg.model.resolver import LEAST_SUGGESTED
+from midikg.predict.classifier import NAME, TargetModel, train
 from midikg.predict.groups import groups_for
-from midikg.predict.space import Space
+from midikg.predict.opinions import Guess, Record
+from midikg.predict.targets import TooFewLabelsError, group_numbers, unlearnable
 from midikg.reports import CompleteReport, TargetReport
-from midikg.steps.embedding import space_of
+from midikg.steps.embedding import features_of
 from midikg.storage.collection import Collection, Edit, model_origin
 from midikg.storage.manifest import ModelEntry
 from midikg.version import __version__
-
-_PIECES_PER_TASK = 2000
 
 
 def complete(
@@ -68,7 +68,7 @@ def _options_for(
     made = collection.manifest.models.get(field)
     options = (made and made.options) or LearningOptions(precision=collection.manifest.precision)
     if is_named:
-        options = replace(options, method="default", seed=0)
+        options = replace(options, method=DEFAULT_METHOD, seed=0)
     return options.given(**keywords)
 
 
@@ -78,7 +78,7 @@ def learn_again(edit: Edit, fields: Sequence[str], cluster: Cluster) -> None:
     for field in fields:
         made, claims = manifest.models[field], manifest.claims[model_origin(field)]
         manifest.models[field] = replace(made, file=None)
-        if made.options and made.options.method == "default":
+        if made.options and made.options.method == DEFAULT_METHOD:
             with suppress(InputError), progress.step(f"Learning {field}"):
                 _complete_field(edit, field, made.options, cluster, asked=made.asked)
                 manifest.models[field] = replace(manifest.models[field], inputs=made.inputs)
@@ -90,7 +90,9 @@ def _reason_to_pass_over(collection: Collection, field: str, group: str | None) 
         return "it is the grouping column"
     if not missing(collection, field):
         return "it has no gaps"
-    return unlearnable(collection.facts.training(field)) or _one_composer_only(collection, field)
+    return unlearnable(field, collection.facts.training(field)) or _one_composer_only(
+        collection, field
+    )
 
 
 def _one_composer_only(collection: Collection, field: str) -> str | None:
@@ -111,116 +113,103 @@ def missing(collection: Collection, field: str) -> list[str]:
     return [piece for piece in collection.paths if piece not in known]
 
 
+def learn(
+    collection: Collection, field: str, options: LearningOptions, cluster: Cluster
+) -> tuple[TargetModel, str]:
+    """Return a field's model, with an `opinion` on every piece, and a name for what it is made of.
+
+    The stored model is returned if it was made of the same. Nothing is stored.
+    """
+    manifest, labels = collection.manifest, collection.facts.training(field)
+    wanted, groups = missing(collection, field), groups_for(collection, field, options.group)
+    numbers = group_numbers(list(collection.paths), groups).tolist()
+    request = digest(__version__, labels, wanted, numbers, options, manifest.embedding)
+    if (made := manifest.models.get(field)) and made.file and made.request == request:
+        return stored_models(collection)[field], request
+    features = features_of(collection)
+    return train(features, labels, wanted, groups=groups, options=options, cluster=cluster), request
+
+
 def _complete_field(
     edit: Edit, field: str, options: LearningOptions, cluster: Cluster, *, asked: bool
 ) -> TargetReport:
-    labels, wanted = edit.facts.training(field), missing(edit, field)
-    groups = groups_for(edit, field, options.group)
-    if options.method == "default":
-        if cluster.scheduler:
-            features = space_of(edit).features(edit.content_of(list(labels)))
-        else:
-            features = edit.remember(
-                "features",
-                (edit.manifest.files, edit.manifest.embedding),
-                lambda: space_of(edit).features(edit.content),
-            )
-        model = train(
-            features,
-            labels,
-            groups=groups,
-            precision=options.precision,
-            closed=options.closed,
-            seed=options.seed,
-        )
-        summary = model.summary
-        if not (asked or summary["beats_baseline"]):
-            raise TooFewLabelsError(
-                f"the music does not predict it ({summary['accuracy']:.0%} right, against "
-                f"{summary['majority_baseline']:.0%} for its commonest value)"
-            )
-        if cluster.scheduler:
-            predictions = apply_models(edit, space_of(edit), {field: model}, wanted, cluster)[field]
-        else:
-            predictions = model.predict(features.take(wanted), exclude=edit.facts.rejected(field))
-        model.save(path := edit.state.new_path(".model"))
-        file, run = path.name, run_of(model, space_of(edit))
+    made = ModelEntry(None, options, edit.training_stamp(field, options.group), asked)
+    wanted, record = missing(edit, field), None
+    if options.method == DEFAULT_METHOD:
+        model, request = learn(edit, field, options, cluster)
+        if not asked:
+            _check_worth(model.record)
+        guesses = list(model.guesses(wanted, edit.facts.rejected(field)))
+        made = replace(made, file=_save(edit, model), request=request)
+        run, record = run_of(model), model.record
     else:
-        from midikg.steps.methods import other_method
+        from midikg.predict.methods import ScoredMethod
+        from midikg.steps.methods import default_method, scorer_for
 
-        method = other_method(edit, options.method, precision=options.precision, cluster=cluster)
-        predictions = method(
-            edit.content, labels, wanted, groups=groups, unseen=False, seed=options.seed
+        scorer = scorer_for(edit, options.method, None, cluster)
+        assert scorer
+        method = ScoredMethod(scorer, default_method(edit, options, cluster))
+        labels, groups = edit.facts.training(field), groups_for(edit, field, options.group)
+        guesses = method(labels, wanted, groups=groups, unseen=False)
+        if method.record:
+            if not asked:
+                _check_worth(method.record)
+            note = str(getattr(scorer, "ranks", None) or method.record.note)
+            record = replace(method.record, labelled=len(labels), note=note)
+        parameters = scorer.parameters | {"precision": options.precision, "closed": options.closed}
+        run = Run(scorer.name, parameters, options.seed, __version__)
+    store(edit, field, guesses, run, made)
+    if record is None:
+        return TargetReport(field, len(edit.facts.training(field)), 0, 0, None, "")
+    return report_on(field, guesses, record)
+
+
+def _check_worth(record: Record) -> None:
+    """Refuse a target that nobody named, if its guesses would be mostly noise."""
+    if not record.beats_baseline or (record.accuracy < LEAST_SUGGESTED and not record.coverage):
+        raise TooFewLabelsError(
+            f"the music does not predict it ({record.accuracy:.0%} right, against "
+            f"{record.majority_baseline:.0%} for its commonest value)"
         )
-        summary = {"labelled": len(labels), "note": str(getattr(method, "ranks", "") or "")}
-        file, run = None, Run(method.name, method.parameters, options.seed, __version__)
-    made = ModelEntry(file, options, edit.training_stamp(field, options.group), asked)
-    store(edit, field, predictions, run, made)
-    return report_on(field, predictions, summary)
 
 
-def run_of(model: TargetModel, space: Space) -> Run:
-    summary = model.summary
-    parameters = summary["parameters"] | {
-        "node2vec": space.parameters,
-        **{name: summary[name] for name in ("labelled", "accuracy", "threshold")},
+def _save(edit: Edit, model: TargetModel) -> str:
+    model.save(path := edit.state.new_path(".model"))
+    return path.name
+
+
+def run_of(model: TargetModel) -> Run:
+    options, record, threshold = model.options, model.record, model.calibration.threshold
+    parameters = {
+        "precision": options.precision,
+        "closed": options.closed,
+        "labelled": record.labelled,
+        "accuracy": record.accuracy,
+        "threshold": threshold if record.coverage else None,
     }
-    return Run(summary["model"], parameters, summary["seed"], __version__)
+    return Run(NAME, parameters, options.seed, __version__)
 
 
-def report_on(field: str, made: Sequence[Prediction], summary: Mapping[str, Any]) -> TargetReport:
-    predicted, asserted = {p.piece for p in made}, {p.piece for p in made if p.asserted}
-    counts = summary["labelled"], len(predicted), len(asserted)
-    return TargetReport(field, *counts, summary.get("accuracy"), summary.get("note") or "")
+def report_on(field: str, guesses: Sequence[Guess], record: Record) -> TargetReport:
+    best = {guess.piece: guess.confidence for guess in reversed(guesses)}
+    asserted = {guess.piece for guess in guesses if guess.asserted}
+    expected = round(fmean(best.values()), 4) if best else None
+    counts = record.labelled, len(best), len(asserted)
+    return TargetReport(field, *counts, record.accuracy, record.note, expected)
 
 
-def store(
-    edit: Edit, field: str, predictions: Sequence[Prediction], run: Run, made: ModelEntry
-) -> None:
+def store(edit: Edit, field: str, predictions: Sequence[Guess], run: Run, made: ModelEntry) -> None:
     """Replace a field's model and predictions."""
     edit.manifest.models[field] = made
     edit.set_claims(model_origin(field), _claims(field, predictions), run)
 
 
-def _claims(field: str, predictions: Sequence[Prediction]) -> list[Claim]:
+def _claims(field: str, predictions: Sequence[Guess]) -> list[Claim]:
     origin = model_origin(field)
     return [
         Claim(p.piece, field, p.value, "predicted", round(p.confidence, 4), p.asserted, origin)
         for p in predictions
     ]
-
-
-def apply_models(
-    collection: Collection,
-    space: Space,
-    models: Mapping[str, TargetModel],
-    pieces: Sequence[str],
-    cluster: Cluster,
-) -> dict[str, list[Prediction]]:
-    """Predict each field for those of `pieces` that lack it, without training anything."""
-    known = collection.facts.known
-    tasks = (
-        collection.content_of(pieces[start : start + _PIECES_PER_TASK])
-        for start in range(0, len(pieces), _PIECES_PER_TASK)
-    )
-    excluded = {field: collection.facts.rejected(field) for field in models}
-    found: dict[str, list[Prediction]] = {field: [] for field in models}
-    for batch in map_ordered(partial(_predict, space, models, excluded), tasks, cluster):
-        for field, predictions in batch.items():
-            found[field] += (p for p in predictions if p.piece not in known.get(field, ()))
-    return found
-
-
-def _predict(
-    space: Space,
-    models: Mapping[str, TargetModel],
-    excluded: Mapping[str, Mapping[str, set[str]]],
-    graph: ContentGraph,
-) -> dict[str, list[Prediction]]:
-    features = space.features(graph)
-    return {
-        field: model.predict(features, exclude=excluded[field]) for field, model in models.items()
-    }
 
 
 def stored_models(collection: Collection) -> dict[str, TargetModel]:
@@ -232,20 +221,33 @@ def stored_models(collection: Collection) -> dict[str, TargetModel]:
     )
 
 
+def forget(edit: Edit, pieces: Set[PieceId]) -> None:
+    """Take pieces and their labels out of the stored models."""
+    for field, model in stored_models(edit).items():
+        if not pieces.isdisjoint(model.rows):
+            left = model.without(pieces)
+            file = _save(edit, left) if len(left.targets.values) > 1 else None
+            edit.manifest.models[field] = replace(edit.manifest.models[field], file=file)
+
+
 def predict_new(edit: Edit, pieces: Sequence[str], cluster: Cluster) -> CompleteReport:
     """Give new pieces their predictions from the stored models."""
-    models = stored_models(edit)
-    found = apply_models(edit, space_of(edit), models, pieces, cluster)
-    for field, made in found.items():
-        origin = model_origin(field)
-        claims = edit.claims_of(origin) + _claims(field, made)
-        edit.set_claims(origin, claims, edit.manifest.claims[origin].run)
-    reports = [report_on(field, made, models[field].summary) for field, made in found.items()]
+    manifest, models, reports = edit.manifest, stored_models(edit), []
+    features = features_of(edit)
+    for field, model in models.items():
+        wanted = sorted(set(pieces) - edit.facts.known.get(field, {}).keys())
+        groups, origin = groups_for(edit, field, model.options.group), model_origin(field)
+        wider = model.asked_about(wanted, features, groups, cluster)
+        guesses = list(wider.guesses(wanted, edit.facts.rejected(field)))
+        manifest.models[field] = replace(manifest.models[field], file=_save(edit, wider))
+        claims = edit.claims_of(origin) + _claims(field, guesses)
+        edit.set_claims(origin, claims, manifest.claims[origin].run)
+        reports.append(report_on(field, guesses, model.record))
     # Columns that were never asked for are worth a word only when nothing at all is predicted.
     expected = edit.manifest.models or [
         field
         for field in edit.fields
-        if missing(edit, field) and not unlearnable(edit.facts.training(field))
+        if missing(edit, field) and not unlearnable(field, edit.facts.training(field))
     ]
     without = sorted(set(expected) - models.keys())
     return CompleteReport(

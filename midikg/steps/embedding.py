@@ -1,71 +1,67 @@
 """A project's vectors."""
 
-import os
+from collections import ChainMap
 from dataclasses import asdict, replace
 
 from midikg.analysis.analysers import EDGES
-from midikg.analysis.content import ContentGraph
-from midikg.embed.settings import Settings
+from midikg.analysis.packed_edges import PackedEdges
+from midikg.embed.settings import FactorSettings, Settings
 from midikg.embed.vectors import Vectors
 from midikg.errors import ProjectError
 from midikg.io.workers import Cluster
+from midikg.model.claims import PieceId
 from midikg.ontology.namespaces import PIECE
-from midikg.predict.space import SETTINGS, Space
-from midikg.storage.analysing import analysis_of
+from midikg.predict.embedding import PieceEmbedding
+from midikg.predict.features import Features, unit
 from midikg.storage.collection import Collection, Edit
 from midikg.storage.manifest import EmbeddingEntry
 
 
-def embed(edit: Edit, settings: Settings | None, seed: int, cluster: Cluster) -> None:
+def embed(
+    edit: Edit, settings: FactorSettings | Settings | None, seed: int, cluster: Cluster
+) -> None:
     """Train the vectors anew, unless the same pieces and settings made the present ones."""
-    manifest, settings = edit.manifest, settings or SETTINGS
+    manifest, settings = edit.manifest, settings or FactorSettings()
     if is_embedded(edit, settings, seed):
         return
-    path = edit.state.new_path(".space")
-    Space.fit(edit.content, seed=seed, workers=cluster.workers, settings=settings).save(path)
+    path = edit.state.new_path(".embedding")
+    PieceEmbedding.fit(edit.edges, settings, seed=seed, workers=cluster.workers).save(path)
     inputs = edit.analysis_stamp(EDGES)
     manifest.embedding = EmbeddingEntry(path.name, EDGES.stamp, inputs, seed, asdict(settings))
-    # A model means nothing in another space. Its predictions stay, shown as stale.
+    # A model means nothing with other vectors. Its predictions stay, shown as stale.
     manifest.models = {name: replace(it, file=None) for name, it in manifest.models.items()}
 
 
-def is_embedded(collection: Collection, settings: Settings, seed: int) -> bool:
+def is_embedded(collection: Collection, settings: FactorSettings | Settings, seed: int) -> bool:
     """Tell whether the stored vectors are those of the present pieces, made in this way."""
     made = collection.manifest.embedding
     wanted = collection.analysis_stamp(EDGES), seed, asdict(settings)
     return bool(made and made.file and (made.inputs, made.seed, made.settings) == wanted)
 
 
-def last_settings(collection: Collection) -> Settings:
+def last_settings(collection: Collection) -> FactorSettings | Settings:
     """Return the settings that the project was last embedded with, or else the default ones."""
-    made = collection.manifest.embedding
-    return Settings(**made.settings) if made else SETTINGS
+    given = made.settings if (made := collection.manifest.embedding) else {}
+    return Settings(**given) if "walks" in given else FactorSettings(**given)
 
 
-def space_of(collection: Collection) -> Space:
+def embedding_of(collection: Collection) -> PieceEmbedding:
     made = collection.manifest.embedding
     if not made or not (file := made.file):
         raise ProjectError("the project has no vectors yet; run `midikg embed`")
-    return collection.remember("space", file, lambda: Space.load(collection.state.path(file)))
+    path = collection.state.path(file)
+    return collection.remember("embedding", file, lambda: PieceEmbedding.load(path))
 
 
-def later_pieces(collection: Collection) -> list[str]:
-    """Return the pieces that were added after the vectors were trained."""
-    return sorted(collection.paths.keys() - set(space_of(collection).pieces))
+def features_of(
+    collection: Collection, outsiders: dict[PieceId, PackedEdges] | None = None
+) -> Features:
+    """Describe the project's pieces, and any that are not in it."""
+    return embedding_of(collection).features(ChainMap(collection.edges, outsiders or {}))
 
 
 def vectors(collection: Collection) -> Vectors:
-    """Return a vector for each piece, named by its IRI."""
-    import numpy as np
-
-    space = space_of(collection)
-    later = space.features(collection.content_of(later_pieces(collection)))
-    names = [PIECE + piece for piece in (*space.pieces, *later.pieces)]
-    held = Vectors(names, np.concatenate([space.vectors, later.vectors]))
-    return held.take([PIECE + piece for piece in collection.paths])
-
-
-def graph_of(collection: Collection, file: str | os.PathLike[str]) -> ContentGraph:
-    """Return the graph of one piece: a file on disk, or a piece of the project by any name."""
-    piece, edges = analysis_of(collection, file, EDGES)
-    return ContentGraph({piece: edges})
+    """Return a vector of length 1 for each piece, named by its IRI."""
+    pieces = list(collection.paths)
+    values = unit(features_of(collection).vectors_of(pieces))
+    return Vectors([PIECE + piece for piece in pieces], values)

@@ -1,18 +1,26 @@
-"""How well a target is predicted, and why one piece got its value."""
+"""How well a target is predicted."""
 
 import logging
 import os
-from dataclasses import asdict, dataclass, replace
+from collections.abc import Sequence
+from dataclasses import asdict, replace
 
-from midikg.errors import InputError, ProjectError
+import numpy as np
+
+from midikg.embed.vectors import Vectors
+from midikg.errors import InputError
 from midikg.io.workers import Cluster
+from midikg.model.claims import PieceId
+from midikg.model.methods import DEFAULT_METHOD
 from midikg.model.options import LearningOptions
-from midikg.predict import evaluate as cross_validation
-from midikg.predict import explain as explanation
-from midikg.predict.classifier import Inputs
+from midikg.ontology.namespaces import PIECE
+from midikg.predict.evaluate import cross_validate
+from midikg.predict.features import Features
 from midikg.predict.groups import first_values, groups_for
-from midikg.steps.completion import stored_models
-from midikg.steps.embedding import graph_of, is_embedded, last_settings, space_of
+from midikg.predict.kernel import Inputs
+from midikg.predict.methods import DefaultMethod, Method, ScoredMethod
+from midikg.predict.metrics import CrossValidation
+from midikg.steps.methods import default_method, scorer_for
 from midikg.steps.report import check_report, write_report
 from midikg.storage.collection import Collection
 
@@ -28,95 +36,58 @@ def evaluate(
     unseen: bool,
     inputs: Inputs,
     variant: str | None,
+    vectors: Vectors | None,
     cluster: Cluster,
     report: str | os.PathLike[str] | None,
-) -> cross_validation.Evaluation:
+) -> CrossValidation:
     """Cross-validate over a number of folds, or over the folds that a column gives."""
     field = collection.field_named(target)
     if report:
-        check_report(report)
-    if inputs != "both" and options.method != "default":
+        check_report()
+    if inputs != "both" and options.method != DEFAULT_METHOD:
         raise InputError("--inputs applies to the default method only")
+    if vectors and (options.method != DEFAULT_METHOD or inputs == "edges" or unseen):
+        raise InputError("--vectors are scored as they are: without --method, --inputs or --unseen")
     labels = collection.facts.training(field)
     split = folds if isinstance(folds, int) else first_values(collection, folds)
     if isinstance(split, dict) and (untested := len(labels.keys() - split.keys())):
         log.warning("%d labelled pieces have no %s, and are only learned from", untested, folds)
-    method: cross_validation.Method
-    if options.method != "default" or variant:
-        from midikg.steps.methods import other_method
-
-        method = other_method(
-            collection,
-            options.method,
-            precision=options.precision,
-            cluster=cluster,
-            variant=variant,
-        )
-    else:
-        settings = last_settings(collection)
-        space = space_of(collection) if is_embedded(collection, settings, options.seed) else None
-        method = cross_validation.DefaultMethod(
-            inputs, options.precision, options.closed, cluster.workers, settings, space
-        )
-    result = cross_validation.evaluate(
-        collection.content,
-        labels,
-        groups=groups_for(collection, field, options.group),
-        folds=split,
-        method=method,
-        unseen=unseen,
-        seed=options.seed,
+    default = replace(default_method(collection, options, cluster), inputs=inputs)
+    if vectors:
+        features = _given_features(collection, vectors, list(labels))
+        default = DefaultMethod(collection.edges, options, "vector", features=features)
+    scorer = scorer_for(collection, options.method, variant, cluster)
+    method: Method = ScoredMethod(scorer, default) if scorer else default
+    groups = groups_for(collection, field, options.group)
+    result = cross_validate(
+        labels, method, groups=groups, folds=split, unseen=unseen, seed=options.seed
     )
-    if ranks := getattr(method, "ranks", None):
+    if ranks := getattr(scorer, "ranks", None):
         result = replace(result, ranks=asdict(ranks))
     if report:
         write_report(report, collection, field, options.method, result)
     return result
 
 
-@dataclass(frozen=True)
-class LabelledNeighbour:
-    path: str
-    values: tuple[str, ...]
-    similarity: float
-
-
-@dataclass(frozen=True)
-class Explanation:
-    """What the model makes of a piece. `known` is its stated or linked value, which wins."""
-
-    target: str
-    value: str
-    confidence: float
-    asserted: bool
-    known: tuple[str, ...]
-    neighbours: list[LabelledNeighbour]
-    reasons: tuple[explanation.Reason, ...]
-    against: tuple[explanation.Reason, ...]
-
-
-def explain(
-    collection: Collection, file: str | os.PathLike[str], target: str | None, value: str | None
-) -> list[Explanation]:
-    """Explain a piece's value for the target, or for every field that has a stored model."""
-    models = stored_models(collection)
-    if target:
-        field = collection.field_named(target)
-        models = {field: models[field]} if field in models else {}
-    if not models:
-        command = f"midikg complete --target {target or 'NAME'}"
-        raise ProjectError(f"there is no stored model to explain; run `{command}`")
-    features = space_of(collection).features(graph_of(collection, file))
-    [piece], explanations = features.pieces, []
-    for field, model in models.items():
-        best = model.predict(features, exclude=collection.facts.rejected(field))[0]
-        why = explanation.explain(model, features, piece, value=value or best.value)
-        known = collection.facts.known.get(field, {})
-        neighbours = [
-            LabelledNeighbour(collection.paths[other][0], known[other], similarity)
-            for other, similarity in why.neighbours
-            if other in known
-        ]
-        verdict = (field, why.value, best.confidence, best.asserted, known.get(piece, ()))
-        explanations.append(Explanation(*verdict, neighbours, why.reasons, why.against))
-    return explanations
+def _given_features(
+    collection: Collection, vectors: Vectors, pieces: Sequence[PieceId]
+) -> Features:
+    """Find each piece's vector by its IRI, its MD5 or a path, and centre them."""
+    named = {name: row for row, name in enumerate(vectors.names)}
+    rows = {}
+    for piece in pieces:
+        paths = collection.paths[piece]
+        # word2vec files write a space as an underscore.
+        names = (PIECE + piece, piece, *paths, *(path.replace(" ", "_") for path in paths))
+        if found := [named[name] for name in names if name in named]:
+            rows[piece] = found[0]
+    if lacking := [collection.paths[piece][0] for piece in pieces if piece not in rows]:
+        raise InputError(
+            f"{len(lacking):,} of {len(pieces):,} labelled pieces have no vector, such as "
+            f"{lacking[0]}; name each vector by its piece's IRI, MD5 or path"
+        )
+    if not np.isfinite(vectors.values).all():
+        raise InputError("some of the vectors hold values that are not finite numbers")
+    centre = vectors.values[list(rows.values())].mean(axis=0) if rows else 0
+    values = (vectors.values - centre).astype(np.float32)
+    return Features(collection.edges, lambda some: values[[rows[piece] for piece in some]])

@@ -1,6 +1,7 @@
-"""The paper's method and PyKEEN's models, set up for a project."""
+"""The methods of learning, set up for a project, and the paper's and PyKEEN's vectors."""
 
 import os
+import pkgutil
 from functools import partial
 from itertools import islice
 
@@ -12,39 +13,56 @@ from midikg.embed.sources import Embedding, embed_links
 from midikg.embed.vectors import Vectors
 from midikg.errors import InputError
 from midikg.io.workers import Cluster, map_ordered
-from midikg.model.options import PRECISION
+from midikg.model.methods import SCORERS, method_named
+from midikg.model.options import LearningOptions
 from midikg.ontology.namespaces import PIECE
 from midikg.predict.groups import groups_for
-from midikg.predict.link_method import LinkMethod, content_triples
-from midikg.predict.paper.embedding import PAPER_SETTINGS, embed_paper, paper_graph
-from midikg.predict.paper.method import PaperMethod
+from midikg.predict.link_scorer import LinkScorer, content_triples
+from midikg.predict.methods import DefaultMethod, Scorer
+from midikg.predict.paper.embedding import embed_paper, paper_graph
+from midikg.predict.paper.scorer import PaperScorer
 from midikg.predict.paper.significance import Comparison, check_groups, compare_vectors
 from midikg.predict.paper.variants import Variant, variant_named
-from midikg.predict.targets import Targets
+from midikg.predict.targets import Targets, group_numbers
+from midikg.steps.embedding import features_of, is_embedded, last_settings
 from midikg.storage.collection import Collection
 
-_FILES_PER_TASK = 64
+_FILES_PER_TASK = 256
 
 
-def other_method(
-    collection: Collection,
-    name: str,
-    *,
-    precision: float = PRECISION,
-    cluster: Cluster,
-    variant: str | None = None,
-) -> PaperMethod | LinkMethod:
-    """Return the paper's method, or the PyKEEN model of that name."""
-    if name == "paper":
-        return _paper_method(collection, variant, precision, cluster)
-    if variant:
+def default_method(
+    collection: Collection, options: LearningOptions, cluster: Cluster
+) -> DefaultMethod:
+    """Return the default method, with the project's vectors if they are those that it needs."""
+    settings = last_settings(collection)
+    features = features_of(collection) if is_embedded(collection, settings, options.seed) else None
+    return DefaultMethod(collection.edges, options, "both", settings, cluster.workers, features)
+
+
+def scorer_for(
+    collection: Collection, name: str, variant: str | None, cluster: Cluster
+) -> Scorer | None:
+    """Return the scorer of the method with this name. The default method has none."""
+    if (name := method_named(name)) != "paper" and variant:
         raise InputError("variants are ablations of the paper's method; add --method paper")
-    return LinkMethod(LinkSettings(name), precision)
+    if name not in SCORERS:
+        return None
+    return pkgutil.resolve_name(SCORERS[name])(collection, variant or name, cluster)
+
+
+def paper_scorer(collection: Collection, name: str, cluster: Cluster) -> PaperScorer:
+    """`name` is that of the method, or of one of its variants."""
+    variant = variant_named("all" if name == "paper" else name)
+    return PaperScorer(_lift(collection, variant, cluster), variant, workers=cluster.workers)
+
+
+def link_scorer(collection: Collection, name: str, cluster: Cluster) -> LinkScorer:
+    return LinkScorer(collection.edges, LinkSettings(name))
 
 
 def other_vectors(
     collection: Collection,
-    settings: Settings | LinkSettings = PAPER_SETTINGS,
+    settings: Settings | LinkSettings,
     *,
     variant: str | None = None,
     seed: int = 0,
@@ -52,9 +70,9 @@ def other_vectors(
 ) -> Embedding:
     """Embed the pieces as the paper does, or with PyKEEN. They are named by IRI."""
     if isinstance(settings, LinkSettings):
-        return embed_links(content_triples(collection.content), settings, seed=seed)
+        return embed_links(content_triples(collection.edges), settings, seed=seed)
     chosen = variant_named(variant or "all")
-    content = _content(collection, chosen, cluster)
+    content = _lift(collection, chosen, cluster)
     vectors = embed_paper(content, chosen.kinds, settings, seed=seed, workers=cluster.workers)
     names = [PIECE + piece for piece in content.pieces]
     return Embedding(Vectors(names, vectors.take(content.pieces).values))
@@ -69,7 +87,7 @@ def paper_edge_list(
 ) -> int:
     """Write the paper's graph, with pieces named by MD5, and return its number of edges."""
     chosen = variant_named(variant or "all")
-    names, graph = paper_graph(_content(collection, chosen, cluster), chosen.kinds)
+    names, graph = paper_graph(_lift(collection, chosen, cluster), chosen.kinds)
     return write_edge_list(path, names, graph)
 
 
@@ -84,32 +102,19 @@ def compare(
     cluster: Cluster,
 ) -> Comparison:
     """Test whether two variants of the paper's method differ in accuracy on a target."""
-    field, graph = collection.field_named(target), collection.content
+    field = collection.field_named(target)
     targets = Targets.of(collection.facts.training(field))
-    groups = targets.group_numbers(groups_for(collection, field, group))
+    groups = group_numbers(targets.pieces, groups_for(collection, field, group))
     check_groups(groups)
-    methods = [_paper_method(collection, name, PRECISION, cluster) for name in (first, second)]
-    one, other = (method.vectors(graph, seed).take(targets.pieces).values for method in methods)
-    return compare_vectors(one, other, targets.truth, groups, seed=seed)
+    scorers = [paper_scorer(collection, name, cluster) for name in (first, second)]
+    one, other = (scorer.vectors(seed).take(targets.pieces).values for scorer in scorers)
+    return compare_vectors(one, other, targets.truth.toarray(), groups, seed=seed)
 
 
-def _paper_method(
-    collection: Collection, variant: str | None, precision: float, cluster: Cluster
-) -> PaperMethod:
-    chosen = variant_named(variant or "all")
-    return PaperMethod(
-        chosen, _content(collection, chosen, cluster), precision=precision, workers=cluster.workers
-    )
-
-
-def _content(collection: Collection, variant: Variant, cluster: Cluster) -> ContentGraph:
-    content = collection.content
-    if not variant.needs_lifting:
-        return content
-    files = map(collection.source, content.pieces)
+def _lift(collection: Collection, variant: Variant, cluster: Cluster) -> ContentGraph:
+    files, parts = map(collection.source, collection.edges), []
     batches = iter(lambda: list(islice(files, _FILES_PER_TASK)), [])
-    parts = []
-    with progress.step("Lifting the variant", len(content)) as advance:
+    with progress.step("Lifting the paper's graph", len(collection.paths)) as advance:
         for part in map_ordered(partial(Variant.lift, variant), batches, cluster):
             parts.append(part)
             advance(len(part))

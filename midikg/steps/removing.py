@@ -54,6 +54,10 @@ def forget_pieces(edit: Edit, pieces: set[PieceId], heirs: Mapping[PieceId, Piec
     for origin in manifest.claims:
         edit.keep_claims(origin, lambda claim: claim.piece not in pieces)
     update_versions(edit, gone=pieces)
+    if any(made.file for made in manifest.models.values()):
+        from midikg.steps.completion import forget
+
+        forget(edit, pieces)
 
 
 def withdraw_evidence(edit: Edit, pieces: Set[PieceId]) -> None:

@@ -1,34 +1,25 @@
 """An evaluation of a project, as an HTML page."""
 
 import os
-import tempfile
 from collections.abc import Sequence
-from pathlib import Path
 
 from midikg import progress
-from midikg.errors import InputError
 from midikg.io.arrays import Array
 from midikg.io.atomic import writing
 from midikg.ontology.namespaces import PIECE
-from midikg.predict.metrics import Evaluation
+from midikg.predict.embedding import PieceEmbedding
+from midikg.predict.features import unit
+from midikg.predict.metrics import CrossValidation
 from midikg.predict.report import page
 from midikg.predict.report.corpus import corpus_statistics
 from midikg.predict.report.figures import map_sample, piece_map
-from midikg.predict.space import Space
 from midikg.steps.embedding import vectors
 from midikg.storage.collection import Collection
 
 
-def check_report(path: str | os.PathLike[str]) -> None:
-    """Fail now if the page could not be written after a long evaluation."""
+def check_report() -> None:
+    """Fail now if the page could not be made after a long evaluation."""
     page.template()
-    target = Path(path).resolve()
-    if target.exists() and not target.is_file():
-        raise InputError(f"cannot write {path}: it is not a regular file")
-    try:
-        tempfile.TemporaryFile(dir=target.parent).close()
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror}") from error
 
 
 def write_report(
@@ -36,7 +27,7 @@ def write_report(
     collection: Collection,
     field: str,
     method_name: str,
-    evaluation: Evaluation,
+    evaluation: CrossValidation,
 ) -> None:
     sample, records = map_sample(evaluation), collection.pieces
     with progress.step("Drawing the report"):
@@ -57,5 +48,5 @@ def _vectors_of(collection: Collection, pieces: Sequence[str]) -> Array:
     """Return the project's vectors, or if it has none, new ones that are not stored."""
     if collection.manifest.embedding:
         return vectors(collection).take([PIECE + piece for piece in pieces]).values
-    graph = collection.content_of(pieces)
-    return Space.fit(graph, seed=0).features(graph).take(pieces).vectors
+    graph = {piece: collection.edges[piece] for piece in pieces}
+    return unit(PieceEmbedding.fit(graph).features(graph).vectors_of(pieces))

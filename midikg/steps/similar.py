@@ -4,16 +4,19 @@ import os
 
 import numpy as np
 
+from midikg.analysis.analysers import EDGES
 from midikg.ontology.namespaces import PIECE
+from midikg.predict.features import unit
 from midikg.reports import Neighbour
-from midikg.steps.embedding import graph_of, space_of, vectors
+from midikg.steps.embedding import features_of, vectors
 from midikg.steps.versions import known_relatives
+from midikg.storage.analysing import analysis_of
 from midikg.storage.collection import Collection
 
 
 def similar(collection: Collection, file: str | os.PathLike[str], count: int) -> list[Neighbour]:
     """Style scores up to 0.5, shared music up to 0.8, and a version more."""
-    manifest, graph = collection.manifest, graph_of(collection, file)
+    manifest, (own, edges) = collection.manifest, analysis_of(collection, file, EDGES)
     held = collection.remember(
         "vectors", (manifest.files, manifest.embedding), lambda: vectors(collection)
     )
@@ -21,9 +24,8 @@ def similar(collection: Collection, file: str | os.PathLike[str], count: int) ->
     rows = collection.remember(
         "rows", manifest.files, lambda: {p: at for at, p in enumerate(pieces)}
     )
-    style = np.clip(held.values @ space_of(collection).features(graph).vectors[0], 0, 1).astype(
-        float
-    )
+    [vector] = unit(features_of(collection, {own: edges}).vectors_of([own]))
+    style = np.clip(held.values @ vector, 0, 1).astype(float)
     scores, versions = style / (1 + style), set()
     for match, asserted in known_relatives(collection, file, aligned=False):
         row = rows[match.other]
@@ -38,5 +40,5 @@ def similar(collection: Collection, file: str | os.PathLike[str], count: int) ->
             collection.paths[piece][0], round(scores[row].item(), 4), row in versions, PIECE + piece
         )
         for row in best
-        if (piece := pieces[row]) != graph.pieces[0]
+        if (piece := pieces[row]) != own
     ][:count]

@@ -7,10 +7,10 @@ from dataclasses import dataclass, field
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from midikg import progress
-from midikg.analysis.analysers import ANALYSERS, Analyser, Result
+from midikg.analysis.analysers import ANALYSERS, ROLES, Analyser, Result
 from midikg.errors import InputError, MidikgError
 from midikg.io.sources import Skipped, SourceFile, find_files
 from midikg.io.workers import Cluster, map_ordered
@@ -22,9 +22,14 @@ from midikg.storage.collection import Collection, Edit
 from midikg.storage.places import piece_on_disk
 from midikg.storage.shards import Batch, MidiSource
 
+if TYPE_CHECKING:
+    from midikg.analysis.content import ContentGraph
+    from midikg.midi.score import Score
+
 # Starting worker processes pays only beyond the first batch, so that one is larger.
 _FIRST_BATCH, _BATCH = 128, 32
 _BYTES_PER_UNIT, _NOTATION_UNITS = 1 << 17, 16
+_LIFTED_AT_ONCE = 256
 log = logging.getLogger("midikg")
 
 
@@ -136,20 +141,51 @@ def keep_analysers_claims(edit: Edit) -> None:
             edit.set_claims(origin, claims, analyser.run(), inputs)
 
 
+def lift_sources(sources: Iterable[MidiSource], *, motifs: bool) -> Iterator["ContentGraph"]:
+    """Yield the graphs of some pieces at a time, with their motifs or else their note groups."""
+    from midikg.analysis.content import ContentGraph
+    from midikg.midi.score import read
+
+    def lift(source: MidiSource) -> ContentGraph:
+        score = read(source.data, encoding=source.encoding)
+        roles = [ROLES(score).parts] if motifs else None
+        return ContentGraph.lift([score], roles, motifs=motifs, note_groups=not motifs)
+
+    graphs = map(lift, sources)
+    while graph := ContentGraph.concat(islice(graphs, _LIFTED_AT_ONCE)):
+        yield graph
+
+
 def analysis_of(
     collection: Collection, file: str | os.PathLike[str], analyser: Analyser[Result]
 ) -> tuple[PieceId, Result]:
     """Return a piece and its result, given any of its names or a file outside the project."""
-    known = piece_on_disk(Path(file), collection.index)
-    if known or not Path(file).is_file():
-        piece = known.pop() if known else collection.piece_named(os.fspath(file))
+    if piece := _own_piece(collection, file):
         return piece, collection.analysis(analyser)[piece]
+    done = _analyse_outsider(file)
+    return (piece := done.sources[0].piece), done.results[analyser.name][piece]
+
+
+def score_of(collection: Collection, file: str | os.PathLike[str]) -> "Score":
+    """Read a piece, given any of its names or a file outside the project."""
+    from midikg.midi.score import read
+
+    piece = _own_piece(collection, file)
+    return read(collection.source(piece) if piece else _analyse_outsider(file).sources[0].data)
+
+
+def _own_piece(collection: Collection, file: str | os.PathLike[str]) -> PieceId | None:
+    if known := piece_on_disk(Path(file), collection.index):
+        return known.pop()
+    return None if Path(file).is_file() else collection.piece_named(os.fspath(file))
+
+
+def _analyse_outsider(file: str | os.PathLike[str]) -> Analysed:
     files = [found for found in find_files([file], MUSIC_FILES) if isinstance(found, SourceFile)]
     done = analyse_files(ReadingOptions(), files[:1])
     if not done.names:
         cause = done.skipped[0].cause if done.skipped else "it is not one MIDI file"
         raise InputError(f"cannot read {file}: {cause}")
-    _, path, piece = done.names[0]
     if len(files) > 1 or len(done.names) > 1:
-        log.warning("%s holds several pieces; only %s is used", file, path)
-    return piece, done.results[analyser.name][piece]
+        log.warning("%s holds several pieces; only %s is used", file, done.names[0][1])
+    return done

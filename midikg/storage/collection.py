@@ -26,7 +26,7 @@ from midikg.storage.state import State
 from midikg.text.meanings import meanings
 
 if TYPE_CHECKING:
-    from midikg.analysis.content import ContentGraph
+    from midikg.analysis.packed_edges import PackedEdges
 
 T = TypeVar("T")
 
@@ -113,18 +113,11 @@ class Collection:
         return self.analysis(SUMMARY)
 
     @property
-    def content(self) -> "ContentGraph":
-        """The walked graph of all pieces."""
+    def edges(self) -> dict[PieceId, "PackedEdges"]:
+        """The graph that is learned from. Raises `ProjectError` if there are no pieces."""
         if not self.paths:
             raise ProjectError("the project has no pieces; add some with `midikg add`")
-        stamp = self.analysis_stamp(EDGES)
-        return self.remember("content", stamp, lambda: self.content_of(self.paths))
-
-    def content_of(self, pieces: Iterable[PieceId]) -> "ContentGraph":
-        """The walked graph of some pieces, in the order of their hashes."""
-        from midikg.analysis.content import ContentGraph
-
-        return ContentGraph(self.analysis(EDGES)).take(sorted(pieces))
+        return self.analysis(EDGES)
 
     @property
     def labels(self) -> list[Claim]:

@@ -98,13 +98,14 @@ class ModelEntry:
     """How a field was learned. Only the default method leaves a `file`.
 
     A model that came from another project has no `options`. One whose target was `asked` for is
-    kept up, however unpromising it looks.
+    kept up, however unpromising it looks. `request` names all that decides the file's content.
     """
 
     file: FileName | None
     options: LearningOptions | None
     inputs: str = ""
     asked: bool = False
+    request: str = ""
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,7 @@ from midikg.storage.manifest import (
 Json = Mapping[str, Any]
 # Stands for the inputs of what an earlier release has derived, which are so all stale.
 _EARLIER = "format 1"
+_DEFAULT_WALKS = {"dimensions": 96, "walk_length": 20, "walks": 60, "window": 2, "p": 1, "q": 1}
 
 
 def from_format_1(
@@ -68,7 +69,9 @@ def from_format_1(
         options = LearningOptions(**made["options"]) if "options" in made else None
         manifest.models[field] = ModelEntry(None, options, _EARLIER, made.get("asked", False))
     if embedded := values.get("embedded"):
+        # The walks that were then the default give way to today's default.
         seed, settings = embedded["seed"], embedded["settings"]
+        settings = {} if settings.items() >= _DEFAULT_WALKS.items() else settings
         manifest.embedding = EmbeddingEntry(None, _EARLIER, _EARLIER, seed, settings)
     if run := values.get("runs", {}).get("versions"):
         pairs = [Match(a, b, Relation.VERSION, score) for a, b, score in rows("versions")]

@@ -1,6 +1,5 @@
 import hashlib
 import io
-import pickle
 import random
 
 import mido
@@ -19,9 +18,9 @@ from midikg.analysis.motifs.families import (
 )
 from midikg.analysis.motifs.fields import FIELDS
 from midikg.analysis.motifs.lift import MAX_PER_FAMILY
-from midikg.errors import InputError, ProjectError
+from midikg.analysis.packed_edges import FAMILY_COUNT, columns_of
+from midikg.errors import InputError
 from midikg.kg.syntax import to_rdflib
-from midikg.mappings import content_triples
 from midikg.mappings.content_triples import (
     layer_triples,
     node_words,
@@ -29,7 +28,8 @@ from midikg.mappings.content_triples import (
 )
 from midikg.midi.score import read
 from midikg.ontology.namespaces import PIECE
-from tests.predict.pieces import lift, played, save
+from midikg.predict.edge_matrix import EdgeMatrix
+from tests.predict.pieces import lift, packed, played, save
 from tests.songs import STYLES, song
 
 LAYERS = ("notes", "motifs")
@@ -45,7 +45,7 @@ def labels_of(graph, family):
 
 
 def lines_of(graph, layer):
-    return b"".join(layer_triples(graph, layer)).splitlines()
+    return b"".join(layer_triples([graph], layer)).splitlines()
 
 
 def test_notes_within_10_ms_form_a_group_with_the_papers_classes():
@@ -107,11 +107,13 @@ def test_motifs_say_what_is_played_and_stay_within_a_part():
     }
     assert labels_of(graph, "drum-rhythm") == {"snare bar: .... x... .... x...": 2}
     assert labels_of(graph, "degrees-3")["line: do re mi"] == 2
+    assert labels_of(graph, "top-shape")["top voice: 2nd up, 2nd up, 3rd down"] == 2
+    assert sum("last heard 1 bar earlier" in label for label in labels_of(graph, "form")) == 1
 
 
 def test_every_edge_is_an_exported_triple_and_every_node_is_described():
     graph = lift(*(song(style, bars=4) for style in STYLES))
-    rdf = to_rdflib(chunk for layer in LAYERS for chunk in layer_triples(graph, layer))
+    rdf = to_rdflib(chunk for layer in LAYERS for chunk in layer_triples([graph], layer))
 
     exported = {(str(s), str(o)) for s, _, o in rdf if s.startswith(PIECE)}
     walked = {
@@ -125,13 +127,13 @@ def test_every_edge_is_an_exported_triple_and_every_node_is_described():
 
 
 @pytest.mark.parametrize("layer", LAYERS)
-def test_an_export_in_many_passes_gives_each_triple_once(styled, monkeypatch, layer):
-    graph = styled[0].take(styled[0].pieces[:6])
+def test_an_export_in_many_batches_gives_each_triple_once(layer):
+    graph = lift(*(song("waltz", seed, bars=4) for seed in range(4)))
     whole = lines_of(graph, layer)
 
-    monkeypatch.setattr(content_triples, "_EDGES_PER_PASS", 100)
+    chunks = layer_triples((graph.take([piece]) for piece in graph.pieces), layer)
 
-    assert sorted(lines_of(graph, layer)) == sorted(whole) == sorted(set(whole))
+    assert sorted(b"".join(chunks).splitlines()) == sorted(whole) == sorted(set(whole))
 
 
 def test_embedded_text_changes_no_edge():
@@ -151,9 +153,11 @@ def test_node_ids_change_only_with_the_motif_version():
         (f.code, [(FIELDS[n].low, FIELDS[n].high) for n, _ in f.fields]) for f in MOTIF_FAMILIES
     ]
 
-    digest = hashlib.md5(graph.joined().nodes.tobytes() + repr(ranges).encode()).hexdigest()
+    digest = hashlib.md5(
+        graph.edges[graph.pieces[0]].nodes.tobytes() + repr(ranges).encode()
+    ).hexdigest()
 
-    assert (MOTIF_VERSION, digest[:8]) == (2, "178707b8")
+    assert (MOTIF_VERSION, digest[:8]) == (3, "d4d9037e")
 
 
 def test_every_family_fits_in_an_id_and_every_small_value_has_words():
@@ -183,34 +187,15 @@ NOTES = st.tuples(
 def test_any_notes_give_ascending_nodes_with_labels(notes, numerator, denominator):
     metre = mido.MetaMessage("time_signature", numerator=numerator, denominator=denominator)
 
-    graph = lift(played(notes, [(0, metre)]))
+    graph, [stored] = lift(file := played(notes, [(0, metre)])), packed(file).values()
 
-    assert (np.diff(graph.joined().nodes) > 0).all()
-    assert graph.silent(graph.pieces) == (set() if notes else set(graph.pieces))
+    [nodes] = (edges.nodes for edges in graph.edges.values())
+    assert (np.diff(nodes) > 0).all()
+    assert stored.is_silent == (not notes)
+    learned = nodes[[family_of(node) is not NOTE_GROUP for node in nodes.tolist()]]
+    unpacked = EdgeMatrix.unpack([stored], np.ones(FAMILY_COUNT))
+    assert unpacked.columns.tolist() == np.unique(columns_of(learned)).tolist()
     assert all(line.endswith(b" .") for layer in LAYERS for line in lines_of(graph, layer))
-
-
-def test_a_graph_survives_saving_and_the_trip_from_a_worker(styled, tmp_path):
-    graph = styled[0]
-    graph.save(tmp_path / "graph")
-
-    copy = pickle.loads(pickle.dumps(ContentGraph.load(tmp_path / "graph")))
-
-    assert copy.pieces == graph.pieces
-    assert all(map(np.array_equal, copy.joined(), graph.joined()))
-    assert ContentGraph.concat([copy, graph]).pieces == tuple(sorted(graph.pieces))
-    with pytest.raises(InputError, match="not in the graph"):
-        graph.take(["0" * 32])
-
-
-@pytest.mark.parametrize("kept", [0, 20, 5000])
-def test_a_truncated_file_is_refused(styled, tmp_path, kept):
-    path = tmp_path / "graph"
-    styled[0].save(path)
-    path.write_bytes(path.read_bytes()[:kept])
-
-    with pytest.raises(ProjectError, match="make it again"):
-        ContentGraph.load(path)
 
 
 def test_odd_files_lift_and_export(corpora):
@@ -224,5 +209,5 @@ def test_odd_files_lift_and_export(corpora):
     graph = ContentGraph.lift(scores)
 
     assert len(graph) > 70
-    assert len(to_rdflib(layer_triples(graph, "notes"))) == len(lines_of(graph, "notes"))
+    assert len(to_rdflib(layer_triples([graph], "notes"))) == len(lines_of(graph, "notes"))
     assert lines_of(graph, "notes") and lines_of(graph, "motifs")

@@ -6,17 +6,21 @@ import pytest
 from scipy import stats
 
 from midikg.analysis.content import ContentGraph
+from midikg.embed.link_models import model_name
 from midikg.embed.settings import LinkSettings
 from midikg.embed.vectors import Vectors
 from midikg.errors import InputError
 from midikg.midi.score import read
-from midikg.predict.evaluate import evaluate
-from midikg.predict.link_method import LinkMethod
-from midikg.predict.paper import method as paper_method
+from midikg.model.methods import PYKEEN_MODELS
+from midikg.predict.evaluate import cross_validate
+from midikg.predict.link_scorer import LinkScorer
+from midikg.predict.methods import DefaultMethod, ScoredMethod
+from midikg.predict.paper import scorer as paper_scorer
 from midikg.predict.paper.embedding import PAPER_SETTINGS, embed_paper, neighbour_means, paper_graph
-from midikg.predict.paper.method import PaperMethod
+from midikg.predict.paper.scorer import PaperScorer
 from midikg.predict.paper.significance import corrected_t_test
 from midikg.predict.paper.variants import VARIANTS
+from tests.predict.pieces import packed
 from tests.songs import song
 
 SHORT = replace(PAPER_SETTINGS, dimensions=16, epochs=1)
@@ -30,9 +34,14 @@ def graph():
     return ContentGraph.lift([read(data) for data in SONGS])
 
 
+def scored(scorer):
+    return ScoredMethod(scorer, DefaultMethod(packed(*SONGS)))
+
+
 @pytest.mark.parametrize("unseen", [False, True])
 def test_the_papers_method_learns_styles(graph, unseen):
-    found = evaluate(graph, LABELS, folds=FOLDS, method=PaperMethod(settings=SHORT), unseen=unseen)
+    method = scored(PaperScorer(graph, settings=SHORT))
+    found = cross_validate(LABELS, method, folds=FOLDS, unseen=unseen)
     assert found.to_dict()["accuracy"] > 0.85
 
 
@@ -43,9 +52,9 @@ def test_unseen_pieces_take_no_part_in_the_embedding(graph, monkeypatch):
         embedded.append(set(content.pieces))
         return embed_paper(content, *arguments, **options)
 
-    monkeypatch.setattr(paper_method, "embed_paper", watched)
-    method = PaperMethod(VARIANTS["tempo"], settings=SHORT)
-    evaluate(graph, LABELS, folds=FOLDS, method=method, unseen=True)
+    monkeypatch.setattr(paper_scorer, "embed_paper", watched)
+    method = scored(PaperScorer(graph, VARIANTS["tempo"], SHORT))
+    cross_validate(LABELS, method, folds=FOLDS, unseen=True)
 
     assert embedded == [{piece for piece in FOLDS if FOLDS[piece] != fold} for fold in "01"]
 
@@ -98,17 +107,22 @@ def test_the_t_test_is_the_plain_one_with_a_wider_variance():
     assert corrected_t_test(np.zeros(100), folds=10) == (0, 1)
 
 
-def test_a_pykeen_model_completes_labels_and_reports_its_ranks(graph):
-    method = LinkMethod(LinkSettings("transe", dimensions=16, epochs=5, learning_rate=0.05))
+def test_a_pykeen_model_completes_labels_and_reports_its_ranks():
+    settings = LinkSettings("transe", dimensions=16, epochs=5, learning_rate=0.05)
+    method = scored(scorer := LinkScorer(packed(*SONGS), settings))
     known = {piece: label for piece, label in LABELS.items() if FOLDS[piece] == "0"}
     test = sorted(LABELS.keys() - known.keys())
 
-    predictions = method(graph, known, test, groups={}, unseen=False, seed=0)
+    predictions = method(known, test, groups={}, unseen=False)
 
     assert [prediction.piece for prediction in predictions] == test
     assert np.mean([(p.value,) == LABELS[p.piece] for p in predictions]) > 0.85
     assert not any(p.asserted for p in predictions)  # so few held-out labels show nothing
-    assert method.name == "PyKEEN TransE"
-    assert 0 < method.ranks.triples < len(known) / 2
+    assert scorer.name == "PyKEEN TransE"
+    assert 0 < scorer.ranks.triples < len(known) / 2
     with pytest.raises(InputError, match="leave out --unseen"):
-        method(graph, known, test, groups={}, unseen=True, seed=0)
+        method(known, test, groups={}, unseen=True)
+
+
+def test_the_table_of_methods_names_models_that_pykeen_has():
+    assert tuple(map(model_name, PYKEEN_MODELS)) == PYKEEN_MODELS

@@ -4,6 +4,7 @@ import io
 
 import mido
 
+from midikg.analysis.analysers import EDGES, ROLES
 from midikg.analysis.content import ContentGraph
 from midikg.midi.score import read
 from midikg.predict.roles.model import predict_roles
@@ -12,6 +13,11 @@ from midikg.predict.roles.model import predict_roles
 def lift(*files, **options):
     scores = [read(file) for file in files]
     return ContentGraph.lift(scores, [predict_roles(score) for score in scores], **options)
+
+
+def packed(*files):
+    scores = [read(file) for file in files]
+    return {score.md5: EDGES(score, ROLES(score)) for score in scores}
 
 
 def save(midi_file):

@@ -1,213 +1,207 @@
-import json
 import random
-import subprocess
-import sys
 from dataclasses import replace
+from statistics import fmean
 
-import numpy as np
 import pytest
 
-from midikg.errors import InputError
-from midikg.predict import training
-from midikg.predict.classifier import TargetModel, TooFewLabelsError, train, unlearnable
-from midikg.predict.explain import explain
-from midikg.predict.space import Space
-from tests.predict.pieces import lift, played
+from midikg.model.options import LearningOptions
+from midikg.predict import judging, neighbourhoods
+from midikg.predict.classifier import TargetModel, train
+from midikg.predict.embedding import PieceEmbedding
+from midikg.predict.targets import TooFewLabelsError, unlearnable
+from tests.predict.pieces import packed, played
 from tests.songs import STYLES, song
 
-
-@pytest.fixture(scope="module")
-def model(styled, features):
-    return train(features, styled[1], closed=True)
+CLOSED = LearningOptions(closed=True)
 
 
 @pytest.fixture(scope="module")
-def new(space):
-    """One piece of each style that the space has not seen."""
-    return space.features(lift(*(song(style, 1000) for style in STYLES)))
+def model(styled, features, new):
+    return train(features, styled[1], list(new))
 
 
 def test_new_pieces_get_their_style(model, new):
-    predictions = model.predict(new)
+    guesses = list(model.guesses(new))
 
-    assert [prediction.value for prediction in predictions] == list(STYLES)
-    assert sum(prediction.asserted for prediction in predictions) >= 4
+    assert [guess.value for guess in guesses] == list(STYLES)
+    assert sum(guess.asserted for guess in guesses) >= 4
 
 
 @pytest.mark.parametrize("inputs", ["vector", "edges"])
 def test_each_input_works_alone(styled, features, new, inputs):
-    model = train(features, styled[1], inputs=inputs)
+    model = train(features, styled[1], list(new), inputs=inputs)
 
-    assert [prediction.value for prediction in model.predict(new)] == list(STYLES)
-    assert ("node2vec" in model.summary["heaviest_families"]) == (inputs == "vector")
-
-
-def test_the_order_of_pieces_changes_no_vector_and_no_prediction(styled, space, model, new):
-    graph, labels = styled
-    graph = graph.take(reversed(graph.pieces))
-
-    again = Space.fit(graph, workers=1)
-    retrained = train(again.features(graph), dict(reversed(labels.items())), closed=True)
-
-    assert np.array_equal(again.vectors, space.vectors)
-    assert retrained.predict(new) == model.predict(new)
+    assert [guess.value for guess in model.guesses(new)] == list(STYLES)
+    assert any(model.kernel.weights[:-2]) == (inputs == "edges")
 
 
-def test_stored_vectors_are_those_of_the_features_past_the_walked_sample(styled, monkeypatch):
-    monkeypatch.setattr("midikg.predict.space.MAX_WALKED_PIECES", 30)
-    space = Space.fit(styled[0], workers=1)
+def test_the_order_of_pieces_changes_no_prediction(styled, features, model, new):
+    again = train(features, dict(reversed(styled[1].items())), list(reversed(new)))
 
-    assert np.allclose(
-        space.features(styled[0].take(space.pieces)).vectors, space.vectors, atol=1e-5
-    )
+    assert list(again.guesses(new)) == list(model.guesses(new))
 
 
-def test_stored_files_predict_without_numba_or_scikit_learn(space, model, new, tmp_path):
-    for name, stored in {"space": space, "model": model, "graph": new.graph}.items():
-        stored.save(tmp_path / name)
-    script = """
-import json, sys
-from midikg.analysis.content import ContentGraph
-from midikg.predict.classifier import TargetModel
-from midikg.predict.space import Space
-made = TargetModel.load("model").predict(Space.load("space").features(ContentGraph.load("graph")))
-print(json.dumps([[p.confidence for p in made], list({"numba", "sklearn"} & set(sys.modules))]))
-"""
-    output = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path)
+def test_a_stored_model_gives_later_pieces_the_same_opinions(
+    styled, features, model, new, tmp_path
+):
+    train(features, styled[1], options=CLOSED).save(tmp_path / "model")
 
-    assert json.loads(output) == [[p.confidence for p in model.predict(new)], []]
-    assert TargetModel.load(tmp_path / "model").summary == model.summary
+    later = TargetModel.load(tmp_path / "model").asked_about(list(new), features)
+
+    for piece in [*new, *styled[1]]:
+        ours, theirs = (it.opinion(piece).candidates[0] for it in (later, model))
+        assert (ours.value, ours.score) == (theirs.value, pytest.approx(theirs.score, abs=1e-3))
 
 
-def test_a_model_refuses_the_features_of_another_space(styled, model):
-    few = styled[0].take(styled[0].pieces[:5])
+def test_a_wrong_label_gets_the_held_out_opinion_and_the_lowest_score(styled, features):
+    wrong = next(iter(styled[1]))
 
-    with pytest.raises(InputError, match="another embedding"):
-        model.predict(Space.fit(few, workers=1).features(few))
+    model = train(features, styled[1] | {wrong: ("march",)})
 
-
-def test_a_class_that_the_labels_never_name_is_not_asserted(styled, features):
-    labels = {piece: values for piece, values in styled[1].items() if values != ("march",)}
-
-    model = train(features, labels)
-
-    strangers = features.take([piece for piece in features.pieces if piece not in labels])
-    assert sum(prediction.asserted for prediction in model.predict(strangers)) <= 1
-    assert model.summary["coverage"] > 0.8
+    opinion = model.opinion(wrong)
+    assert (opinion.candidates[0].value, opinion.stated[0].value) == ("waltz", "march")
+    assert opinion.stated[0].confidence < 0.1 < 0.8 < opinion.candidates[0].confidence
+    assert min(styled[1], key=lambda piece: model.opinion(piece).stated[0].score) == wrong
 
 
-def test_below_four_classes_the_precision_alone_decides(styled, features, model):
-    labels = {piece: values for piece, values in styled[1].items() if values[0] < "f"}
+def test_a_removed_piece_leaves_neither_its_hash_nor_its_value(styled, features, new, tmp_path):
+    gone = next(iter(styled[1]))
+    model = train(features, styled[1] | {gone: ("secret",)})
 
-    assert not train(features, labels).summary["abstains_on_unknown_classes"]
-    assert not model.summary["abstains_on_unknown_classes"]
+    model.without({gone}).save(tmp_path / "model")
+
+    assert b"secret" not in (stored := (tmp_path / "model").read_bytes())
+    assert gone.encode() not in stored
+    left = TargetModel.load(tmp_path / "model").asked_about(list(new), features)
+    assert [guess.value for guess in left.guesses(new)] == list(STYLES)
+    assert all(left.opinion(p).stated == model.opinion(p).stated for p in list(styled[1])[1:])
 
 
 @pytest.mark.parametrize("step", [7, 35])
 def test_too_few_labels_assert_nothing_and_say_so(styled, features, step):
-    model = train(features, dict(list(styled[1].items())[::step]))
+    labels = dict(list(styled[1].items())[::step])
+    others = [piece for piece in styled[1] if piece not in labels]
 
-    predictions = model.predict(features)
-    assert len(predictions) == len(features.pieces)
-    assert not any(prediction.asserted for prediction in predictions)
-    assert "too few" in model.summary["note"]
+    model = train(features, labels, others)
+
+    assert [guess.asserted for guess in model.guesses(others)] == [False] * len(others)
+    assert "too few" in model.record.note
 
 
-def test_random_labels_assert_nothing(features):
+def test_random_labels_assert_nothing(styled, features):
     chance = random.Random(1)
 
-    summary = train(features, {piece: (chance.choice("ab"),) for piece in features.pieces}).summary
+    record = train(features, {piece: (chance.choice("ab"),) for piece in styled[1]}).record
 
-    assert (summary["threshold"], summary["beats_baseline"]) == (None, False)
+    assert (record.coverage, record.beats_baseline) == (0, False)
 
 
 def test_groups_are_held_out_whole(styled, features):
     labels = styled[1]
 
-    summary = train(features, labels, groups={p: values[0] for p, values in labels.items()}).summary
+    record = train(features, labels, groups={p: values[0] for p, values in labels.items()}).record
 
-    assert summary["accuracy"] < 0.1
-    assert summary["threshold"] is None
+    assert record.accuracy < 0.1
+    assert not record.coverage
 
 
 def test_a_multi_valued_target_gives_several_values(styled, features, new):
     pace = {"waltz": "quick", "etude": "quick", "blues": "slow", "chant": "slow"}
     labels = {p: (s, pace[s]) if s in pace else (s,) for p, (s,) in styled[1].items()}
 
-    predictions = train(features, labels).predict(new)
+    model = train(features, labels, list(new))
 
-    found = [{p.value for p in predictions if p.piece == piece} for piece in new.pieces]
+    found = [{guess.value for guess in model.guesses([piece])} for piece in new]
     assert found == [{style, pace.get(style, style)} for style in STYLES]
 
 
 def test_a_rejected_value_gives_way_to_a_suggestion(model, new):
-    best = model.predict(new, exclude={new.pieces[0]: {"waltz"}})[0]
+    waltz = next(iter(new))
 
-    assert best.piece == new.pieces[0]
-    assert best.value != "waltz" and not best.asserted
+    [guess] = model.guesses([waltz], {waltz: {"waltz"}})
 
-
-def test_a_piece_without_notes_gets_a_suggestion_only(model, space):
-    [prediction] = model.predict(space.features(lift(played([]))))
-
-    assert prediction.value in STYLES and not prediction.asserted
-    assert prediction.confidence < 0.7
+    assert guess.value != "waltz" and not guess.asserted
 
 
-def test_a_collection_that_shares_no_node_can_still_be_trained():
-    graph = lift(song("waltz"), played([]))
-    features = Space.fit(graph, workers=1).features(graph)
+def test_a_piece_without_notes_gets_a_suggestion_only(styled, embedding):
+    silent = packed(played([]))
 
-    model = train(features, {graph.pieces[0]: ("a",), graph.pieces[1]: ("b",)})
+    model = train(embedding.features(styled[0] | silent), styled[1], list(silent), options=CLOSED)
 
-    assert [prediction.asserted for prediction in model.predict(features)] == [False, False]
-
-
-def test_more_labels_than_landmarks_still_learn(styled, features, new, monkeypatch):
-    monkeypatch.setattr(training, "MAX_LANDMARKS", 25)
-
-    model = train(features, styled[1])
-
-    assert (len(model.landmarks), model.summary["labelled"]) == (25, 70)
-    assert model.summary["accuracy"] > 0.9
-    assert [prediction.value for prediction in model.predict(new)] == list(STYLES)
+    [guess] = model.guesses(silent)
+    assert guess.value in STYLES and not guess.asserted
+    assert guess.confidence < 0.7
 
 
-def test_a_large_collection_is_described_in_batches_with_the_same_result(
-    styled, space, monkeypatch
+def test_a_collection_that_shares_no_motif_can_still_be_trained():
+    graph = packed(song("waltz"), played([]), played([(0, 1, 60, 1, 0)]))
+    one, other, third = graph
+
+    model = train(PieceEmbedding.fit(graph).features(graph), {one: ("a",), other: ("b",)}, [third])
+
+    assert not any(guess.asserted for guess in model.guesses(graph))
+
+
+def test_every_label_counts_in_a_collection_of_many_neighbourhoods(
+    styled, features, new, monkeypatch
 ):
-    graph, labels = styled
-    monkeypatch.setattr(training, "MAX_LANDMARKS", 25)
-    monkeypatch.setattr(training.weighting, "MAX_PIECES", 25)
-    expected = train(space.features(graph), labels).predict(space.features(graph))
-    for name in ("features.MAX_KEPT", "features.BATCH", "training.BATCH"):
-        monkeypatch.setattr(f"midikg.predict.{name}", 30)
-    whole, sizes = space.features(graph), []
-    watched = replace(whole, describe=lambda part: sizes.append(len(part)) or whole.describe(part))
-
-    found = train(watched, labels).predict(watched)
-
-    assert max(sizes) <= 30 < len(graph)
-    assert [p.value for p in found] == [p.value for p in expected]
-    assert [p.confidence for p in found] == pytest.approx(
-        [p.confidence for p in expected], abs=0.01
+    monkeypatch.setattr(neighbourhoods, "MAX_LABELLED", 20)
+    monkeypatch.setattr(judging, "MAX_UNLABELLED", 1)
+    sizes = []
+    watched = replace(features, graph=Watched(features.graph))
+    solve = judging.Panel.solve
+    monkeypatch.setattr(
+        judging.Panel, "solve", lambda it: sizes.append(it.truth.shape) or solve(it)
     )
 
+    model = train(watched, styled[1], list(new))
 
-def test_columns_that_cannot_be_learned_say_why(styled, features):
-    assert "seldom recur" in unlearnable({piece: (piece,) for piece in features.pieces})
-    assert unlearnable(styled[1]) is None
+    assert {rows for rows, _ in sizes} == {20}
+    assert watched.graph.read == {*styled[1], *new}
+    assert fmean(model.opinion(piece).stated[0].score for piece in styled[1]) > 0.7
+    assert [guess.value for guess in model.guesses(new)] == list(STYLES)
+
+
+class Watched(dict):
+    def __init__(self, graph):
+        super().__init__(graph)
+        self.read = set()
+
+    def __getitem__(self, piece):
+        self.read.add(piece)
+        return super().__getitem__(piece)
+
+
+def test_there_can_be_more_values_than_a_neighbourhood_has_pieces(styled, embedding, monkeypatch):
+    monkeypatch.setattr(neighbourhoods, "MAX_LABELLED", 20)
+    copies = {f"copy {number}": edges for number, edges in enumerate(styled[0].values())}
+    labels = {piece: (f"song {number}",) for number, piece in enumerate(styled[0])}
+
+    model = train(embedding.features(styled[0] | copies), labels, list(copies))
+
+    named = [guess.value for guess in model.guesses(copies)]
+    assert fmean(value == f"song {number}" for number, value in enumerate(named)) > 0.9
+
+
+@pytest.mark.parametrize(
+    ("field", "values", "reason"),
+    [
+        ("name", map(str, range(30)), "seldom recur"),
+        ("number", "123" * 10, "identifiers"),
+        ("source", ["Op. 10", "Op. 28", "BWV 846"] * 10, "identifiers"),
+        ("genre", "ab" * 4, "only 8 pieces"),
+        ("genre", "a" * 30, "only one value"),
+    ],
+)
+def test_columns_that_cannot_be_learned_say_why(field, values, reason):
+    assert reason in unlearnable(field, {str(n): (value,) for n, value in enumerate(values)})
+
+
+def test_years_and_grades_are_no_identifiers():
+    for values in (["1984", "1999"], ["Grade 1", "Grade 2"]):
+        assert unlearnable("kind", {str(n): (it,) for n, it in enumerate(values * 9)}) is None
+
+
+def test_one_value_cannot_be_learned(styled, features):
     with pytest.raises(TooFewLabelsError, match="two different values"):
-        train(features, dict.fromkeys(features.pieces, ("same",)))
-    with pytest.raises(InputError, match="between 0 and 1"):
-        train(features, styled[1], precision=95)
-
-
-def test_an_explanation_names_near_pieces_and_musical_reasons(styled, model, new):
-    found = explain(model, new, new.pieces[0])
-
-    assert {styled[1][piece] for piece, _ in found.neighbours} == {("waltz",)}
-    assert any("3/4" in reason.label or "Flute" in reason.label for reason in found.reasons)
-    assert all(reason.weight > 0 for reason in found.reasons)
-    with pytest.raises(InputError, match="does not know"):
-        explain(model, new, new.pieces[0], value="polka")
+        train(features, dict.fromkeys(styled[1], ("same",)))

@@ -12,10 +12,7 @@ import pytest
 
 from midikg import InputError, Project, ProjectError
 from midikg.embed.settings import Settings
-from midikg.mappings.content_triples import node_words
 from midikg.model.resolver import values_of
-from midikg.ontology.namespaces import PIECE
-from midikg.steps.embedding import space_of
 from tests.songs import STYLES, song
 
 PREDICTED_GENRES = """SELECT ?path ?label ?confidence ?parameters ?seed ?version {
@@ -94,20 +91,15 @@ def test_embedded_text_and_labels_change_no_edge(tmp_path):
         (tmp_path / f"{name}.csv").write_text(f"path,genre\n{name}.mid,{genre}\n")
         project = Project(tmp_path / f"{name}.kg")
         project.add(tmp_path / f"{name}.mid", labels=tmp_path / f"{name}.csv")
-        return [array.tolist() for array in project.collection().content.edges[md5(data)]]
+        return [array.tolist() for array in project.collection().edges[md5(data)]]
 
     assert edges("a", "Moanin'", "jazz") == edges("b", "Requiem", "mass")
 
 
-def test_every_walked_edge_is_in_the_export(project, tmp_path):
-    collection = project.collection()
-    space, graph = space_of(collection), collection.content
-    rows, columns = space.features(graph).edges[:, space.walked].nonzero()
-    nodes = space.vocabulary[space.walked][columns].tolist()
-    walked = {
-        (PIECE + graph.pieces[row], node_words(graph, graph.pieces[row], node)[0])
-        for row, node in zip(rows, nodes, strict=True)
-    }
+def test_every_learned_edge_is_in_the_export(project, tmp_path):
+    matrix = project.matrix()
+    edges = zip(*matrix.counts.nonzero(), strict=True)
+    walked = {(matrix.pieces[row], matrix.nodes[column]) for row, column in edges}
 
     project.export(tmp_path / "out.nt", layers=["core", "notes", "motifs"])
 

@@ -1,4 +1,5 @@
 import os
+import shutil
 import signal
 import subprocess
 import sys
@@ -48,7 +49,9 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_result(many, tmp_path):
 
         local.save_model(tmp_path / "model")
         project.apply_model(tmp_path / "model")
-        assert project.predictions() == local.predictions()
+        applied = Project(shutil.copytree(local.folder, tmp_path / "applied.kg"))
+        applied.apply_model(tmp_path / "model")
+        assert project.predictions() == applied.predictions()
         project.export(tmp_path / "far.nt", layers="notes", shards=True)
     local.export(tmp_path / "near.nt", layers="notes", shards=True)
     far, near = (sorted((tmp_path / f"{name}.nt-shards").iterdir()) for name in ("far", "near"))
@@ -62,6 +65,7 @@ def test_an_address_that_is_no_scheduler_is_named(many, tmp_path):
 
 def test_complete_applies_its_model_on_the_cluster(project):
     local, settings = project.predictions(), {"host": "127.0.0.1", "dashboard_address": None}
+    project.complete(seed=1)
     with (
         distributed.LocalCluster(
             n_workers=1, processes=False, protocol="tcp", **settings
@@ -69,7 +73,7 @@ def test_complete_applies_its_model_on_the_cluster(project):
         distributed.Client(cluster),
         distributed.get_task_stream() as tasks,
     ):
-        Project(project.folder, scheduler=cluster.scheduler_address).complete()
+        Project(project.folder, scheduler=cluster.scheduler_address).complete(seed=0)
 
     assert tasks.data
     assert project.predictions() == local

@@ -132,8 +132,6 @@ def test_a_stale_model_is_shown_wherever_it_is_used_with_the_command_that_renews
 
 
 def test_options_that_a_method_would_ignore_are_refused(project):
-    with pytest.raises(InputError, match="--closed"):
-        project.complete("genre", method="paper", closed=True)
     with pytest.raises(InputError, match="--inputs"):
         project.evaluate("genre", method="paper", inputs="edges")
 

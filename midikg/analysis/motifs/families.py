@@ -16,19 +16,23 @@ from midikg.analysis.motifs.fields import FIELDS
 from midikg.io.arrays import Array
 
 # Raise this whenever the same file would get other nodes, as with a new roles model.
-MOTIF_VERSION = 2
+MOTIF_VERSION = 3
 FAMILY_SHIFT = 56
 Ids = TypeVar("Ids", int, Array)
 
 
 @dataclass(frozen=True)
 class Family:
-    """`template` both defines and labels a node: a field's second mention reads the next row."""
+    """`template` both defines and labels a node: a field's second mention reads the next row.
+
+    A `habit` says how a file was sequenced, and not what a listener would call the music.
+    """
 
     code: int
     name: str
     view: str
     template: str
+    habit: bool = False
 
     @cached_property
     def fields(self) -> tuple[tuple[str, int], ...]:
@@ -77,132 +81,108 @@ TIME_SIGNATURE = Family(3, "time-signature", "", "{numerator}/{denominator} time
 # The rest of this id is the top of the group's hash.
 NOTE_GROUP = Family(4, "note-group", "", "a note group")
 
-_MOTIFS = {
-    "note": {
-        "pitch": "the note {pitch}",
-        "instrument-pitch": "{instrument} playing {pitch}",
-        "instrument-degree": "{instrument} playing {degree}",
-        "instrument-duration": "{instrument} notes of {duration}",
-        "instrument-loudness": "{instrument} played {loudness}",
-        "program-pitch": "{program} playing {pitch}",
-        "program-velocity": "{program} at velocity {velocity}",
-        "program-length": "{program} notes of {length}",
-        "channel-role": "{role} in {octave} on channel {channel}",
-        "role-seconds": "{role} notes of {seconds}",
-        "chord-tone": "{role} playing the {chord_tone} of a {quality} chord",
-        "seconds-register": "notes of {seconds} in {octave}",
-        "timing": "onsets {timing} after the beat",
-    },
-    "line": {
-        "interval": "{instrument} line: {interval}",
-        "intervals-2": "line: " + _times(2, "{interval}"),
-        "intervals-3": "line: " + _times(3, "{interval}"),
-        "contour": "line: " + _times(4, "{contour}"),
-        "degrees-2": "{instrument} line: " + _times(2, "{degree}", " "),
-        "degrees-3": "line: " + _times(3, "{degree}", " "),
-        "pitches-2": "line: {pitch} then {pitch}",
-        "step": "line: {interval} after {gap}",
-        "role-step": "{role} line: {interval} after {gap}",
-        "bar-contour": "in bars of {metre}, {position}: {contour} after {gap}",
-        "gaps": "{instrument} rhythm: " + _times(3, "{gap}"),
-        "role-gaps": "{role} rhythm from {offbeat} after the beat: " + _times(2, "{gap}"),
-        "ratios": "rhythm: gaps " + _times(3, "{ratio}") + " times the one before",
-        "articulation": "{instrument} notes held for {gate} of the gap",
-        "accent": "velocity changing by {accent}",
-        "velocities": "velocity {velocity}, then {velocity}",
-        "voicing": "{instrument}: {voicing}",
-        "voicing-pitch": "on {lowest}: {voicing}",
-        "voicing-degree": "on {bass_degree}: {voicing}",
-        "strum": "{instrument} striking {size} at {offbeat} after the beat, then a gap of {gap}",
-        "chord-sizes": "one part striking " + _times(3, "{size}") + " notes",
-        "chord-move": "chord of {size}, then of {size}: top {interval}, bottom {bass_move}",
-        "phrase": "phrase: " + _times(8, "{interval}"),
-        "timed-phrase": "phrase: " + _times(4, "{interval} after {gap}"),
-    },
-    "outline": {"outline": "phrase, less its repeated notes: " + _times(7, "{interval}")},
-    "bar": {
-        "bar-rhythm": "{instrument} bar: {rhythm}",
-        "bar-activity": "{role} bar with {onsets} onsets",
-        "bar-range": "{role} bar with a range of {range}",
-        "bar-degrees": "{role} bar using {degrees}",
-    },
-    "part": {
-        "part": "{instrument} part in {octave} striking {size} at a time",
-        "part-share": "{program} part with {share} of the onsets",
-    },
-    "slice": {
-        "chord": "{chord} sounding",
-        "chord-degrees": "{degrees} sounding over {bass_degree}",
-        "chord-gap": "{chord} sounding, then a gap of {gap}",
-        "struck": "struck: {struck}; sounding: {chord}",
-        "degree-change": "{degrees}; then {degrees}",
-        "counterpoint": "outer voices a {outer} apart; top {interval}, bass {bass_move}",
-        "outer-pitches": "{pitch} over {lowest}",
-        "texture": "{size} struck of {sounding} sounding, then a gap of {gap}",
-        "spread": "{sounding} notes with a range of {range}",
-        "top-line": "top voice: " + _times(2, "{interval}"),
-        "bass-line": "lowest voice: " + _times(2, "{bass_move}"),
-        "bass-degrees": "lowest voice: " + _times(3, "{bass_degree}", " "),
-        "pulse": "all parts together: " + _times(3, "{gap}"),
-        "scoring": "{band} playing together",
-    },
-    "change": {"chord-change": "{chord}; bass moves by a {root_move}; {chord}"},
-    "beat": {
-        "beat-degrees": "{degrees} within one beat",
-        "beat-main-degrees": "{main_degrees} prominent within one beat",
-    },
-    "harmony": {
-        "harmony": "{quality} chord on {root} for {held}",
-        "harmonies-2": "chords: " + _times(2, "{root} {quality}"),
-        "progression": "{quality} chord, then a {quality} chord a {root_move} higher",
-        "roots-3": "chords on " + _times(3, "{root}", " "),
-    },
-    "drum": {
-        "drum": "{drum} played {loudness}",
-        "drum-position": "{drum} on {position}",
-        "drum-velocity": "{drum} at velocity {velocity}",
-        "drum-length": "{drum} notes of {length}",
-        "drum-timing": "drums {timing} after the beat",
-    },
-    "kit": {
-        "kit-position": "{kit} on {position}",
-        "kit-pace": "{kit}, then a gap of {pace}",
-        "kit-sequence": "drums: " + _times(3, "{kit}", "; "),
-    },
-    "drum bar": {
-        "drum-rhythm": "{drum_kind} bar: {rhythm}",
-        "drum-rhythms-2": "{drum_kind} bars: {rhythm} | {rhythm}",
-    },
-    "control": {
-        "controller": "{controller} on {instrument}",
-        "setting": "{controller} at {setting}",
-    },
-    "setup": {
-        "setup": "channel {channel} starts with {controller} at {setting}",
-        "setup-order": "a channel sets {controller}, then {controller}",
-        "setup-pair": "a channel sets " + _times(2, "{controller} to {setting}", ", then "),
-    },
-    "piece": {
-        "pace": "a mean beat of {pace}",
-        "lead-in": "{gap} before the first note",
-        "resolution": "{resolution} ticks per beat",
-    },
+# By view. A code is part of its nodes' IRIs, so that of a retired family is not used again.
+_MUSIC = {
+    "note": (
+        (8, "pitch", "the note {pitch}"),
+        (9, "instrument-pitch", "{instrument} playing {pitch}"),
+        (10, "instrument-degree", "{instrument} playing {degree}"),
+        (11, "instrument-duration", "{instrument} notes of {duration}"),
+        (17, "role-seconds", "{role} notes of {seconds}"),
+        (18, "chord-tone", "{role} playing the {chord_tone} of a {quality} chord"),
+        (19, "seconds-register", "notes of {seconds} in {octave}"),
+    ),
+    "line": (
+        (22, "intervals-2", "line: " + _times(2, "{interval}")),
+        (23, "intervals-3", "line: " + _times(3, "{interval}")),
+        (26, "degrees-3", "line: " + _times(3, "{degree}", " ")),
+        (31, "gaps", "{instrument} rhythm: " + _times(3, "{gap}")),
+        (32, "role-gaps", "{role} rhythm from {offbeat} after the beat: " + _times(2, "{gap}")),
+        (34, "articulation", "{instrument} notes held for {gate} of the gap"),
+        (37, "voicing", "{instrument}: {voicing}"),
+        (39, "voicing-degree", "on {bass_degree}: {voicing}"),
+        (42, "chord-move", "chord of {size}, then of {size}: top {interval}, bottom {bass_move}"),
+        (91, "directions", "line: " + _times(7, "{direction}")),
+        (92, "timed-contour", "line: " + _times(2, "{contour} after {gap}")),
+        (93, "gesture", "line: " + _times(3, "{direction} to {lengthening}")),
+    ),
+    "bar": (
+        (46, "bar-rhythm", "{instrument} bar: {rhythm}"),
+        (47, "bar-activity", "{role} bar with {onsets} onsets"),
+        (94, "form", "{role} bar {recurrence}"),
+    ),
+    "part": (
+        (50, "part", "{instrument} part in {octave} striking {size} at a time"),
+        (51, "part-share", "{program} part with {share} of the onsets"),
+    ),
+    "slice": (
+        (52, "chord", "{chord} sounding"),
+        (54, "chord-gap", "{chord} sounding, then a gap of {gap}"),
+        (55, "struck", "struck: {struck}; sounding: {chord}"),
+        (56, "degree-change", "{degrees}; then {degrees}"),
+        (57, "counterpoint", "outer voices a {outer} apart; top {interval}, bass {bass_move}"),
+        (58, "outer-pitches", "{pitch} over {lowest}"),
+        (59, "texture", "{size} struck of {sounding} sounding, then a gap of {gap}"),
+        (60, "spread", "{sounding} notes with a range of {range}"),
+        (61, "top-line", "top voice: " + _times(2, "{interval}")),
+        (62, "bass-line", "lowest voice: " + _times(2, "{bass_move}")),
+        (63, "bass-degrees", "lowest voice: " + _times(3, "{bass_degree}", " ")),
+        (95, "top-pitch", "{pitch} as the highest note"),
+        (96, "top-degrees", "top voice: " + _times(3, "{degree}", " ")),
+        (97, "top-shape", "top voice: " + _times(3, "{stride}")),
+        (98, "bass-shape", "lowest voice: " + _times(3, "{bass_stride}")),
+        (99, "motion", _times(3, "top {direction} and bass {bass_direction}", ", then ")),
+        (100, "chord-top", "{chord} sounding, with the {chord_top} on top"),
+    ),
+    "beat": ((67, "beat-degrees", "{degrees} within one beat"),),
+    "harmony": (
+        (69, "harmony", "{quality} chord on {root} for {held}"),
+        (71, "progression", "{quality} chord, then a {quality} chord a {root_move} higher"),
+    ),
+    "drum": (
+        (73, "drum", "{drum} played {loudness}"),
+        (74, "drum-position", "{drum} on {position}"),
+    ),
+    "kit": (
+        (78, "kit-position", "{kit} on {position}"),
+        (79, "kit-pace", "{kit}, then a gap of {pace}"),
+        (80, "kit-sequence", "drums: " + _times(3, "{kit}", "; ")),
+    ),
+    "drum bar": (
+        (81, "drum-rhythm", "{drum_kind} bar: {rhythm}"),
+        (82, "drum-rhythms-2", "{drum_kind} bars: {rhythm} | {rhythm}"),
+    ),
+    "piece": ((88, "pace", "a mean beat of {pace}"),),
 }
-FIRST_MOTIF_CODE = 8
-MOTIF_FAMILIES = tuple(
-    Family(code, *family)
-    for code, family in enumerate(
-        ((name, view, text) for view, named in _MOTIFS.items() for name, text in named.items()),
-        FIRST_MOTIF_CODE,
-    )
-)
-FAMILIES = {f.code: f for f in (TEMPO, PROGRAM, TIME_SIGNATURE, NOTE_GROUP, *MOTIF_FAMILIES)}
-# These identify a tune, in any key, at any tempo and on any instrument. Their codes are adjacent.
-PHRASE_FAMILIES = tuple(
-    f for f in MOTIF_FAMILIES if f.name in ("phrase", "timed-phrase", "outline")
-)
-TIMED_PHRASE = PHRASE_FAMILIES[1]
-CODE_COUNT = max(FAMILIES) + 1
+_HABITS = {
+    "note": (
+        (20, "timing", "onsets {timing} after the beat"),
+        (101, "release", "notes that end {overhang} ticks past a whole number of sixteenths"),
+    ),
+    "line": ((35, "accent", "velocity changing by {accent}"),),
+    "drum": ((76, "drum-length", "{drum} notes of {length}"),),
+    "control": (
+        (83, "controller", "{controller} on {instrument}"),
+        (84, "setting", "{controller} at {setting}"),
+    ),
+    "setup": (
+        (85, "setup", "channel {channel} starts with {controller} at {setting}"),
+        (86, "setup-order", "a channel sets {controller}, then {controller}"),
+        (87, "setup-pair", "a channel sets " + _times(2, "{controller} to {setting}", ", then ")),
+    ),
+    "piece": ((90, "resolution", "{resolution} ticks per beat"),),
+}
+_MOTIFS = {
+    code: Family(code, name, view, template, habit=table is _HABITS)
+    for table in (_MUSIC, _HABITS)
+    for view, members in table.items()
+    for code, name, template in members
+}
+CORE_FAMILIES = (TEMPO, PROGRAM, TIME_SIGNATURE)
+MOTIF_FAMILIES = tuple(_MOTIFS[code] for code in sorted(_MOTIFS))
+FAMILIES = {family.code: family for family in (*CORE_FAMILIES, NOTE_GROUP, *MOTIF_FAMILIES)}
+# Note groups are the paper's nodes. They cost a tenth of all edges and add no accuracy to these.
+LEARNED_FAMILIES = (*CORE_FAMILIES, *MOTIF_FAMILIES)
 
 
 def family_of(node: int) -> Family:

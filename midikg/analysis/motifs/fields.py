@@ -107,6 +107,23 @@ def _voicing(bits: int) -> str:
 
 
 _CONTOURS = ("leap down", "step down", "repeat", "step up", "leap up")
+_DIRECTIONS = ("down", "level", "up")
+_STRIDES = ("repeat", "2nd", "3rd", "4th", "wide leap")
+
+
+def _signed(terms: Sequence[str]) -> Field:
+    reach = len(terms) // 2
+    return Field(-reach, reach, lambda value: terms[value + reach])
+
+
+def _strides(names: Sequence[str]) -> Field:
+    down, up = ([f"{name} {way}" for name in names[1:]] for way in ("down", "up"))
+    return _signed([*down[::-1], names[0], *up])
+
+
+def _recurrence(bars: int) -> str:
+    return f"last heard {bars} bar{'s' * (bars > 1)} earlier" if bars else "that is new"
+
 
 FIELDS = {
     "pitch": Field(0, 127, names.note_name),
@@ -121,15 +138,21 @@ FIELDS = {
     "held": _capped(1, 16, _beats(1)),
     "interval": _capped(-25, 25, _move),
     "bass_move": _capped(-13, 13, _move),
-    "contour": Field(-2, 2, lambda contour: _CONTOURS[contour + 2]),
+    "contour": _signed(_CONTOURS),
+    "direction": _signed(_DIRECTIONS),
+    "bass_direction": _signed(_DIRECTIONS),
+    "stride": _strides(_STRIDES),
+    "bass_stride": _strides([*_STRIDES[:3], "leap"]),
+    "lengthening": _signed(("a shorter note", "an equal note", "a longer note")),
+    "recurrence": _capped(0, 33, _recurrence),
+    "chord_top": _named(("bass note", *_INTERVALS[1:12])),
+    "overhang": _capped(0, 255),
     "outer": Field(0, 11, _interval),
     "range": _capped(0, 63, _interval),
-    "main_degrees": _set_of(_SOLFA),
     "degrees": _set_of(_SOLFA),
     "chord": _set_of(("bass note", *_INTERVALS[1:12])),
     "struck": _set_of(("bass note", *_INTERVALS[1:12])),
     "voicing": Field(0, 2**24 - 1, _voicing),
-    "band": _set_of(names.FAMILY_NAMES),
     "size": _capped(1, 8),
     "sounding": _capped(1, 16),
     "onsets": _capped(1, 32),
@@ -137,16 +160,13 @@ FIELDS = {
     "offbeat": Field(0, 11, _beats(12)),
     "length": _capped(0, 400, _beats(96)),
     "timing": Field(0, 47, _beats(48)),
-    "metre": Field(0, 63, _beats(4)),
     "position": _capped(0, 96, _position),
     "rhythm": Field(0, 2**16 - 1, _rhythm),
     "duration": _logarithmic(-9, 6, 2, " beats"),
     "seconds": _logarithmic(-10, 5, 2, " s"),
     "pace": _logarithmic(-14, 6, 3, " s"),
-    "ratio": _logarithmic(-4, 4, 2, ""),
     "share": _logarithmic(-7, 0, 1, ""),
     "gate": _capped(0, 20, lambda sixteenths: f"{sixteenths / 16:.0%}"),
-    "velocity": Field(0, 127),
     "loudness": _named(("ppp", "pp", "p", "mp", "mf", "f", "ff", "fff")),
     "accent": _capped(-31, 31, "{:+d}".format),
     "role": _named(ROLES),

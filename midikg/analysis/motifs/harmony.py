@@ -31,8 +31,9 @@ def beat_chroma(onset_beat: Array, end_beat: Array, pitch: Array) -> Array:
     beats = int(min(end_beat.max() + 1, MAX_BEATS))
     slopes = np.zeros((beats + 2) * 12)
     for times, sign in ((onset_beat, 1), (end_beat, -1)):
-        fraction, whole = np.modf(np.minimum(times, beats))
-        cells = whole.astype(np.intp) * 12 + pitch % 12
+        limited = np.minimum(times, beats)
+        whole = limited.astype(np.intp)
+        fraction, cells = limited - whole, whole * 12 + pitch % 12
         slopes += sign * np.bincount(cells, 1 - fraction, len(slopes))
         slopes += sign * np.bincount(cells + 12, fraction, len(slopes))
     return np.sqrt(np.maximum(slopes.reshape(-1, 12).cumsum(axis=0)[:beats].round(4), 0))
@@ -50,7 +51,7 @@ def local_tonics(chroma: Array) -> Array:
 
 def _best(chroma: Array, templates: Array) -> Array:
     # Rounding settles ties the same way with every linear-algebra library.
-    return (chroma @ templates.T).round(6).argmax(axis=1).astype(np.int32)
+    return (chroma @ (1e6 * templates.T) + 0.5).astype(np.int64).argmax(axis=1).astype(np.int32)
 
 
 def beat_chords(chroma: Array) -> Array:
@@ -64,10 +65,7 @@ def beat_chords(chroma: Array) -> Array:
 def beat_degrees(chroma: Array, tonics: Array) -> dict[str, Array]:
     """Return a view with a row for each beat in which anything sounds."""
     sounding = chroma.any(axis=1)
-    return {
-        name: rotate((chroma[sounding] > least) @ (1 << np.arange(12)), tonics[sounding])
-        for name, least in (("degrees", 0.3), ("main_degrees", 0.5))
-    }
+    return {"degrees": rotate((chroma[sounding] > 0.3) @ (1 << np.arange(12)), tonics[sounding])}
 
 
 def progression(chroma: Array, chords: Array, tonics: Array) -> dict[str, Array]:

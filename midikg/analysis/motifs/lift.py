@@ -15,7 +15,7 @@ from midikg.midi.events import DEFAULT_TEMPO
 from midikg.midi.score import Score
 
 # A piece keeps the commonest motifs of each family, so a symphony costs little more than a song.
-MAX_PER_FAMILY = 400
+MAX_PER_FAMILY = 256
 Counted = tuple[Array, Array]
 
 

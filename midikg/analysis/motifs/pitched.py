@@ -3,7 +3,7 @@
 import numpy as np
 
 from midikg.analysis.motifs.harmony import rotate
-from midikg.analysis.motifs.scans import scan_sounding, simultaneous
+from midikg.analysis.motifs.scans import MISSING, scan_sounding, simultaneous
 from midikg.analysis.motifs.timing import (
     TOLERANCE_S,
     Table,
@@ -11,10 +11,12 @@ from midikg.analysis.motifs.timing import (
     band,
     change,
     firsts,
-    performance,
     sixteenths,
+    spans,
+    waits,
     where_known,
 )
+from midikg.io.arrays import Array
 
 
 def _identity(notes: Table) -> View:
@@ -30,9 +32,9 @@ def _identity(notes: Table) -> View:
 def single_notes(notes: Table) -> View:
     return {
         **_identity(notes),
-        **performance(notes),
+        "timing": ((notes.beat - np.floor(notes.beat)) * 48 + 0.5).astype(np.int32) % 48,
+        "overhang": notes.overhang,
         "octave": notes.pitch // 12,
-        "channel": notes.channel,
         "duration": band(notes.beats, 2),
         "seconds": band(notes.end_s - notes.onset_s, 2),
         "chord_tone": (notes.pitch - notes.harmony) % 12,
@@ -40,61 +42,66 @@ def single_notes(notes: Table) -> View:
     }
 
 
+def _stride(interval: Array, widest: int) -> Array:
+    """Return the steps of a scale that an interval spans, with its sign, up to the `widest`."""
+    return where_known(interval, np.sign(interval) * np.minimum(abs(interval) + 1 >> 1, widest))
+
+
 def lines(notes: Table) -> View:
-    """One row for each onset of each part, with its top note as the tune. Notes come by part."""
-    starts = simultaneous(notes.onset_s, TOLERANCE_S, notes.part)
-    ranked = notes.pitch.astype(np.int64) << 32 | np.arange(len(notes.pitch))
-    top = notes.take(np.maximum.reduceat(ranked, starts) & 0xFFFFFFFF)
-    low = np.minimum.reduceat(notes.pitch, starts)
-    sizes = np.diff(starts, append=len(notes.pitch))
-    above = np.minimum(notes.pitch - np.repeat(low, sizes), 24)
+    """One row for each onset of each part, with its top note as the tune."""
+    order = np.argsort(notes.part.astype(np.uint16), kind="stable")
+    pitch = notes.pitch[order]
+    starts = simultaneous(notes.onset_s[order], TOLERANCE_S, notes.part[order])
+    top = notes.take(np.maximum.reduceat(pitch.astype(np.int64) << 32 | order, starts) & 0xFFFFFFFF)
+    low = np.minimum.reduceat(pitch, starts)
+    sizes = spans(starts, len(pitch))
+    above = np.minimum(pitch - np.repeat(low, sizes), 24)
     interval = change(top.pitch, top.part)
-    wait_s = np.maximum(np.diff(top.onset_s, append=0), 1e-3)
-    ratio = where_known(np.roll(interval, -1), band(np.roll(wait_s, -1) / wait_s, 2))
+    wait_s = np.maximum(waits(top.onset_s), 1e-3)
+    ratio = np.full(len(interval), MISSING)
+    ratio[:-1] = where_known(interval[1:], band(wait_s[1:] / wait_s[:-1], 2))
     return {
         **_identity(top),
         "run": top.part,
         "interval": interval,
-        "contour": where_known(interval, np.sign(interval) * (1 + (abs(interval) > 2))),
+        "contour": _stride(interval, 2),
+        "direction": interval,
         "gap": change(top.step, top.part),
-        "ratio": where_known(interval, ratio),
+        "lengthening": where_known(interval, ratio),
         "gate": where_known(interval, np.minimum((top.end_s - top.onset_s) / wait_s, 2) * 16 + 0.5),
         "position": top.position,
         "offbeat": top.position % 12,
-        "metre": top.bar_steps // 3,
+        "bar_steps": top.bar_steps,
         "bar": top.step - top.position,
-        "velocity": top.velocity,
         "accent": change(top.velocity, top.part),
         "size": sizes,
         "voicing": np.bitwise_or.reduceat(1 << above, starts) >> 1,
-        "lowest": low,
         "bass_degree": (low - top.tonic) % 12,
         "bass_move": change(low, top.part),
     }
 
 
-def outlines(line: View) -> View:
-    """The lines without their repeated notes, in which two versions of a song often differ."""
-    moves = line["interval"] != 0
-    return {"interval": line["interval"][moves]}
-
-
 def bars(line: View) -> View:
     starts = firsts(line["bar"] * 2**16 + line["run"])
-    pitch = line["pitch"]
+    rhythm = sixteenths(line["position"], starts)
+    degrees = np.bitwise_or.reduceat(1 << line["degree"], starts)
+    contents = (line["run"][starts].astype(np.int64) << 16 | rhythm) << 12 | degrees
+    order = np.argsort(contents, kind="stable")
+    lags = np.diff(line["bar"][starts][order]) // line["bar_steps"][starts][order][1:]
+    recurrence = np.zeros(len(starts), np.int32)
+    recurrence[order[1:]] = np.minimum(lags, 2**20) * (np.diff(contents[order]) == 0)
     return {
         "role": line["role"][starts],
         "instrument": line["instrument"][starts],
-        "rhythm": sixteenths(line["position"], starts),
-        "onsets": np.diff(starts, append=len(pitch)),
-        "range": np.maximum.reduceat(pitch, starts) - np.minimum.reduceat(pitch, starts),
-        "degrees": np.bitwise_or.reduceat(1 << line["degree"], starts),
+        "rhythm": rhythm,
+        "onsets": spans(starts, len(line["bar"])),
+        "recurrence": recurrence,
     }
 
 
 def parts(line: View) -> View:
     starts = firsts(line["run"])
-    onsets = np.diff(starts, append=len(line["run"]))
+    onsets = spans(starts, len(line["run"]))
     return {
         "program": line["program"][starts],
         "instrument": line["instrument"][starts],
@@ -112,27 +119,25 @@ def slices(notes: Table) -> View:
     scan_sounding(stops, notes.pitch, notes.onset_s, notes.end_s, np.zeros(128), out)
     classes, low, high, count = out
     tonic = notes.tonic[starts]
+    interval, bass_move, outer = change(high), change(low), (high - low) % 12
     return {
-        "classes": classes,
         "chord": rotate(classes, low),
         "struck": rotate(np.bitwise_or.reduceat(1 << notes.pitch % 12, starts), low),
         "degrees": rotate(classes, tonic),
         "pitch": high,
-        "interval": change(high),
+        "degree": (high - tonic) % 12,
+        "interval": interval,
+        "stride": _stride(interval, 4),
+        "direction": interval,
         "lowest": low,
         "bass_degree": (low - tonic) % 12,
-        "bass_move": change(low),
-        "outer": (high - low) % 12,
+        "bass_move": bass_move,
+        "bass_stride": _stride(bass_move, 3),
+        "bass_direction": bass_move,
+        "outer": outer,
+        "chord_top": outer,
         "range": high - low,
         "size": stops - starts,
         "sounding": count,
         "gap": change(notes.step[starts]),
-        "band": np.bitwise_or.reduceat(1 << (notes.program >> 3), starts),
     }
-
-
-def changes(slice_: View) -> View:
-    """The slices at which the sounding pitch classes change."""
-    starts = firsts(slice_["classes"])
-    move = change(slice_["lowest"][starts])
-    return {"chord": slice_["chord"][starts], "root_move": where_known(move, move % 12)}

@@ -60,20 +60,22 @@ def count_motifs(
     reach, found, mask = 0, 0, len(table) - 1
     for slot in range(len(slots)):
         reach = max(reach, slots[slot, 1])
-    for row in range(len(run) - reach):
-        if run[row] != run[row + reach]:
+    # A slot at a time, which the compiler turns into vector instructions. An id is negative from
+    # its first missing value on. The distinct ones then overwrite those that were counted.
+    windows = ids[: max(len(run) - reach, 0)]
+    last = run[reach:]
+    for row in range(len(windows)):
+        windows[row] = 0 if run[row] == last[row] else -1
+    for slot in range(len(slots)):
+        values = columns[slots[slot, 0], slots[slot, 1] :]
+        low, high, bits = slots[slot, 2], slots[slot, 3], slots[slot, 4]
+        for row in range(len(windows)):
+            field = -1 if values[row] == MISSING else min(max(values[row], low), high) - low
+            windows[row] = windows[row] << bits | field
+    for row in range(len(windows)):
+        if windows[row] < 0:
             continue
-        packed = 0
-        for slot in range(len(slots)):
-            value = columns[slots[slot, 0], row + slots[slot, 1]]
-            if value == MISSING:
-                packed = -1
-                break
-            value = min(max(value, slots[slot, 2]), slots[slot, 3]) - slots[slot, 2]
-            packed = packed << slots[slot, 4] | value
-        if packed < 0:
-            continue
-        packed |= prefix
+        packed = windows[row] | prefix
         place = (packed ^ packed >> 29) * 0x2545F4914F6CDD1D >> 32 & mask
         while table[place] and ids[table[place] - 1] != packed:
             place = place + 1 & mask

@@ -27,7 +27,7 @@ class Table:
         return self.columns[name]
 
     def take(self, rows: Array) -> "Table":
-        return Table({name: column[rows] for name, column in self.columns.items()})
+        return Table({name: column.take(rows) for name, column in self.columns.items()})
 
 
 def note_table(score: Score, roles: Sequence[str]) -> Table:
@@ -40,34 +40,25 @@ def note_table(score: Score, roles: Sequence[str]) -> Table:
     changes = np.rint(np.minimum(ticks / score.ticks_per_beat, 2**40) * STEPS).astype(np.int64)
     bar_steps = np.maximum(4 * STEPS * numerators // denominators, 1).astype(np.int64)
     metre = np.searchsorted(changes, step, side="right") - 1
+    ticks_held = notes.end_tick - notes.onset_tick
     known = np.array([ROLES.index(role) for role in roles])
     return Table(
         {
             "pitch": notes.pitch.astype(np.int32),
             "velocity": notes.velocity.astype(np.int32),
             "program": notes.program.astype(np.int32),
-            "channel": notes.channel,
             "part": notes.part,
             "role": known[notes.part] if roles else np.full(len(notes), MISSING),
             "onset_s": notes.onset_s,
             "end_s": notes.end_s,
             "beat": beat,
-            "beats": (notes.end_tick - notes.onset_tick) / score.ticks_per_beat,
+            "beats": ticks_held / score.ticks_per_beat,
+            "overhang": ticks_held % max(int(score.ticks_per_beat) // 4, 1),
             "step": step,
             "position": (step - changes[metre]) % bar_steps[metre],
             "bar_steps": bar_steps[metre],
         }
     )
-
-
-def performance(notes: Table) -> View:
-    """Return the columns that say how each note is played."""
-    return {
-        "velocity": notes.velocity,
-        "loudness": notes.velocity >> 4,
-        "timing": np.rint(np.modf(notes.beat)[0] * 48).astype(np.int32) % 48,
-        "length": np.rint(np.minimum(notes.beats, 11) * 96),
-    }
 
 
 def band(values: Array, per_octave: float) -> Array:
@@ -92,6 +83,16 @@ def where_known(guide: Array, values: Array) -> Array:
 def firsts(keys: Array) -> Array:
     """Return the first row of each stretch of equal keys."""
     return np.flatnonzero(np.concatenate([[True], keys[1:] != keys[:-1]]))
+
+
+def spans(starts: Array, total: int) -> Array:
+    """Return the length of each stretch of rows."""
+    return np.concatenate([starts[1:], [total]]) - starts
+
+
+def waits(times: Array) -> Array:
+    """Return the time from each row to the next, and 0 for the last."""
+    return np.concatenate([times[1:], times[-1:]]) - times
 
 
 def sixteenths(position: Array, starts: Array) -> Array:

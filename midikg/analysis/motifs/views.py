@@ -19,8 +19,8 @@ from midikg.analysis.motifs.timing import (
     change,
     firsts,
     note_table,
-    performance,
     sixteenths,
+    waits,
     where_known,
 )
 from midikg.midi import events
@@ -30,6 +30,8 @@ _KIND_OF_KEY = {key: kind for kind, keys in enumerate(DRUM_KINDS.values()) for k
 _DRUM_KIND = np.array([_KIND_OF_KEY.get(key, len(DRUM_KINDS) - 1) for key in range(128)])
 # Messages that are treated as three more controllers, by their status.
 _PRESSURE, _BEND, _PROGRAM = 128, 129, 130
+_SPECIAL = np.zeros(16, np.int32)
+_SPECIAL[np.array([events.PRESSURE, events.BEND, events.PROGRAM]) >> 4] = _PRESSURE, _BEND, _PROGRAM
 
 
 def make_views(score: Score, roles: Sequence[str]) -> dict[str, View]:
@@ -52,16 +54,13 @@ def _pitched_views(notes: Table) -> dict[str, View]:
     # A note played a little early belongs to the coming beat.
     beat = np.minimum(notes.beat + 0.1, len(chroma) - 1).astype(np.intp)
     notes = Table(notes.columns | {"tonic": tonics[beat], "harmony": chords[beat]})
-    lines = pitched.lines(notes.take(np.argsort(notes.part, kind="stable")))
-    slices = pitched.slices(notes)
+    lines = pitched.lines(notes)
     return {
         "note": pitched.single_notes(notes),
         "line": lines,
-        "outline": pitched.outlines(lines),
         "bar": pitched.bars(lines),
         "part": pitched.parts(lines),
-        "slice": slices,
-        "change": pitched.changes(slices),
+        "slice": pitched.slices(notes),
         "beat": harmony.beat_degrees(chroma, tonics),
         "harmony": harmony.progression(chroma, chords, tonics),
     }
@@ -70,7 +69,7 @@ def _pitched_views(notes: Table) -> dict[str, View]:
 def _drum_views(notes: Table) -> dict[str, View]:
     kind = _DRUM_KIND[notes.pitch]
     starts = simultaneous(notes.onset_s, TOLERANCE_S)
-    pace = band(np.diff(notes.onset_s[starts], append=0), 3)
+    pace = band(waits(notes.onset_s[starts]), 3)
     kit = {
         "kit": np.bitwise_or.reduceat(1 << kind, starts),
         "pace": where_known(change(starts), pace),
@@ -80,19 +79,26 @@ def _drum_views(notes: Table) -> dict[str, View]:
     kind, position = kind[order], notes.position[order]
     starts = firsts((notes.step[order] - position) * 16 + kind)
     bars = {"run": kind[starts], "drum_kind": kind[starts], "rhythm": sixteenths(position, starts)}
-    hits = performance(notes) | {"drum": notes.pitch, "position": notes.position}
+    hits = {
+        "drum": notes.pitch,
+        "position": notes.position,
+        "loudness": notes.velocity >> 4,
+        "length": np.rint(np.minimum(notes.beats, 11) * 96),
+    }
     return {"drum": hits, "kit": kit, "drum bar": bars}
 
 
 def _control_views(score: Score) -> dict[str, View]:
     """Every channel message that is not a note, and the first of each kind on each channel."""
     table = score.file.events
-    rows = np.flatnonzero((table["status"] >= events.CONTROL) & (table["status"] < events.SYSEX))
+    # Unsigned, so that the statuses below the first controller wrap round to high numbers.
+    rows = np.flatnonzero(
+        table["status"] - np.uint8(events.CONTROL) < events.SYSEX - events.CONTROL
+    )
     status, first, second = (table[name][rows] for name in ("status", "data1", "data2"))
-    kind, channel = status & 0xF0, (status & 15).astype(np.int32)
-    special = [kind == events.PRESSURE, kind == events.BEND, kind == events.PROGRAM]
-    controller = np.select(special, [_PRESSURE, _BEND, _PROGRAM], first.astype(np.int32) & 127)
-    setting = np.where(special[0] | special[2], first, second)
+    channel, special = (status & 15).astype(np.int32), _SPECIAL[status >> 4]
+    controller = np.where(special, special, first & 127)
+    setting = np.where((special == _PRESSURE) | (special == _PROGRAM), first, second)
     instruments = np.zeros(16, np.int32)
     instruments[events.DRUM_CHANNEL] = 16
     instruments[score.notes.channel] = np.where(score.notes.is_drum, 16, score.notes.program >> 3)
@@ -102,7 +108,7 @@ def _control_views(score: Score) -> dict[str, View]:
     opening = opening[np.argsort(channel[opening], kind="stable")]
     setup = control | {"run": channel, "channel": channel}
     return {
-        "control": Table(control).take(np.flatnonzero(~special[2])).columns,
+        "control": Table(control).take(np.flatnonzero(special != _PROGRAM)).columns,
         "setup": Table(setup).take(opening).columns,
     }
 
@@ -110,6 +116,5 @@ def _control_views(score: Score) -> dict[str, View]:
 def _piece(score: Score, notes: Table) -> View:
     return {
         "pace": band((notes.onset_s[-1:] + 0.5) / (notes.beat[-1:] + 1), 3),
-        "gap": np.minimum(notes.step[:1], 48) // 6 * 6,
         "resolution": np.array([score.resolution]),
     }

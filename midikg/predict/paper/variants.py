@@ -17,11 +17,6 @@ class Variant:
     drums: bool = True
     first_groups: int | None = None
 
-    @property
-    def needs_lifting(self) -> bool:
-        """Whether its note groups differ from the `notes` layer, and so must come from `lift`."""
-        return not self.drums or self.first_groups is not None
-
     def lift(self, files: Sequence[bytes]) -> ContentGraph:
         scores = [read(data) for data in files]
         return ContentGraph.lift(

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from midikg.io.arrays import Array
-from midikg.predict.metrics import Evaluation, Outcome
+from midikg.predict.metrics import CrossValidation, Outcome
 
 MAX_MATRIX_CLASSES = 120
 MAX_MAP_PIECES = 1500
@@ -40,7 +40,7 @@ class Point:
     outcome: Outcome
 
 
-def confusion_matrix(evaluation: Evaluation) -> Matrix:
+def confusion_matrix(evaluation: CrossValidation) -> Matrix:
     confusion, sizes = evaluation.confusion(), Counter[str]()
     for cell in confusion:
         sizes.update({cell["predicted"]: 0} | {cell["true"]: cell["pieces"]})
@@ -57,7 +57,7 @@ def confusion_matrix(evaluation: Evaluation) -> Matrix:
     return Matrix(names, cells, merged)
 
 
-def map_sample(evaluation: Evaluation) -> list[Outcome]:
+def map_sample(evaluation: CrossValidation) -> list[Outcome]:
     """Return a sample of bounded size. Hashes order pieces at random, and alike in every run."""
     return sorted(evaluation.outcomes, key=lambda outcome: outcome.piece)[:MAX_MAP_PIECES]
 

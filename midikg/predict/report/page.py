@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from midikg.errors import require
-from midikg.predict.metrics import Evaluation
+from midikg.predict.metrics import CrossValidation
 from midikg.predict.report.corpus import Corpus
 from midikg.predict.report.figures import Point, confusion_matrix
 from midikg.version import __version__
@@ -26,7 +26,7 @@ def template() -> Any:
 
 
 def render(
-    evaluation: Evaluation,
+    evaluation: CrossValidation,
     *,
     project: str,
     target: str,

@@ -8,9 +8,8 @@ import pytest
 
 from midikg import InputError, Project
 from midikg.errors import MissingExtraError
-from midikg.predict import evaluate as cross_validation
-from midikg.predict.calibration import Prediction
-from midikg.predict.metrics import Evaluation, Outcome
+from midikg.predict.metrics import CrossValidation, Outcome
+from midikg.predict.opinions import Guess
 from midikg.predict.report import figures
 from midikg.steps.report import write_report
 from tests.songs import write_collection
@@ -37,9 +36,9 @@ def made_up(pieces, names, right=0.7):
     for number, piece in enumerate(pieces):
         truth = names[number % len(names)]
         value = truth if chance.random() < right else chance.choice(names)
-        best = Prediction(piece, value, chance.random(), asserted=False)
+        best = Guess(piece, value, chance.random(), asserted=False)
         outcomes.append(Outcome(piece, str(number % 3), (truth,), (best,), names[0]))
-    return Evaluation(tuple(outcomes), unseen=False, multi_valued=False)
+    return CrossValidation(tuple(outcomes), unseen=False, multi_valued=False)
 
 
 def test_the_page_shows_the_evaluation_and_needs_nothing_else(project, tmp_path):
@@ -111,7 +110,9 @@ def test_pieces_with_no_notes_still_have_a_place(count):
 
 @pytest.fixture
 def no_evaluation(monkeypatch):
-    monkeypatch.setattr(cross_validation, "evaluate", lambda *_, **__: pytest.fail("it started"))
+    monkeypatch.setattr(
+        "midikg.steps.evaluation.cross_validate", lambda *_, **__: pytest.fail("it started")
+    )
 
 
 @pytest.mark.parametrize("name", ["missing/report.html", "."])

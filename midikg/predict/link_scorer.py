@@ -1,23 +1,22 @@
 """Completion as link prediction: a PyKEEN model learns the content and the labels as triples."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any
 
 import numpy as np
 
-from midikg.analysis.content import ContentGraph
-from midikg.analysis.motifs.families import FAMILIES, FAMILY_SHIFT
+from midikg.analysis.motifs.families import LEARNED_FAMILIES
+from midikg.analysis.packed_edges import FAMILY_COUNT, HASH_BITS, PackedGraph
 from midikg.embed.link_models import LinkModel, Ranks, model_name
 from midikg.embed.settings import LinkSettings
 from midikg.embed.triples import BLANK, Triples
 from midikg.errors import InputError
 from midikg.io.arrays import Array
 from midikg.ontology.namespaces import PIECE
-from midikg.predict.calibration import Prediction
-from midikg.predict.features import shared_nodes, weigh_edges
-from midikg.predict.held_out import calibrated
-from midikg.predict.targets import Labels, Targets, TooFewLabelsError, deal_folds
+from midikg.predict.edge_matrix import EdgeMatrix
+from midikg.predict.methods import Groups, Scores
+from midikg.predict.targets import Targets, TooFewLabelsError, deal_folds, group_numbers
 
 # These models take no weights and cost far more per edge than a walk, so they get the heaviest.
 EDGES_PER_PIECE = 300
@@ -26,41 +25,41 @@ _LABEL_REPEATS = 20
 _HELD_OUT_ONE_IN = 4
 
 
-def content_triples(graph: ContentGraph) -> Triples:
+def content_triples(graph: PackedGraph) -> Triples:
     """Join each piece to its heaviest nodes, with a relation for each family of nodes.
 
     The pieces come first, in order of hash, and only they are named.
     """
-    graph = graph.take(sorted(graph.pieces))
-    vocabulary, holders = shared_nodes(graph, fewest=2)
-    count = len(graph)
-    edges, _ = weigh_edges(graph, vocabulary)
-    edges.data *= np.log1p(count / holders)[edges.indices]  # what all pieces have says little
+    pieces = sorted(graph)
+    matrix = EdgeMatrix.unpack([graph[piece] for piece in pieces], np.ones(FAMILY_COUNT))
+    holders, edges = matrix.holders()[matrix.columns], matrix.sparse()
+    # What all pieces have says little, and what one has says nothing.
+    edges.data *= np.log1p(len(pieces) / holders) * (holders > 1)
+    edges.eliminate_zeros()
     kept = [
         edges.indices[begin:end][
             np.argsort(-edges.data[begin:end], kind="stable")[:EDGES_PER_PIECE]
         ]
         for begin, end in zip(edges.indptr[:-1], edges.indptr[1:], strict=True)
     ]
-    nodes = vocabulary[np.concatenate(kept)]
-    if not len(nodes):
+    if not len(nodes := np.concatenate(kept)):
         raise InputError("the pieces have nothing in common to learn from; add more of them")
     distinct, tails = np.unique_inverse(nodes)
-    codes, relations = np.unique_inverse(nodes >> FAMILY_SHIFT)
-    heads = np.repeat(np.arange(count), list(map(len, kept)))
+    families, relations = np.unique_inverse(nodes >> HASH_BITS)
+    heads = np.repeat(np.arange(len(pieces)), list(map(len, kept)))
     return Triples(
-        [*(PIECE + piece for piece in graph.pieces), *(f"{BLANK}{n:x}" for n in distinct.tolist())],
-        [FAMILIES[code].name for code in codes.tolist()],
-        np.column_stack([heads, relations, count + tails]),
+        [*(PIECE + piece for piece in pieces), *(f"{BLANK}{n:x}" for n in distinct.tolist())],
+        [LEARNED_FAMILIES[family].name for family in families.tolist()],
+        np.column_stack([heads, relations, len(pieces) + tails]),
     )
 
 
 @dataclass
-class LinkMethod:
+class LinkScorer:
     """A quarter of the labels is kept from the model, to calibrate it and to measure `ranks`."""
 
+    graph: PackedGraph = field(repr=False)
     settings: LinkSettings = field(default_factory=LinkSettings)
-    precision: float = 0.95
     _ranks: list[Ranks] = field(default_factory=list, repr=False)
 
     def __post_init__(self) -> None:
@@ -72,7 +71,7 @@ class LinkMethod:
 
     @property
     def parameters(self) -> dict[str, Any]:
-        return asdict(self.settings) | {"precision": self.precision}
+        return asdict(self.settings)
 
     @property
     def ranks(self) -> Ranks | None:
@@ -80,30 +79,19 @@ class LinkMethod:
         return Ranks.pooled(self._ranks) if self._ranks else None
 
     def __call__(
-        self,
-        graph: ContentGraph,
-        labels: Labels,
-        test: Sequence[str],
-        *,
-        groups: Mapping[str, str],
-        unseen: bool,
-        seed: int,
-    ) -> list[Prediction]:
+        self, targets: Targets, test: Sequence[str], *, groups: Groups, unseen: bool, seed: int
+    ) -> Scores:
         if unseen:
             raise InputError(
                 f"{self.name} has vectors only for pieces that it was trained on; "
                 "leave out --unseen"
             )
-        targets = Targets.of(labels)
-        if not test:
-            return []
-        held = _held_out_rows(graph, targets, groups, seed)
-        content = content_triples(graph)
-        numbers = {piece: row for row, piece in enumerate(sorted(graph.pieces))}
+        held, content = _held_out_rows(targets, groups, seed), content_triples(self.graph)
+        numbers = {piece: row for row, piece in enumerate(sorted(self.graph))}
         heads = np.array([numbers[piece] for piece in targets.pieces])
         relation = len(content.relations)
         values = len(content.entities) + np.arange(len(targets.values))
-        rows, columns = np.nonzero(targets.truth)
+        rows, columns = targets.truth.nonzero()
         facts = np.column_stack([heads[rows], np.full(len(rows), relation), values[columns]])
         taught, withheld = facts[~held[rows]], facts[held[rows]]
         triples = Triples(
@@ -123,14 +111,12 @@ class LinkMethod:
             model.tail_scores(asked, relation, values)
             for asked in (heads[held], np.array([numbers[piece] for piece in test]))
         )
-        return calibrated(graph, held_out, rehearsed, test, scores, self.precision)
+        return Scores(held_out, rehearsed, scores)
 
 
-def _held_out_rows(
-    graph: ContentGraph, targets: Targets, groups: Mapping[str, str], seed: int
-) -> Array:
-    numbers = targets.group_numbers(groups)
-    folds = deal_folds(numbers, targets.truth.argmax(axis=1), _HELD_OUT_ONE_IN, seed)
+def _held_out_rows(targets: Targets, groups: Groups, seed: int) -> Array:
+    numbers = group_numbers(targets.pieces, groups)
+    folds = deal_folds(numbers, targets.classes, _HELD_OUT_ONE_IN, seed)
     # The largest group is dealt to the first fold, and is better spent on training.
     held = folds == folds.max()
     if held.all():

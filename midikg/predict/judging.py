@@ -1,0 +1,176 @@
+"""Scoring pieces against the labelled ones, one neighbourhood at a time."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from midikg.io.arrays import Array
+from midikg.io.workers import Cluster, map_ordered
+from midikg.predict import strangers
+from midikg.predict.calibration import ranked
+from midikg.predict.features import Described, Features
+from midikg.predict.kernel import Kernel
+from midikg.predict.neighbourhoods import divide, neighbourhoods
+from midikg.predict.ridge import Ridge
+from midikg.predict.targets import Targets, group_numbers
+
+# Unlabelled pieces are judged in batches of like ones. A few asked pieces get others for company.
+MAX_UNLABELLED, _LEAST_UNLABELLED = 2048, 256
+
+
+class Judged(NamedTuple):
+    """For each piece, the `columns` of its best values and their `scores`, and its familiarity."""
+
+    columns: Array
+    scores: Array
+    familiarity: Array
+    familiar: Array
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Panel:
+    """Labelled pieces, and then unlabelled ones. `truth` has the `columns` that these pieces use.
+
+    Only the first `own` labelled pieces and the first `asked` unlabelled ones are reported, and
+    `rows` says where.
+    """
+
+    kernel: Kernel
+    pieces: Described
+    groups: Array
+    truth: sparse.csr_array
+    columns: Array
+    own: int
+    asked: int
+    rows: Array
+    width: int
+    multi_valued: bool
+    closed: bool
+
+    def solve(self) -> tuple[Array, Array, dict[str, Array] | None]:
+        """Return every piece's scores, each value's scale, and the signs of a stranger."""
+        truth, count, noise = self.truth.toarray(), self.truth.shape[0], self.kernel.noise
+        similarities = self.kernel.similarities(self.pieces, count)
+        ridge = Ridge.fit(similarities[:count, :count], noise, self.groups[:count])
+        held_out = ridge.held_out(truth)
+        scores = np.vstack([held_out, similarities[count:, :count] @ (ridge.inverse @ truth)])
+        scales = value_scales(held_out, truth, multi_valued=self.multi_valued)
+        if self.closed:
+            return scores, scales, None
+        if len(scores) > count:
+            ridge = Ridge.fit(similarities, noise, self.groups)
+        del similarities
+        best = (scores * scales).argmax(axis=1)
+        return scores, scales, strangers.signs(ridge, truth, scores, best, self.groups)
+
+
+def value_scales(held_out: Array, truth: Array, *, multi_valued: bool) -> Array:
+    """Return what lets a diffuse class, whose scores the ridge shrinks most, compete fairly."""
+    if multi_valued:
+        return np.ones(truth.shape[1], np.float32)
+    reach = held_out.std(axis=0) / (truth.std(axis=0) + 1e-6) + 1e-6
+    return (0.8 * reach / np.average(reach, weights=truth.sum(axis=0)) + 0.2) ** -0.5
+
+
+def _judge(panel: Panel) -> tuple[Array, Judged, Array]:
+    scores, scales, signs = panel.solve()
+    count = panel.truth.shape[0]
+    kept = np.r_[: panel.own, count : count + panel.asked]
+    if signs is None:
+        chance, passes = np.ones(len(scores)), np.ones(len(scores), np.bool_)
+    else:
+        chance, passes = strangers.familiarity(signs, count)
+    passes &= [not edges.is_silent for edges in panel.pieces.edges]
+    scores = scores[kept] * scales
+    best, highest = ranked(scores, panel.width)
+    judged = Judged(np.append(panel.columns, -1)[best], highest, chance[kept], passes[kept])
+    return panel.rows, judged, scores[panel.truth[: panel.own].nonzero()]
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Judge:
+    """Scores pieces against those of `targets`. `closed` skips the test for strangers."""
+
+    kernel: Kernel
+    targets: Targets
+    features: Features
+    groups: Mapping[str, str]
+    closed: bool
+
+    def judge(
+        self,
+        asked: Sequence[str],
+        *,
+        width: int,
+        company: Sequence[str] = (),
+        labelled: bool = False,
+        cluster: Cluster | None = None,
+    ) -> tuple[Judged, Array]:
+        """Judge the `asked` pieces, in the `company` of other unlabelled ones.
+
+        With `labelled`, those come first, each held out with its group, and the second result is
+        the score of each of their own values.
+        """
+        truth = self.targets.truth
+        size = labelled * truth.shape[0] + len(asked)
+        whole = Judged(
+            np.empty((size, width), np.int32),
+            np.empty((size, width), np.float32),
+            np.empty(size, np.float32),
+            np.empty(size, np.bool_),
+        )
+        stated = np.zeros(truth.nnz, np.float32)
+        panels = self.panels(asked, company, width, labelled=labelled)
+        is_remote = cluster and cluster.scheduler
+        done = (
+            map_ordered(_judge, panels, cluster) if cluster and is_remote else map(_judge, panels)
+        )
+        for rows, judged, own in done:
+            for column, values in zip(whole, judged, strict=True):
+                column[rows] = values
+            if len(own):
+                stated[self.targets.entries(rows[rows < truth.shape[0]])] = own
+        return whole, stated
+
+    def panels(
+        self, asked: Sequence[str], company: Sequence[str], width: int, *, labelled: bool
+    ) -> Iterator[Panel]:
+        known, unlabelled = self.targets.pieces, [*asked, *company]
+        first, vectors = labelled * len(known), self.features.vectors_of(unlabelled)
+        multi_valued = self.targets.multi_valued
+        for near in neighbourhoods(self.features.vectors_of(known), vectors):
+            wanted, own = near.asked[near.asked < len(asked)], labelled * near.own
+            if not (own or len(wanted)):
+                continue
+            truth = self.targets.truth[near.labelled]
+            columns = np.unique(truth.indices)
+            for rows, _ in divide(vectors[wanted], MAX_UNLABELLED, vectors[:0]):
+                batch = wanted[rows]
+                others = _company(vectors, batch, np.setdiff1d(near.asked, batch))
+                pieces = [known[row] for row in near.labelled]
+                pieces += (unlabelled[row] for row in (*batch, *others))
+                yield Panel(
+                    self.kernel,
+                    self.features.describe(pieces),
+                    group_numbers(pieces, self.groups),
+                    truth[:, columns].sorted_indices(),
+                    columns,
+                    own,
+                    len(batch),
+                    np.append(near.labelled[:own], first + batch),
+                    width,
+                    multi_valued,
+                    self.closed,
+                )
+                own = 0
+
+
+def _company(vectors: Array, batch: Array, others: Array) -> Array:
+    """Return the nearest of the others, enough to fill a small batch."""
+    if not 0 < len(batch) < _LEAST_UNLABELLED:
+        return others[:0]
+    nearness = (vectors[others] @ vectors[batch].T).max(axis=1)
+    return others[np.argsort(-nearness, kind="stable")[: _LEAST_UNLABELLED - len(batch)]]

@@ -1,0 +1,123 @@
+"""Why one piece gets its value."""
+
+import os
+from dataclasses import dataclass
+from functools import partial
+
+from midikg.analysis.analysers import EDGES, ROLES
+from midikg.analysis.content import ContentGraph
+from midikg.errors import InputError, ProjectError
+from midikg.model.claims import PieceId
+from midikg.model.fields import value_key
+from midikg.predict.classifier import TargetModel
+from midikg.predict.explain import Explainer, Reason
+from midikg.predict.features import Features
+from midikg.predict.groups import groups_for
+from midikg.predict.opinions import Candidate, Guess
+from midikg.steps.completion import stored_models
+from midikg.steps.embedding import features_of
+from midikg.storage.analysing import score_of
+from midikg.storage.collection import Collection
+
+
+@dataclass(frozen=True)
+class LabelledNeighbour:
+    path: str
+    values: tuple[str, ...]
+    similarity: float
+
+
+@dataclass(frozen=True)
+class Explanation:
+    """What the model makes of a piece, without its own label and those of its group.
+
+    `known` is its stated or linked value, which wins. `familiar` is false for a piece that seems to
+    have none of the labelled values. `candidates` are the best few values and then the piece's own,
+    with their chances if it has one of the labelled values.
+    """
+
+    target: str
+    value: str
+    confidence: float
+    asserted: bool
+    known: tuple[str, ...]
+    neighbours: list[LabelledNeighbour]
+    reasons: tuple[Reason, ...]
+    against: tuple[Reason, ...]
+    familiar: bool
+    candidates: tuple[Candidate, ...]
+
+
+def explain(
+    collection: Collection, file: str | os.PathLike[str], target: str | None, value: str | None
+) -> list[Explanation]:
+    """Explain a piece's best value or the given one, for the target or each that has a model."""
+    models = stored_models(collection)
+    if target:
+        field = collection.field_named(target)
+        models = {field: models[field]} if field in models else {}
+    if not models:
+        command = f"midikg complete --target {target or 'NAME'}"
+        raise ProjectError(f"there is no stored model to explain; run `{command}`")
+    values = _values_meant(models, value) if value else dict.fromkeys(models, "")
+    score = score_of(collection, file)
+    roles = ROLES(score)
+    features = features_of(collection, {score.md5: EDGES(score, roles)})
+    nodes = ContentGraph.lift([score], [roles.parts], note_groups=False)
+    return [_explain(collection, field, it, features, nodes) for field, it in values.items()]
+
+
+def _values_meant(models: dict[str, TargetModel], value: str) -> dict[str, str]:
+    found = {
+        field: known
+        for field, model in models.items()
+        for known in model.targets.values
+        if value_key(field, known) == value_key(field, value)
+    }
+    if not found:
+        some = [known for model in models.values() for known in model.targets.values[:20]]
+        raise InputError(f"no model knows the value {value!r}; there are {', '.join(some)}")
+    return found
+
+
+def _explain(
+    collection: Collection, field: str, value: str, features: Features, nodes: ContentGraph
+) -> Explanation:
+    [piece], stored, manifest = nodes.pieces, stored_models(collection)[field], collection.manifest
+    group, stamp = stored.options.group, (manifest.models[field], collection.facts_stamp)
+    groups = collection.remember(
+        f"groups/{field}", stamp, partial(groups_for, collection, field, group)
+    )
+    model = stored.asked_about([piece], features, groups)
+    guess = _guess(model, piece, value, collection.facts.rejected(field).get(piece, set()))
+    explainer = collection.remember(f"explainer/{field}", stamp, partial(Explainer, stored, groups))
+    case = explainer.case(features, nodes, guess.value)
+    known, opinion = collection.facts.known.get(field, {}), model.opinion(piece)
+    neighbours = [
+        LabelledNeighbour(collection.paths[other][0], known[other], similarity)
+        for other, similarity in case.neighbours
+        if other in known
+    ]
+    return Explanation(
+        field,
+        guess.value,
+        guess.confidence,
+        guess.asserted and piece not in known,
+        known.get(piece, ()),
+        neighbours,
+        case.reasons,
+        case.against,
+        opinion.familiar,
+        tuple(dict.fromkeys((*opinion.candidates[:5], *opinion.stated))),
+    )
+
+
+def _guess(model: TargetModel, piece: PieceId, value: str, rejected: set[str]) -> Guess:
+    """Return the guess of this value, or with none the best. One that is not listed gets 0."""
+    opinion = model.opinion(piece)
+    for guess in opinion.guesses(model.calibration, rejected):
+        if value in ("", guess.value):
+            return guess
+    value = value or next(iter(opinion.candidates or opinion.stated)).value
+    chances = {it.value: it.confidence for it in (*opinion.stated, *opinion.candidates)}
+    return Guess(piece, value, round(chances.get(value, 0) * opinion.familiarity, 4), False)
