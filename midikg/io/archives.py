@@ -99,7 +99,9 @@ def _zip_names(entries: list[zipfile.ZipInfo]) -> list[str]:
         return [name.decode() for name in names]
     steps = [step for name in legacy for step in name.split(b"/") if not step.isascii()]
     given = assumed.get().zip_names
-    encoding, rival = Guess(given) if given else guess_encoding(steps, NAME_ENCODINGS)
+    encoding, rival = (
+        Guess(given) if given else guess_encoding(b"\n".join([*legacy, b"\n"]), NAME_ENCODINGS)
+    )
     if rival:
         readings = ((s.decode(rival, "replace"), s.decode(encoding, "replace")) for s in steps)
         one, other = next((pair for pair in readings if pair[0] != pair[1]), ("", ""))

@@ -1,9 +1,7 @@
 """Which encoding some texts share. chardet decides, for MIDI files, tables and names in zips."""
 
 import codecs
-import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import NamedTuple
@@ -12,7 +10,6 @@ from midikg.errors import InputError
 
 EAST_ASIAN = ("cp932", "gb18030", "big5hkscs", "cp949", "euc_jis_2004")
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be")
-_LATIN = {"cp1252", "cp1250", "cp1254", "cp1257", "cp850", "cp852", "cp857", "mac-roman"}
 # The first of each list is the usual one.
 TEXT_ENCODINGS = (
     *("cp1252", "cp1250", "cp1254", "cp1257", "cp1251", "koi8-r", "cp866"),
@@ -32,14 +29,9 @@ NAME_ENCODINGS = (
     *EAST_ASIAN,
 )
 
-_TEXTS_SCORED = 50
-# A few words score alike in many encodings. To raise a doubt, another must beat the usual one's
-# score by a factor and a margin; to be taken, by more. Another script needs no margin.
-_DOUBT, _PROOF = (1.3, 0.005), (3.0, 0.035)
-# Past 15 bytes that are not ASCII, chardet rules out Japanese that is all kana.
-_OPENING = re.compile(rb"(?:[\0-\x7f]*+[\x80-\xff]){0,15}[\0-\x7f]*")
-# A word of another script. Without one, the Italian "è" would pass for the Russian "и".
-_OTHER_SCRIPT = re.compile(rb"[\x80-\xff]{3}|[\x81-\x83]|[\x81-\x9f][@-~][\x81-\x9f]")
+# A few words fit many encodings. Another must fit so many times better than the usual one to raise
+# a doubt, and to be taken.
+_DOUBT, _PROOF, _POOR_FIT = 2.0, 2.8, 0.005
 
 
 class Guess(NamedTuple):
@@ -80,41 +72,26 @@ def assume_encoding(*, tables: str | None = None, zip_names: str | None = None) 
         assumed.reset(token)
 
 
-def guess_encoding(texts: Iterable[bytes], legacy: Sequence[str] = TEXT_ENCODINGS) -> Guess:
-    """Choose among Unicode and the `legacy` encodings, by chardet's mean score for the texts.
+def guess_encoding(text: bytes, legacy: Sequence[str] = TEXT_ENCODINGS) -> Guess:
+    """Ask chardet to choose among Unicode and the `legacy` encodings.
 
-    Each text is scored apart, as the names in one file are often of several languages.
-
-    >>> guess_encoding(["Вальс цветов".encode("cp1251")])
+    >>> guess_encoding("Вальс цветов\\n".encode("cp1251"))
     Guess(encoding='cp1251', rival=None)
     """
-    samples: set[bytes] = set()
-    for text in texts:
-        # Without the padding, a final accent would pass for the start of a UTF-8 character.
-        samples.add(next(_OPENING.finditer(text + b"  "))[0])
-        if len(samples) == _TEXTS_SCORED:
-            break
-    if not samples:
-        return Guess("utf-8")
     import chardet
 
+    found = chardet.detect_all(text, True, include_encodings=(*_UNICODE, *legacy))
+    fits = {codecs.lookup(it["encoding"]).name: it["confidence"] for it in found if it["encoding"]}
     usual = legacy[0]
-    scores = defaultdict(float, {usual: 0.0})
-    for sample in sorted(samples):
-        allowed = legacy if _OTHER_SCRIPT.search(sample) else _LATIN.intersection(legacy)
-        for found in chardet.detect_all(
-            sample, True, include_encodings=(*_UNICODE, *allowed), no_match_encoding=None
-        ):
-            if found["encoding"]:
-                scores[codecs.lookup(found["encoding"]).name] += found["confidence"] / len(samples)
-    best = max(scores, key=scores.__getitem__)
-    doubt, proof = (
-        scores[best] > scores[usual] * factor + margin * (best in _LATIN)
-        for factor, margin in (_DOUBT, _PROOF)
-    )
-    if not doubt or all(s.decode(best, "replace") == s.decode(usual, "replace") for s in samples):
+    best, usual_fit = next(iter(fits), usual), fits.get(usual, 0)
+    if best == usual or fits[best] <= _DOUBT * usual_fit:
         return Guess(usual)
-    return Guess(best) if proof else Guess(usual, best)
+    is_alike = text.decode(best, "replace") == text.decode(usual, "replace")
+    return (
+        Guess(best)
+        if is_alike or fits[best] > _PROOF * max(usual_fit, _POOR_FIT)
+        else Guess(usual, best)
+    )
 
 
 def is_utf8(text: bytes) -> bool:

@@ -73,9 +73,8 @@ def list_meta(file: EventFile) -> list[Meta]:
 
 def detect_encoding(metas: list[Meta]) -> str:
     """Return the encoding of a file's text that is not UTF-8, judged from all of it together."""
-    texts = (
-        _CONTROLS.sub(b" ", meta.payload)
-        for meta in metas
-        if meta.type in TEXT_TYPES and not meta.payload.isascii() and not is_utf8(meta.payload)
-    )
-    return guess_encoding(texts).encoding
+    texts = [meta.payload for meta in metas if meta.type in TEXT_TYPES]
+    if all(map(is_utf8, texts)):
+        return "utf-8"
+    legacy = (text for text in texts if text.isascii() or not is_utf8(text))
+    return guess_encoding(_CONTROLS.sub(b" ", b" ".join(legacy)) + b"  ").encoding

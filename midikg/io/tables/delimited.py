@@ -48,16 +48,22 @@ def _read(path: Path) -> bytes:
 
 
 def _decode(path: Path, data: bytes) -> tuple[str, str]:
-    cells = () if data.isascii() else (found[0] for found in _ACCENTED_CELL.finditer(data))
-    # UTF-16 cannot be cut into cells before it is decoded.
     opening = data[:4096]
     is_wide = opening.startswith(_WIDE_MARKS) or 10 * opening.count(0) > len(opening)
-    encoding, rival = guess_encoding([opening] if is_wide else cells, TABLE_ENCODINGS)
+    if is_wide:
+        encoding, rival = guess_encoding(opening, TABLE_ENCODINGS)
+    elif is_utf8(data):
+        encoding, rival = "utf-8", None
+    else:
+        accented = (line for line in data.splitlines(True) if not line.isascii())
+        encoding, rival = guess_encoding(b"".join([*accented, b"\n\n"]), TABLE_ENCODINGS)
     if given := assumed.get().tables:
         is_unicode = encoding.startswith("utf-16") or (not is_wide and is_utf8(data))
         encoding = encoding if is_unicode else given
     elif b"\0" in opening and not encoding.startswith("utf"):
         raise InputError(f"{path} is not text; save it as CSV UTF-8 or xlsx")
+    elif not encoding.startswith("utf") and (stray := _stray_cell(data)):
+        raise _mixed(path, data, stray.start(), "differs from that of others")
     elif rival:
         cell = next(
             found[0]
@@ -70,10 +76,6 @@ def _decode(path: Path, data: bytes) -> tuple[str, str]:
             f"{cell.decode(encoding, 'replace')[:60]!r} in {encoding}; add --table-encoding "
             f"{rival} or --table-encoding {encoding}, or save it as CSV UTF-8 or xlsx"
         )
-    elif encoding == TABLE_ENCODINGS[0]:
-        for found in _ACCENTED_CELL.finditer(data):
-            if is_utf8(found[0]):
-                raise _mixed(path, data, found.start(), "is UTF-8, while others are not")
     try:
         text = data.decode(encoding)
     except UnicodeDecodeError as error:
@@ -82,6 +84,14 @@ def _decode(path: Path, data: bytes) -> tuple[str, str]:
     return text.removeprefix("\ufeff"), "utf-8-sig" if data.startswith(
         codecs.BOM_UTF8
     ) else encoding
+
+
+def _stray_cell(data: bytes) -> re.Match[bytes] | None:
+    """Return a cell of the rarer kind, if some Western cells are UTF-8 and others are not."""
+    cells = list(_ACCENTED_CELL.finditer(data))
+    unicode = [cell for cell in cells if b"\xc3" in cell[0] and is_utf8(cell[0])]
+    legacy = [cell for cell in cells if not is_utf8(cell[0])]
+    return min(legacy, unicode, key=len)[0] if unicode and legacy else None
 
 
 def _mixed(path: Path, data: bytes, at: int, fault: str) -> InputError:

@@ -52,7 +52,7 @@ def notation_to_midi(path: str, data: bytes) -> list[tuple[str, bytes]]:
         return [(path, musicxml_to_midi(data, MAX_NOTATION_BYTES))]
 
     lines = data.splitlines()
-    encoding = guess_encoding(line for line in lines if not line.isascii()).encoding
+    encoding = guess_encoding(data + b"\n\n").encoding
     text = b"\n".join(lines).decode(encoding, "replace").lstrip("\ufeff")
     if syntax == "humdrum":
         return [(path, kern_to_midi(text))]
