@@ -126,7 +126,10 @@ class CompleteReport:
 
 @dataclass(frozen=True)
 class BuildReport:
-    """A step that did not run is None. `unchanged`: the project was already up to date."""
+    """A step that did not run is None. `unchanged`: the project was already up to date.
+
+    `read` counts, for each field, the pieces whose value comes from their text or their names.
+    """
 
     pieces: int
     added: AddReport
@@ -134,6 +137,7 @@ class BuildReport:
     links: LinkReport | None = None
     completed: CompleteReport | None = None
     unchanged: bool = False
+    read: Mapping[str, int] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from midikg.analysis.versions.fingerprint import Fingerprint
     from midikg.model.music import Timing, Tonality
     from midikg.model.pieces import PieceSummary, Roles
+    from midikg.model.texts import Lyrics, TextReading
 
 Result = TypeVar("Result")
 
@@ -80,7 +81,7 @@ TONALITY: "Analyser[Tonality]" = Analyser(
     provenance="analysis.harmony.tonality:provenance",
 )
 SUMMARY: "Analyser[PieceSummary]" = Analyser(
-    "summary", 1, "analysis.summary:summarise", "model.pieces:PieceSummary", (HARMONY,)
+    "summary", 2, "analysis.summary:summarise", "model.pieces:PieceSummary", (HARMONY,)
 )
 ROLES: "Analyser[Roles]" = Analyser(
     "roles",
@@ -105,6 +106,10 @@ FINGERPRINT: "Analyser[Fingerprint]" = Analyser(
     (ROLES,),
     makes_arrays=True,
 )
+TEXT: "Analyser[TextReading]" = Analyser(
+    "text", 1, "text.reading:read_text", "model.texts:TextReading"
+)
+LYRICS: "Analyser[Lyrics]" = Analyser("lyrics", 1, "text.lyrics:read_lyrics", "model.texts:Lyrics")
 
 # Each stands after those that it needs.
 ANALYSERS: tuple[Analyser[Any], ...] = (
@@ -115,4 +120,6 @@ ANALYSERS: tuple[Analyser[Any], ...] = (
     ROLES,
     EDGES,
     FINGERPRINT,
+    TEXT,
+    LYRICS,
 )

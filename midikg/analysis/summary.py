@@ -1,6 +1,7 @@
 """What a file says about itself."""
 
 from midikg.analysis.harmony.reading import Harmony
+from midikg.io.contacts import without_contacts
 from midikg.midi.score import Score
 from midikg.model.pieces import PartSummary, PieceSummary
 
@@ -10,8 +11,8 @@ _TEXTS_KEPT, _TEXT_LENGTH = 12, 200
 
 def summarise(score: Score, harmony: Harmony) -> PieceSummary:
     return PieceSummary(
-        title=score.title or None,
-        texts=[text[:_TEXT_LENGTH] for text in score.texts[:_TEXTS_KEPT]],
+        title=_public(score.title),
+        texts=[text[:_TEXT_LENGTH] for text in map(_public, score.texts[:_TEXTS_KEPT]) if text],
         format=score.format,
         resolution=score.resolution,
         key=harmony.key.in_music21 if harmony.key else None,
@@ -24,8 +25,12 @@ def summarise(score: Score, harmony: Harmony) -> PieceSummary:
                 part.channel,
                 part.note_count,
                 [] if part.is_drum else list(part.programs),
-                part.name,
+                _public(part.name),
             )
             for part in score.parts
         ],
     )
+
+
+def _public(text: str | None) -> str | None:
+    return without_contacts(text or "") or None

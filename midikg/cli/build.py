@@ -20,6 +20,10 @@ _SUREST = (
 _KEYS = "SELECT ?path ?key { ?piece mk:path ?path ; midi:key ?key }"
 _PATHS_LISTED = 10
 _MIDI = typer.Argument(metavar="MIDI...", help="Files, folders, or zip and tar archives.")
+Patterns = Annotated[
+    list[str] | None,
+    typer.Option("--pattern", help='What the paths say, as labels: "{artist}/{title}".'),
+]
 BigLayers = Annotated[
     list[str], typer.Argument(metavar="LAYER...", help="notes, motifs, chords, events or standard.")
 ]
@@ -32,6 +36,7 @@ def build(
     folder: a.Folder,
     midi: Annotated[list[Path], _MIDI],
     labels: a.Labels = None,
+    patterns: Patterns = None,
     catalogues: a.Catalogues = None,
     targets: a.Targets = None,
     strict: a.Strict = False,
@@ -49,6 +54,7 @@ def build(
     report = project.build(
         *midi,
         labels=labels or (),
+        pattern=patterns or (),
         catalogues=catalogues or (),
         targets=targets or (),
         strict=strict,
@@ -74,6 +80,7 @@ def add(
     folder: a.Folder,
     midi: Annotated[list[Path] | None, _MIDI] = None,
     labels: a.Labels = None,
+    patterns: Patterns = None,
     strict: a.Strict = False,
     encoding: a.Encoding = None,
     workers: a.Workers = None,
@@ -83,7 +90,9 @@ def add(
     if scheduler and not midi:
         raise InputError("--scheduler is for the work on MIDI files, and none is named")
     project = a.open_project(folder, workers, scheduler)
-    report = project.add(*midi or (), labels=labels or (), strict=strict, encoding=encoding)
+    report = project.add(
+        *midi or (), labels=labels or (), pattern=patterns or (), strict=strict, encoding=encoding
+    )
     print_build(report, replaced=False)
     warn_if_stale(project)
 

@@ -17,8 +17,10 @@ def search(
         str | None, typer.Option(help='Notes, such as "E4 D4 C4 D4 E4", or a short MIDI file.')
     ] = None,
     chords: Annotated[str | None, typer.Option(help='Roman numerals, such as "I V vi IV".')] = None,
+    lyrics: Annotated[str | None, typer.Option(help="Some words of a song.")] = None,
     count: Annotated[int, typer.Option("--count", "-n", min=1, help="How many to list.")] = 10,
     form: FormatOption = Format.table,
 ) -> None:
-    """Find the pieces that hold a melody or a chord progression, in any key."""
-    print_records(a.open_project(folder).search(melody=melody, chords=chords, count=count), form)
+    """Find the pieces that hold a melody or a chord progression, in any key, or some words."""
+    found = a.open_project(folder).search(melody=melody, chords=chords, lyrics=lyrics, count=count)
+    print_records(found, form)

@@ -45,6 +45,9 @@ def print_build(report: "BuildReport", *, replaced: bool) -> None:
     for table in report.labels:
         cleared = f"; {table.cleared:,} cleared by empty cells" if table.cleared else ""
         say(f"Labels: {count(table.values, 'value')} from {count(table.rows, 'row')}{cleared}.")
+    if report.read:
+        found = ", ".join(f"{field} {number:,}" for field, number in report.read.items())
+        say(f"Pieces with a value from their text or names: {found}.")
     if report.links:
         print_links(report.links)
     if report.completed:

@@ -63,7 +63,9 @@ def _event_triples(sources: Iterable["MidiSource"]) -> Iterator[bytes]:
         yield from event_triples(read(source.data, encoding=source.encoding), header=False)
 
 
-SMALL_LAYERS = ("core", "stated", "linked", "predicted")
+SMALL_LAYERS = ("core", "stated", "linked", "predicted", "lyrics")
+# They are other people's words, so they can be queried, but leave the project only when named.
+WITHHELD_LAYERS = ("lyrics",)
 BIG_LAYERS = {
     "notes": BigLayer(partial(_edge_triples, "notes"), "edges", lifted=True),
     "motifs": BigLayer(partial(_edge_triples, "motifs"), "edges", lifted=True),
@@ -86,10 +88,11 @@ def loaded_layers(state: State) -> list[str]:
 
 
 def chosen_layers(state: State, names: Sequence[str]) -> list[str]:
-    """Return the layers with these names; with none, the loaded ones."""
+    """Return the layers with these names; with none, the loaded ones that are not withheld."""
     if "all" in map(str.lower, names):
         return list(LAYERS)
-    return list(dict.fromkeys(map(layer_named, names))) or loaded_layers(state)
+    usual = [name for name in loaded_layers(state) if name not in WITHHELD_LAYERS]
+    return list(dict.fromkeys(map(layer_named, names))) or usual
 
 
 def read_layer(state: State, layer: str, shards: Sequence[Shard] | None = None) -> Iterator[bytes]:

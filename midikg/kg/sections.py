@@ -6,7 +6,7 @@ from functools import partial
 from itertools import chain
 from typing import Any
 
-from midikg.analysis.analysers import ANALYSERS, ROLES, SUMMARY, TIMING, Analyser
+from midikg.analysis.analysers import ANALYSERS, LYRICS, ROLES, SUMMARY, TEXT, TIMING, Analyser
 from midikg.kg.layers import SMALL_LAYERS, STANDARD
 from midikg.mappings import core, people, statements
 from midikg.mappings.standard import standard_of, standard_stamp
@@ -42,7 +42,9 @@ def recipes(edit: Edit) -> Iterator[Recipe]:
             name, stamp = f"{it.name}@{shard.sources}", shard.analyses[it.name].version
             if it is ROLES:
                 yield Recipe("predicted", name, (stamp, roles), partial(_role_lines, edit, shard))
-            elif not it.makes_arrays:
+            elif it is LYRICS:
+                yield Recipe("lyrics", name, stamp, partial(_lyrics_lines, edit, shard))
+            elif not it.makes_arrays and it is not TEXT:
                 yield Recipe("core", name, stamp, partial(_fact_lines, edit, shard, it))
 
     # An inferred name can make another ambiguous, and so change how a known value is spelled.
@@ -88,6 +90,10 @@ def _standard_lines(edit: Edit, layer: str) -> Iterator[str]:
 
 def _people_lines(edit: Edit, layer: str) -> Iterator[str]:
     return people.same_as_lines(people.people_of(edit), layer)
+
+
+def _lyrics_lines(edit: Edit, shard: Shard) -> Iterator[str]:
+    return core.lyrics_lines(read_results(edit.state, shard, LYRICS))
 
 
 def _role_lines(edit: Edit, shard: Shard) -> Iterator[str]:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from midikg import progress
 from midikg.io.memory import collector_paused
+from midikg.linking.by_text import Witness, link_by_text
 from midikg.linking.catalogues.field_mapping import cell_text, make_record, usual_fields
 from midikg.linking.catalogues.opening import open_catalogue
 from midikg.linking.match.compare import conflicts
@@ -13,6 +14,8 @@ from midikg.linking.match.describe import composer_of, describe, may_single_out
 from midikg.linking.match.linker import by_composer, make_linker
 from midikg.linking.records import Catalogue, Record
 from midikg.model.links import Link
+from midikg.model.options import PRECISION
+from midikg.model.texts import TextReading
 
 MAX_TEXTS = 12
 
@@ -23,6 +26,7 @@ class PieceDescription:
 
     `readings` holds what was read from its text or path: for `title`, `composer`, `artist` and
     `creator`, pairs of a value and the probability that it is right. Labels take precedence.
+    Its `text` and `lyrics` are searched for the titles of songs.
     """
 
     id: str
@@ -30,6 +34,8 @@ class PieceDescription:
     labels: Mapping[str, Sequence[str]] = field(default_factory=dict)
     texts: Sequence[str] = ()
     readings: Mapping[str, Sequence[tuple[str, float]]] = field(default_factory=dict)
+    text: TextReading = field(default_factory=TextReading)
+    lyrics: str = ""
 
 
 @collector_paused()
@@ -57,12 +63,32 @@ def link_pieces(
             for position in by_composer(wanted):
                 found[position] = _first_accepted(descriptions[position], linker.link)
                 advance(1)
+        if method == "default":
+            _add_songs(pieces, catalogue.records, found)
         links += [
             replace(link, catalogue=catalogue.name)
             for position in range(len(pieces))
             for link in found[position]
         ]
     return links
+
+
+def _add_songs(
+    pieces: Sequence[PieceDescription],
+    records: Sequence[Record],
+    found: dict[int, list[Link]],
+    precision: float = PRECISION,
+) -> None:
+    """Give the pieces that have no title and no accepted link the song that their text names."""
+    witnesses = {it.id: Witness.of(it.text, it.lyrics, it.labels, it.readings) for it in pieces}
+    open_ones = {
+        piece.id: position
+        for position, piece in enumerate(pieces)
+        if not piece.labels.get("title") and all(x.status != "accepted" for x in found[position])
+    }
+    for piece, link in link_by_text(witnesses, records, open_ones, precision).items():
+        others = [x for x in found[open_ones[piece]] if x.target != link.target]
+        found[open_ones[piece]] = [link] if link.status == "accepted" else [link, *others]
 
 
 def _first_accepted(records: list[Record], link: Callable[[Record], list[Link]]) -> list[Link]:

@@ -6,6 +6,7 @@ from pathlib import PurePosixPath
 from midikg.mappings.iris import ROLE_IRIS, part_iri
 from midikg.model.claims import PieceId
 from midikg.model.pieces import PieceSummary, marked_facts, part_key
+from midikg.model.texts import Lyrics
 from midikg.ontology.namespaces import FILE, PROGRAM
 from midikg.ontology.terms import describe, iri, literal, piece_term, term
 
@@ -36,6 +37,12 @@ def piece_lines(piece: PieceId, summary: PieceSummary) -> Iterator[str]:
             ("mk:partName", literal(part.name) if part.name else None),
             *(("mk:playedOn", iri(f"{PROGRAM}{program}")) for program in part.programs),
         )
+
+
+def lyrics_lines(lyrics: Mapping[PieceId, Lyrics]) -> Iterator[str]:
+    """State the `lyrics` layer."""
+    for piece, it in lyrics.items():
+        yield from describe(piece_term(piece), ("mk:lyrics", literal(it.text) if it.text else None))
 
 
 def path_lines(paths: Mapping[str, Sequence[str]]) -> Iterator[str]:

@@ -20,7 +20,7 @@ CREDIT_FIELDS = (TITLE, "composer", "artist", "creator", "sequencer", "rights", 
 PERSON_FIELDS = ("composer", "artist", "creator")
 GROUPING_FIELDS = ("work", "artist", "group")
 # Their values are plain text, not resources that pieces share.
-TEXT_FIELDS = frozenset([TITLE])
+TEXT_FIELDS = frozenset([TITLE, "rights"])
 
 # In these fields I and V are no chords.
 _WITHOUT_CHORDS = frozenset(

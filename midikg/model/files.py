@@ -23,6 +23,11 @@ class File:
     root: str
     origin: str
 
+    @property
+    def rooted_path(self) -> str:
+        """The path, led by the name of the folder or archive that was added."""
+        return self.path if self.root == self.path else f"{self.root}/{self.path}"
+
 
 def shown_paths(files: Sequence[File]) -> dict[File, str]:
     """Return each file's path, led by its input's name where inputs have different files there.

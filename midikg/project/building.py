@@ -22,6 +22,7 @@ class Building(Describing):
         self,
         *sources: Input,
         labels: Where | Sequence[Where] = (),
+        pattern: str | Sequence[str] = (),
         catalogues: Where | Sequence[Where] = (),
         targets: str | Sequence[str] = (),
         strict: bool = False,
@@ -40,6 +41,9 @@ class Building(Describing):
             Files, folders, archives or `mido.MidiFile` objects.
         labels
             Tables with a `path` column and known values.
+        pattern
+            What the parts of the paths mean, such as "{artist}/{title}". The values count as
+            labels. Of several patterns, the first that fits a path is used.
         catalogues
             What to link to, as for `link`.
         targets
@@ -69,9 +73,8 @@ class Building(Describing):
         about = DatasetKeywords(title=title, licence=licence, publisher=publisher, base=base)
         changed(Dataset(), about)
         reading = ReadingOptions(strict, encoding)
-        request = building.Request(
-            sources, several(labels), reading, several(catalogues), several(targets), learning
-        )
+        aims = several(catalogues), several(targets), learning
+        request = building.Request(sources, several(labels), reading, *aims, several(pattern))
         stamp, exists = request.stamp(), self._workspace.exists()
         if exists and (report := building.earlier_report(self._workspace.read(), stamp)):
             self.dataset(**about)
@@ -84,18 +87,21 @@ class Building(Describing):
         self,
         *sources: Input,
         labels: Where | Sequence[Where] = (),
+        pattern: str | Sequence[str] = (),
         strict: bool = False,
         encoding: str | None = None,
     ) -> BuildReport:
         """Add files or labels. New pieces get predictions from the stored models.
 
         The parameters, the result and the errors are those of `build`. Nothing is trained, and an
-        edited file becomes a piece beside its earlier self.
+        edited file becomes a piece beside its earlier self. With no files, a `pattern` applies to
+        all that the project has.
         """
         from midikg.steps import building
 
-        request = building.Request(sources, several(labels), ReadingOptions(strict, encoding))
-        if not sources and not request.labels:
+        reading = ReadingOptions(strict, encoding)
+        request = building.Request(sources, several(labels), reading, patterns=several(pattern))
+        if not sources and not request.labels and not pattern:
             raise InputError("name some MIDI files, or a table of labels")
         request.stamp()
         tables = request.tables(())

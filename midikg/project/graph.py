@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 class Graph(ProjectBase):
     def layers(self) -> list[str]:
-        """Return the layers that queries and exports cover by default."""
+        """Return the layers that queries cover. Exports do too by default, except for `lyrics`."""
         with self._workspace.read() as state:
             return loaded_layers(state)
 
@@ -78,7 +78,7 @@ class Graph(ProjectBase):
             yield results
 
     def to_rdflib(self, *layers: str) -> rdflib.Graph:
-        """Return these layers, or the loaded ones, as one graph."""
+        """Return these layers, or the loaded ones but `lyrics`, as one graph."""
         from midikg.kg.syntax import to_rdflib
 
         state = self._with_layers(layers).state
@@ -110,7 +110,7 @@ class Graph(ProjectBase):
         path
             Its extension chooses the syntax: .ttl, .trig, .nt, .nq, .jsonld or .rdf, perhaps .gz.
         layers
-            Which layers, loaded or not, or "all". By default, the loaded ones.
+            Which layers, loaded or not, or "all". By default, the loaded ones but `lyrics`.
         base
             Where the IRIs that midikg mints begin. By default, the dataset's base.
         shards

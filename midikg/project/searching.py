@@ -7,12 +7,21 @@ from midikg.project.base import ProjectBase, Where
 from midikg.reports import Found, Rows
 
 # For each kind of query, a function of the collection, the query and the count.
-SEARCHES = {"melody": "steps.melodies:search_melody", "chords": "steps.progressions:search_chords"}
+SEARCHES = {
+    "melody": "steps.melodies:search_melody",
+    "chords": "steps.progressions:search_chords",
+    "lyrics": "steps.lyrics:search_lyrics",
+}
 
 
 class Searching(ProjectBase):
     def search(
-        self, *, melody: Where | None = None, chords: str | None = None, count: int = 10
+        self,
+        *,
+        melody: Where | None = None,
+        chords: str | None = None,
+        lyrics: str | None = None,
+        count: int = 10,
     ) -> Rows[Found]:
         """Return the `count` pieces that fit one query best, each with its best place.
 
@@ -24,10 +33,12 @@ class Searching(ProjectBase):
         chords
             Roman numerals, such as "I V vi IV" or "i VI III VII". The score is the share of the
             piece that they cover, or half of it if they are found in the relative key.
+        lyrics
+            Some words of a song. Case, accents, punctuation and a slip in ten letters do not count.
 
         Raises `InputError` unless exactly one query is given, or if it cannot be read.
         """
-        queries = {"melody": melody, "chords": chords}
+        queries = {"melody": melody, "chords": chords, "lyrics": lyrics}
         given = [(kind, query) for kind, query in queries.items() if query is not None]
         if len(given) != 1:
             raise InputError(f"give one thing to search for: {' or '.join(queries)}")

@@ -23,6 +23,7 @@ from midikg.version import __version__
 if TYPE_CHECKING:
     from midikg.steps.adding import Input
     from midikg.storage.collection import Edit
+    from midikg.text.patterns import Pattern
 
 Tables = list[tuple[Path, Table]]
 
@@ -37,9 +38,12 @@ class Request:
     catalogues: Sequence[str] = ()
     targets: Sequence[str] = ()
     learning: LearningKeywords = field(default_factory=LearningKeywords)
+    patterns: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         LearningOptions().given(**self.learning)
+        if self.patterns:
+            self.parsed_patterns()
         if self.reading.encoding:
             from midikg.io.encodings import check_encoding
 
@@ -48,6 +52,11 @@ class Request:
     @property
     def paths(self) -> list[Path]:
         return [Path(given) for given in self.inputs if isinstance(given, str | os.PathLike)]
+
+    def parsed_patterns(self) -> list["Pattern"]:
+        from midikg.steps.patterns import parse_patterns
+
+        return parse_patterns(self.patterns)
 
     def stamp(self) -> str | None:
         """Return a name that changes with any input, or None if one has no place on disk.
@@ -70,6 +79,7 @@ class Request:
 
         tables = [(Path(path), read_labels(path)) for path in self.labels]
         have = {*fields, *(c for _, table in tables for c in table.columns)} - {PATH}
+        have.update(column_name(name) for it in self.parsed_patterns() for name in it.fields)
         have.update(LINKED_FIELDS if self.catalogues else ())
         for name in filter(None, (*self.targets, self.learning.get("group"))):
             if column_name(name) not in have:
@@ -94,18 +104,20 @@ def build(
     from midikg.steps.completion import complete
     from midikg.steps.embedding import embed
     from midikg.steps.linking import link
+    from midikg.steps.reading import facts_read, read_text_and_names
     from midikg.steps.versions import find_versions
 
     manifest, learning = edit.manifest, request.learning
     manifest.precision = learning.get("precision") or manifest.precision
     added, labels, _ = _take_in(edit, request, tables, cluster, supersede=True)
     links = link(edit, request.catalogues, "default") if request.catalogues else None
+    read_text_and_names(edit)
     embed(edit, None, learning.get("seed") or 0, cluster)
     find_versions(edit)
     # A catalogue that links nothing brings no field, which is no mistake of the user's.
     targets = list(dict.fromkeys(map(column_name, request.targets)))
     completed = complete(edit, targets, learning, cluster, keep_up=True)
-    report = BuildReport(len(edit.paths), added, labels, links, completed)
+    report = BuildReport(len(edit.paths), added, labels, links, completed, read=facts_read(edit))
     if stamp:
         manifest.last_build = LastBuild(stamp, _as_repeated(report))
     return report
@@ -122,16 +134,18 @@ def _as_repeated(report: BuildReport) -> BuildReport:
 
 
 def add(edit: "Edit", request: Request, tables: Tables, cluster: Cluster) -> BuildReport:
+    from midikg.steps.reading import facts_read, read_text_and_names
     from midikg.steps.versions import update_versions
 
     added, labels, new_pieces = _take_in(edit, request, tables, cluster, supersede=False)
+    read_text_and_names(edit)
     update_versions(edit, new_pieces)
     completed = None
     if new_pieces and edit.manifest.embedding:
         from midikg.steps.completion import predict_new
 
         completed = predict_new(edit, new_pieces, cluster)
-    return BuildReport(len(edit.paths), added, labels, None, completed)
+    return BuildReport(len(edit.paths), added, labels, None, completed, read=facts_read(edit))
 
 
 def _take_in(
@@ -151,4 +165,5 @@ def _take_in(
             causes = causes or f"looked for {', '.join(MIDI_SUFFIXES)}"
             raise InputError(f"found no readable MIDI file ({causes})")
     origins = set(map(origin_of, request.paths))
-    return added, import_tables(edit, tables, origins, found.unread), found.new_pieces
+    labels = import_tables(edit, tables, origins, found.unread, request.parsed_patterns())
+    return added, labels, found.new_pieces

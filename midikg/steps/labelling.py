@@ -16,12 +16,14 @@ from midikg.model.files import File
 from midikg.model.pieces import part_key
 from midikg.reports import LabelReport
 from midikg.steps.deciding import record
+from midikg.steps.patterns import PATTERN, pattern_rows
 from midikg.steps.removing import withdraw_evidence
 from midikg.storage.collection import Edit
 from midikg.storage.label_rows import PATH, Row, match_rows, read_cells
 from midikg.storage.manifest import TableEntry
 from midikg.storage.piece_table import is_piece_table, read_edits
 from midikg.storage.places import place_of
+from midikg.text.patterns import Pattern
 
 _ROLE_COLUMNS = {"track", "channel", ROLE}
 # A piece, a field, and a part if the field is a part's.
@@ -30,17 +32,22 @@ log = logging.getLogger("midikg")
 
 
 def import_tables(
-    edit: Edit, tables: Sequence[tuple[Path, Table]], inputs: Set[str], unread: Sequence[File]
+    edit: Edit,
+    tables: Sequence[tuple[Path, Table]],
+    inputs: Set[str],
+    unread: Sequence[File],
+    patterns: Sequence[Pattern] = (),
 ) -> list[LabelReport]:
     """Replace the values that the tables give; of two that disagree, the later one wins.
 
     An empty cell means unknown, so it clears only what the same table said before. The tables come
-    with these `inputs`, which hold the `unread` files.
+    with these `inputs`, which hold the `unread` files. The `patterns` count as a first table.
     """
-    if not tables:
+    if not tables and not patterns:
         return []
     entries, before = edit.manifest.tables, _by_cell(edit.labels)
-    read = [_read(edit, path, table, inputs, unread) for path, table in tables]
+    read = [_read_patterns(edit, patterns, inputs)] if patterns else []
+    read += [_read(edit, path, table, inputs, unread) for path, table in tables]
     keys, earlier, fresh, reports = {it.key for it in read}, before, dict[Cell, list[Claim]](), []
     for it in read:
         given = _by_cell(replace(claim, origin=it.key) for claim in it.claims)
@@ -118,6 +125,21 @@ def _read(
     found.key = key or _placeless_namesake(edit, path.name, found.claims) or digest(place, *entries)
     entries[found.key] = TableEntry(path.name, place, sorted(columns), sorted(inputs))
     return found
+
+
+def _read_patterns(edit: Edit, patterns: Sequence[Pattern], inputs: Set[str]) -> _Reading:
+    entries = edit.manifest.tables
+    earlier = entries[PATTERN].columns if PATTERN in entries else []
+    rows, misfits = pattern_rows(patterns, edit.files, inputs, earlier)
+    cells = read_cells(rows)
+    # Other inputs keep what an earlier pattern said of them.
+    redone = {row.piece for row in rows}
+    kept = (it for it in edit.labels if it.origin == PATTERN and it.piece not in redone)
+    entries[PATTERN] = TableEntry(
+        PATTERN, None, sorted({c.field for c in (*kept, *cells.claims)}), []
+    )
+    fitting = len(rows) - len(misfits)
+    return _Reading(PATTERN, fitting, cells.claims, _whole(cells.blanks), misfits, cells.conflicts)
 
 
 def _whole(cells: Iterable[tuple[PieceId, str]]) -> set[Cell]:

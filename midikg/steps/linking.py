@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
+from midikg.analysis.analysers import LYRICS, TEXT
 from midikg.errors import InputError
 from midikg.linking.catalogues.row_names import NumberedRows, moved_to, row_namespace, stem_of
 from midikg.model.decisions import Decision
@@ -17,6 +18,7 @@ from midikg.model.links import Link
 from midikg.model.resolver import values_of
 from midikg.ontology.namespaces import PIECE
 from midikg.reports import LinkReport
+from midikg.steps.reading import readings
 from midikg.storage.collection import Collection, Edit
 from midikg.storage.manifest import CatalogueEntry, Place
 from midikg.storage.places import pieces_named, place_of
@@ -65,12 +67,20 @@ def _descriptions(collection: Collection) -> list["PieceDescription"]:
     stated, paths = values_of(collection.facts.stated), defaultdict(set)
     for file in collection.files:
         paths[file.piece].add(file.path)
+    read, texts, lyrics = (
+        readings(collection),
+        collection.analysis(TEXT),
+        collection.analysis(LYRICS),
+    )
     return [
         PieceDescription(
             piece,
             tuple(sorted(paths[piece])),
             {field: values[piece] for field, values in stated.items() if piece in values},
             tuple(collection.pieces[piece].texts),
+            read.get(piece, {}),
+            texts[piece],
+            lyrics[piece].text,
         )
         for piece in collection.paths
     ]

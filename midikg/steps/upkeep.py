@@ -13,6 +13,7 @@ from midikg.io.workers import Cluster
 from midikg.kg.indexing import refresh
 from midikg.model.digests import digest
 from midikg.steps.deciding import drop_lapsed
+from midikg.steps.reading import read_text_and_names
 from midikg.steps.summary import info
 from midikg.steps.versions import update_versions
 from midikg.storage.analysing import keep_analysers_claims, outdated_analyses, renew_analyses
@@ -54,6 +55,7 @@ def finish(edit: Edit, *, purge: bool) -> None:
     manifest.inputs = {origin: it for origin, it in manifest.inputs.items() if origin in origins}
     keep_analysers_claims(edit)
     drop_lapsed(edit)
+    read_text_and_names(edit)
     _drop_withdrawn_values(edit)
     refresh(edit, purge=purge)
     edit.state.format = FORMAT

@@ -27,6 +27,7 @@ from midikg.text.meanings import meanings
 
 if TYPE_CHECKING:
     from midikg.analysis.packed_edges import PackedEdges
+    from midikg.midi.score import Score
 
 T = TypeVar("T")
 
@@ -90,6 +91,14 @@ class Collection:
         name, archive = self.remember("sources", names, open_shards)[f"{piece}.mid"]
         with self.state.reading(name):
             return archive.read(f"{piece}.mid")
+
+    def score(self, piece: PieceId) -> "Score":
+        """Read a piece's file, with the encoding that was named for it."""
+        from midikg.midi.score import read
+
+        named = (self.state.read(s.encodings, dict) for s in self.manifest.shards if s.encodings)
+        encoding = next((encodings[piece] for encodings in named if piece in encodings), None)
+        return read(self.source(piece), encoding=encoding)
 
     def analysis_stamp(self, *analysers: Analyser[Any]) -> str:
         """Return a name that changes with the pieces, and with these analysers."""

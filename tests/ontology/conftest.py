@@ -8,6 +8,7 @@ from tests.analysis.versions.arranging import medley, tune
 from tests.charts import POP, band, midi
 from tests.midi.smf import ODDITIES, TWO_NOTES, meta, smf
 from tests.songs import song
+from tests.worded import VERSE, worded
 
 WORKS = """iri,title,composer,genre,key,casting
 http://example.org/846,"Prelude and Fugue in C major, BWV 846",Johann Sebastian Bach,fugue,C major,piano
@@ -45,10 +46,12 @@ def completed(tmp_path_factory):
     files |= {"tune": song("waltz", 99, bars=8), "same tune": song("waltz", 99, bars=8, title="A")}
     files |= {"AB": medley(*TUNES[:2]), "BC": medley(*TUNES[1:]), "A": TUNES[0]}
     files |= {"two keys": midi(band(POP) + [(at + 112, *it) for at, *it in band(POP, shift=1)])}
-    rows = ["path,mood,title,artist,form", "tune.mid,,A tune,The Band,waltz"]
+    notice = "(c) 1997 Quill Music"
+    files["sung"] = worded("Sequenced by Peter Quill", notice=notice, sung=VERSE)
+    rows = ["path,mood,title,artist,form,creator", "tune.mid,,A tune,The Band,waltz,Ann Lee"]
     for style in ("chant", "march"):
         files |= {f"{style}{seed}": song(style, seed, bars=1 + seed % 2) for seed in range(5)}
-        rows += [f"{style}{seed}.mid,{style},,," for seed in range(1, 5)]
+        rows += [f"{style}{seed}.mid,{style},,,," for seed in range(1, 5)]
     (folder / "midi").mkdir()
     for name, data in files.items():
         (folder / "midi" / f"{name}.mid").write_bytes(data)
@@ -80,7 +83,7 @@ def completed(tmp_path_factory):
 @pytest.fixture(scope="session")
 def exported(completed, tmp_path_factory):
     path = tmp_path_factory.mktemp("exported") / "music.nq"
-    completed.export(path, doremus=True)
+    completed.export(path, layers="all", doremus=True)
     return path
 
 

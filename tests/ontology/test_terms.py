@@ -37,14 +37,14 @@ def test_every_term_that_we_emit_is_defined(quads):
 
     defined = owl.defined_terms() | set(map(family_iri, FAMILY_NAMES))
     undefined = {term for term in emitted - defined if not term.startswith(BUILT_IN)}
-    assert undefined == {PREFIXES["field"] + "mood"}
+    assert undefined == {PREFIXES["field"] + name for name in ("mood", "year")}
 
 
 def test_the_test_project_uses_every_property_that_data_can_have(quads, ontology):
     used = {quad.predicate.value for quad in quads} | {quad.predicate.value for quad in ontology}
     defined = select(ontology, "SELECT ?p { ?p rdfs:domain [] }")
 
-    assert {term for [term] in defined} - used == {MK + "metadata", MK + "reason"}
+    assert {term for [term] in defined} - used == {MK + "metadata"}
 
 
 def test_every_prefixed_name_in_the_source_is_defined():

@@ -10,6 +10,7 @@ from midikg.project import Project
 from tests.charts import WALTZ, band, midi
 from tests.server.serving import MARKUP, serving
 from tests.songs import blend, song
+from tests.worded import VERSE, worded
 
 GENRES = {"waltz": "Waltz", "blues": "R&B/Blues", "chant": "Chant|Sacré"}
 NAMES = [
@@ -41,6 +42,7 @@ def project(tmp_path_factory):
             files[f"{style}{seed}.mid"] = song(style, seed)
             rows += [(f"{style}{seed}.mid", genre, "", "")] if seed < 21 else []
     files |= {f"odd{seed}.mid": song("etude", seed) for seed in range(4)}
+    files["odd0.mid"] = worded(sung=VERSE, music=files["odd0.mid"])
     # Pieces that are half one style and half another give something to review.
     files |= {
         f"blend-{one}-{other}.mid": blend(one, other) for one, other in permutations(GENRES, 2)

@@ -12,7 +12,7 @@ from midikg.server.pages.editor import EXAMPLES
 @pytest.fixture(scope="module")
 def exported(project, tmp_path_factory):
     path = tmp_path_factory.mktemp("export") / "graph.ttl"
-    project.export(path)
+    project.export(path, layers=project.layers())
     return rdflib.Graph().parse(path)
 
 

@@ -34,7 +34,8 @@ def test_a_format_1_project_opens_whole(old, tmp_path):
     assert old.collection().source(old.collection().piece_named(BYRD)) == song("chant", 9, bars=2)
     assert old.similar("chant0.mid", 1)[0].path.startswith(("chant", "Byrd"))
     assert old.explain("chant0.mid")[0].value == "Chant"
-    assert all(old.export(tmp_path / "all.nq", layers="all").values())
+    counts = old.export(tmp_path / "all.nq", layers="all")
+    assert [layer for layer in counts if not counts[layer]] == ["lyrics"]
 
 
 def test_a_format_1_project_keeps_its_facts_as_it_grows(old, tmp_path):
@@ -63,7 +64,8 @@ def test_reading_needs_no_write(old, tmp_path, writable, caplog):
     assert "made again" not in caplog.text
     assert old.similar("chant0.mid", 1)[0].path.startswith(("chant", "Byrd"))
     assert old.explain("chant0.mid")[0].value == "Chant"
-    assert all(old.export(tmp_path / "all.nq", layers="all").values())
+    counts = old.export(tmp_path / "all.nq", layers="all")
+    assert [layer for layer in counts if not counts[layer]] == ["lyrics"]
     assert old.evaluate("genre", folds=2).outcomes
     assert old.save_model(tmp_path / "model") == ["genre"]
     assert len(Project(folder).vectors().names) == 9

@@ -1,0 +1,103 @@
+"""Claims from what the files say: their embedded text, and their folders and names."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from typing import TYPE_CHECKING
+
+from midikg import progress
+from midikg.analysis.analysers import TEXT
+from midikg.io.memory import collector_paused
+from midikg.model.claims import Claim, PieceId, Run, Source
+from midikg.model.digests import digest
+from midikg.model.fields import CREDIT_FIELDS, TITLE
+from midikg.model.links import Link
+from midikg.storage.collection import Collection, Edit
+from midikg.version import __version__
+
+if TYPE_CHECKING:
+    from midikg.text.values import Finding
+
+# Raise it when the claims change for the same analyses.
+VERSION = 1
+ORIGINS: dict[Source, str] = {"text": "reading/text", "name": "reading/names"}
+_MODELS = {"text": "text tagger", "name": "layout of paths"}
+_CREATORS = ("composer", "artist")
+_NAMED = (TITLE, *_CREATORS, "creator", "sequencer", "year")
+
+
+def read_text_and_names(edit: Edit) -> None:
+    """Make both sources' claims anew, if a piece, a path, a label or a link has changed."""
+    manifest = edit.manifest
+    links = [entry.links for entry in manifest.catalogues.values()]
+    given = manifest.files, manifest.labels, links, manifest.precision
+    inputs = digest(VERSION, edit.analysis_stamp(TEXT), given)
+    made = [manifest.claims.get(origin) for origin in ORIGINS.values()]
+    if all(it and it.inputs == inputs for it in made):
+        return
+    with progress.step("Reading text and names"), collector_paused():
+        from midikg.text.sources import asserted_findings
+
+        found = findings(edit, edit.found_links)
+        stated = list(_stated(edit))
+        for source, weighed in asserted_findings(found, stated, manifest.precision).items():
+            claims = (
+                Claim(it.piece, it.field, it.value, source, it.confidence, sure, reasons=it.reasons)
+                for it, sure in weighed
+            )
+            parameters = {"reader": f"{VERSION}+{TEXT.stamp}", "precision": manifest.precision}
+            run = Run(_MODELS[source], parameters, None, __version__)
+            edit.set_claims(ORIGINS[source], claims, run, inputs)
+
+
+def findings(collection: Collection, links: Iterable[Link] = ()) -> dict[Source, list["Finding"]]:
+    """Return what the text says and what the paths do. `links` help only to tell the layout."""
+    from midikg.text.layout import read_paths
+    from midikg.text.sources import read_texts
+
+    paths = defaultdict(list)
+    for file in collection.files:
+        paths[file.piece].append(file.rooted_path)
+    manifest, stated = collection.manifest, list(_stated(collection))
+    said = collection.remember(
+        "text findings",
+        (collection.analysis_stamp(TEXT), manifest.files, manifest.labels),
+        lambda: read_texts(collection.analysis(TEXT), collection.paths, stated),
+    )
+    return {"text": said, "name": read_paths(paths, [*said, *stated], _catalogued(links))}
+
+
+def readings(collection: Collection) -> dict[PieceId, dict[str, list[tuple[str, float]]]]:
+    """Return the titles and creators that linking may use, none of which rests on a link."""
+    from midikg.text.sources import likeliest
+
+    facts = collection.facts
+    found = (it for source in findings(collection).values() for it in source)
+    return likeliest(
+        it for it in found if it.value not in facts.rejected(it.field).get(it.piece, ())
+    )
+
+
+def _stated(collection: Collection) -> Iterator["Finding"]:
+    from midikg.text.values import Finding
+
+    labels = (claim for claim in collection.labels if claim.field in _NAMED)
+    return (Finding(it.piece, it.field, it.value, it.confidence, ()) for it in labels)
+
+
+def _catalogued(links: Iterable[Link]) -> Iterator["Finding"]:
+    from midikg.text.values import Finding
+
+    for link in links:
+        if link.status == "accepted":
+            said = [(field, name) for field in _CREATORS for name in link.facts.get(field, ())]
+            for field, value in (*said, (TITLE, link.target_label)):
+                yield Finding(link.source, field, value, link.score, ())
+
+
+def facts_read(collection: Collection) -> dict[str, int]:
+    """Count, for each field, the pieces whose value comes from their text or their names."""
+    counts = {
+        field: sum(claims[0].source in ORIGINS for claims in cells.values())
+        for field, cells in collection.facts.asserted.items()
+    }
+    return {field: counts[field] for field in CREDIT_FIELDS if counts.get(field)}

@@ -1,0 +1,95 @@
+"""Titles, names, rights and years from the text of a collection's files."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+
+from midikg.model.texts import TextReading
+from midikg.text.calibration import Calibration, shipped_calibration
+from midikg.text.candidates import GROUPS, Candidate, Candidates, Group
+from midikg.text.rights import DOUBTFUL, best_notice, years_in
+from midikg.text.values import Finding, title_key
+
+LEAST_CONFIDENCE = 0.2
+_MOST = {"title": 2, "creator": 6, "sequencer": 3}
+_QUOTE_LENGTH = 140
+
+Weighed = dict[str, list[tuple[float, Candidate]]]
+
+
+def read_credits(
+    readings: Mapping[str, TextReading],
+    paths: Mapping[str, Sequence[str]] | None = None,
+    known: Mapping[str, Sequence[str]] | None = None,
+    calibration: Calibration | None = None,
+) -> list[Finding]:
+    """Return what each piece's text says, weighed against the rest of the collection.
+
+    A name that may be a composer's or an artist's comes as that, and again as `creator`. `paths`
+    lend a title credence, and never supply one. `known` holds the names that labels give, by field.
+    """
+    calibration = calibration or shipped_calibration()
+    candidates = Candidates(readings, paths or {}, known or {})
+    titles, creators, sequencers = (_weighed(candidates, group, calibration) for group in GROUPS)
+    findings = [
+        Finding(piece, group, it.value(group), confidence, (says(it.line),))
+        for group, weighed in zip(GROUPS, (_one_title(titles), creators, sequencers), strict=True)
+        for piece, found in weighed.items()
+        for confidence, it in found
+    ]
+    findings += _callings(candidates, creators, calibration)
+    for piece, reading in readings.items():
+        findings += _rights_and_year(piece, reading, sequencers.get(piece, [])[:1])
+    return [finding for finding in findings if finding.confidence >= LEAST_CONFIDENCE]
+
+
+def says(line: str) -> str:
+    """Quote a line of a file as a reason."""
+    line = " ".join(line.split()).strip(" .*-=_~")
+    return f"the file says “{line[:_QUOTE_LENGTH]}{'…' * (len(line) > _QUOTE_LENGTH)}”"
+
+
+def _weighed(candidates: Candidates, group: Group, calibration: Calibration) -> Weighed:
+    described = list(candidates.described(group))
+    chances = calibration.chances(group, [row for _, row in described])
+    weighed: Weighed = defaultdict(list)
+    for chance, (it, _) in sorted(zip(chances, described, strict=True), key=lambda pair: -pair[0]):
+        key, held = title_key(it.text), weighed[it.piece]
+        others = (title_key(other.text) for _, other in held)
+        is_new = not any(key in other or other in key for other in others)
+        if chance >= LEAST_CONFIDENCE and is_new and len(held) < _MOST[group]:
+            held.append((chance, it))
+    return weighed
+
+
+def _one_title(titles: Weighed) -> Weighed:
+    """A piece has one title, so a second can only have what the first leaves."""
+    for found in titles.values():
+        found[1:] = [(min(chance, 1 - found[0][0]), it) for chance, it in found[1:]]
+    return titles
+
+
+def _callings(
+    candidates: Candidates, creators: Weighed, calibration: Calibration
+) -> Iterator[Finding]:
+    found = [pair for pairs in creators.values() for pair in pairs]
+    evidence = [candidates.calling(it) for _, it in found]
+    for field in ("composer", "artist"):
+        for (chance, it), share in zip(found, calibration.chances(field, evidence), strict=True):
+            if share >= 0.5:
+                yield Finding(
+                    it.piece, field, it.value("creator"), chance * share, (says(it.line),)
+                )
+
+
+def _rights_and_year(
+    piece: str, reading: TextReading, sequencers: Sequence[tuple[float, Candidate]]
+) -> Iterator[Finding]:
+    dated = [(chance, it.line, it.line) for chance, it in sequencers]
+    if notice := best_notice(reading.lines):
+        yield Finding(piece, "rights", notice.text, notice.confidence, (says(notice.line),))
+        dated.insert(0, (notice.confidence, notice.text, notice.line))
+    for confidence, text, line in dated:
+        if years := years_in(text):
+            chance = confidence if len(years) == 1 else DOUBTFUL
+            yield Finding(piece, "year", years[0], chance, (says(line),))
+            break

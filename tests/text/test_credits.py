@@ -1,0 +1,134 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from midikg.midi.score import read
+from midikg.text.calibration import assertable
+from midikg.text.reading import read_text
+from midikg.text.rights import best_notice
+from midikg.text.sources import asserted_findings, read_texts
+from midikg.text.spellings import one_spelling
+from midikg.text.values import Finding, as_name, as_title, cut_out
+from tests.worded import TITLES, karaoke, score_with
+
+
+def asserted(*scores, stated=()):
+    """Return what is asserted of the first file. Alone, it must meet the precision by itself."""
+    readings = {str(place): read_text(score) for place, score in enumerate(scores)}
+    found = asserted_findings({"text": read_texts(readings, {}, stated)}, stated, 0.85)["text"]
+    return {it.field: it.value for it, is_sure in found if is_sure and it.piece == "0"}
+
+
+def test_credits_are_read_across_several_tracks():
+    names = "Music by", "Helen Marsh", "Sequenced by", "Peter Quill", "peter@example.org"
+    notice = "Copyright (c) 1997 Quill Music - All rights reserved"
+
+    assert asserted(score_with(*names, title='** "PAPER LANTERNS" **', notice=notice)) == {
+        "title": "Paper Lanterns",
+        "composer": "Helen Marsh",
+        "sequencer": "Peter Quill",
+        "rights": "Copyright (c) 1997 Quill Music",
+        "year": "1997",
+    }
+
+
+def test_a_karaoke_header_gives_the_title_and_who_it_is_by():
+    found = asserted(read(karaoke("Rivers of Gold", "Tom Harlan")))
+
+    assert found["title"] == "Rivers of Gold"
+    assert (found.get("artist") or found["creator"]) == "Tom Harlan"
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["untitled", "Acoustic Grand Piano", "Track 1", "PAPERLAN", "lantern2.mid", "Tempo Track"],
+)
+def test_a_default_or_cryptic_name_is_no_title(name):
+    assert asserted(score_with("Bass", "Drums", title=name)) == {}
+
+
+def test_a_line_that_unrelated_files_share_is_no_title():
+    alone = score_with(title="Songs from the Attic")
+    readings = {str(n): read_text(alone) for n in range(30)}
+    unrelated = {
+        key: type(it)(it.lines, it.mentions, it.name, int(key)) for key, it in readings.items()
+    }
+
+    assert asserted(alone) == {"title": "Songs from the Attic"}
+    assert min(it.confidence for it in read_texts(readings, {}, [])) > 0.85
+    assert max((it.confidence for it in read_texts(unrelated, {}, [])), default=0) < 0.75
+
+
+def test_a_reason_quotes_the_line_without_its_address():
+    reading = read_text(score_with("Sequenced by Peter Quill <peter@example.org>"))
+
+    [found] = read_texts({"0": reading}, {}, [])
+    assert found.reasons == ("the file says “Sequenced by Peter Quill <[…]>”",)
+
+
+def test_a_notice_gives_no_year_where_the_labels_mean_another():
+    scores = [score_with(title=title, notice="(c) 1997 Quill Music") for title in TITLES[:4]]
+    of_songs = [Finding(str(n), "year", "1964", 1.0, ()) for n in (1, 2, 3)]
+
+    assert "year" in asserted(*scores)
+    assert "year" not in asserted(*scores, stated=of_songs)
+
+
+@pytest.mark.parametrize(
+    ("line", "notice"),
+    [
+        ("Chant - Copyright (c) 1994 Ann Lee.  Enjoy!", "Copyright (c) 1994 Ann Lee"),
+        ("Sequence © 2001 by Ann Lee - […]", "Sequence © 2001 by Ann Lee"),
+        ("ALL RIGHTS RESERVED.", "All rights reserved"),
+        ("Copyright © <Year> by <Name>", None),
+        ("(c) 1994 by", None),
+        ("Horn (C)", None),
+    ],
+)
+def test_a_notice_is_cut_from_its_line_and_a_blank_form_is_none(line, notice):
+    found = best_notice([line])
+
+    assert (found and found.text) == notice
+
+
+@pytest.mark.parametrize(
+    ("line", "words", "title"),
+    [
+        ("'Rollin' Home'", "Rollin' Home", "Rollin' Home"),
+        ("Keep Rollin' by Ann", "Keep Rollin", "Keep Rollin'"),
+        ("(DON'T GO) STAY IN THE USA!", "DON'T GO) STAY IN THE USA", "(Don't Go) Stay in the USA!"),
+        ("Lanterns (from a film", "Lanterns (from", "Lanterns"),
+        ("sonata_in_a_minor", "sonata_in_a_minor", "Sonata in A Minor"),
+        ("lanterns.mid", "lanterns.mid", ""),
+    ],
+)
+def test_a_title_keeps_its_own_signs_and_no_others(line, words, title):
+    start = line.index(words)
+
+    assert as_title(cut_out(line, start, start + len(words))) == title
+
+
+def test_one_person_has_one_spelling_and_two_people_have_two():
+    names = [*["Helen Marsh"] * 3, "H. Marsh", "Helen Marsch", as_name("HELEN J. MARSH")]
+    others = ["Ann Lee", "Alan Lee", "A. Lee", "Jon Quill", *["Ron Quill"] * 5]
+
+    spellings = one_spelling(names + others, joins_initials=True)
+    assert {spellings[name] for name in names} == {"Helen Marsh"}
+    assert all(spellings[name] == name for name in others)
+    assert one_spelling(names, ["Marsh, Helen"])["Helen Marsh"] == "Marsh, Helen"
+
+
+@given(st.lists(st.floats(0, 1), max_size=40), st.floats(0.6, 0.99))
+def test_what_is_asserted_keeps_the_promise(confidences, precision):
+    bar = assertable(confidences, precision)
+
+    sure = [chance for chance in confidences if chance >= bar]
+    assert sum(sure) >= precision * len(sure) - 1e-6
+    assert all(chance >= bar for chance in confidences if chance >= precision)
+
+
+@given(st.lists(st.text(st.characters(max_codepoint=255), max_size=40), max_size=6))
+def test_any_text_can_be_read(names):
+    found = read_texts({"0": read_text(score_with("by", *names))}, {"0": ["a.mid"]}, [])
+
+    assert all(it.value == it.value.strip() != "" and 0 < it.confidence < 1 for it in found)
