@@ -24,11 +24,11 @@ class Describing(ProjectBase):
         """
         from midikg.kg.dataset import changed
 
-        held = self.collection().manifest.dataset
+        with self._workspace.read() as state:
+            held, built = state.manifest.dataset, state.manifest.last_build
         if changed(held, changes) != held:
-            built = self.collection().manifest.last_build
             with self._editing() as edit:
                 # No build reads the description, so none needs repeating.
-                edit.manifest.last_build = built
+                edit.manifest.last_build = built if edit.state.name == state.name else None
                 held = edit.manifest.dataset = changed(edit.manifest.dataset, changes)
         return held
