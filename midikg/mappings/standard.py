@@ -1,6 +1,6 @@
 """The facts again, in Music Ontology and schema.org, for readers who know none of our terms."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from itertools import chain
 
@@ -19,9 +19,10 @@ from midikg.mappings.works import (
 from midikg.model.claims import PieceId
 from midikg.model.digests import digest
 from midikg.model.fields import PERSON_FIELDS, TITLE
+from midikg.model.texts import Lyrics
 from midikg.ontology.doremus_concepts import key_iri
 from midikg.ontology.namespaces import PIECE
-from midikg.ontology.terms import describe, iri, line, literal, piece_term, term
+from midikg.ontology.terms import describe, iri, line, literal, minted, piece_term, term
 from midikg.storage.collection import Collection
 from midikg.text.credited_names import parse_name
 from midikg.text.keys import Key
@@ -86,6 +87,16 @@ class Standard:
             rank = RANKED_LAYERS.index(layer)
             for ranked in chain(pieces, works, self._values.values()):
                 yield from (it for of, it in ranked if of == rank)
+
+    def lyrics_lines(self, lyrics: Mapping[PieceId, Lyrics]) -> Iterator[str]:
+        """Each file has its own words for its work, since no two type them alike."""
+        for piece in (piece for piece in self._pieces if lyrics[piece].text):
+            node = iri(minted("lyrics", piece))
+            yield from _typed(node, "mo:Lyrics", "schema:CreativeWork")
+            yield from describe(node, ("schema:text", literal(lyrics[piece].text)))
+            yield from describe(piece_term(piece), ("schema:hasPart", node))
+            if work := self.works.by_piece.get(piece):
+                yield from _each(work.term(), ("mo:lyrics", "schema:lyrics"), node)
 
     def about(self, address: str) -> list[str]:
         """Describe a piece, a work or a node of one, a person or a genre, and whom they name."""

@@ -14,8 +14,8 @@ from midikg.model.resolver import Facts
 from midikg.ontology.terms import iri, minted
 
 # Layers go by their rank here. A triple lies in the weakest layer that it rests on.
-RANKED_LAYERS = ("core", "stated", "linked", "predicted", "lyrics")
-CORE, STATED, LINKED, PREDICTED, LYRICS = range(5)
+RANKED_LAYERS = ("core", "stated", "linked", "predicted")
+STATED, LINKED, PREDICTED = 1, 2, 3
 WORKS = minted("work") + "/"
 GENRE_FIELDS = ("genre", "form", WORK_GENRE)
 _WORK_FIELDS = (TITLE, "composer", "artist", "key", "casting", *GENRE_FIELDS)

@@ -2,7 +2,7 @@
 
 import io
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import chain, islice
@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from midikg import progress
+from midikg.analysis.analysers import LYRICS
 from midikg.errors import InputError
 from midikg.io.atomic import compressed, discard, discard_partials, partial_path
 from midikg.io.workers import Cluster, map_ordered
@@ -24,6 +25,7 @@ from midikg.kg.export import counted, graph_name, in_chunks, rebased, rebased_pr
 from midikg.kg.layers import BIG_LAYERS, SMALL_LAYERS, chosen_layers, own_triples
 from midikg.kg.syntax import Chunks, stream_rdf, syntax_of, write_rdf
 from midikg.mappings.standard import Standard
+from midikg.mappings.works import RANKED_LAYERS
 from midikg.ontology.namespaces import BASE
 from midikg.storage.collection import Collection
 from midikg.storage.outputs import check_project_outputs
@@ -63,9 +65,14 @@ class _Outgoing:
         return Standard(self._collection, self.layers, doremus=self._doremus)
 
     def layer(self, name: str) -> Iterator[bytes]:
-        more = in_chunks(self._standard.lines(name)) if name in SMALL_LAYERS else ()
-        chunks = chain(own_triples(self._collection.state, name), more)
+        chunks = chain(own_triples(self._collection.state, name), in_chunks(self._more(name)))
         yield from rebased(counted(chunks, name, self.counts), self.base)
+
+    def _more(self, layer: str) -> Iterable[str]:
+        # A project that an earlier release made may have no lyrics yet.
+        if layer == "lyrics" and self._collection.manifest.index.triples.get(layer):
+            return self._standard.lyrics_lines(self._collection.analysis(LYRICS))
+        return self._standard.lines(layer) if layer in RANKED_LAYERS else ()
 
     def description(self) -> Iterator[bytes]:
         """Describe the layers, once they have been read."""

@@ -11,6 +11,7 @@ from midikg.linking.catalogues.opening import open_catalogue
 from midikg.model.claims import Claim, Run
 from midikg.ontology.namespaces import BASE, MK, PREFIXES
 from tests.commands import midikg
+from tests.midi.smf import meta, smf
 from tests.songs import song
 
 BACH = "http://data.doremus.org/artist/1"
@@ -149,6 +150,28 @@ def test_every_schema_org_property_has_a_subject_and_a_value_of_its_kinds(graph)
             choices = [shape, *terms.items(terms.value(shape, SH["or"]))]
             classes = {terms.value(it, SH["class"]) for it in choices}
             assert not kinds(value) or predicate == SDO.sameAs or kinds(value) & classes
+
+
+def test_what_a_files_text_says_is_published_and_its_lyrics_only_when_named(tmp_path):
+    texts = meta(2, b"Copyright 1997 Ann Author") + meta(1, b"Sequenced by Bob Keyes")
+    verse = "Paper lanterns on the water drifting slowly out to sea and far away from you and me"
+    sung = "".join(meta(5, word.encode() + b" ") + "00 903c40 60 803c00" for word in verse.split())
+    (tmp_path / "a.mid").write_bytes(smf(texts + sung))
+    (tmp_path / "labels.csv").write_text("path,title,creator\na.mid,Lanterns,Mira Voss")
+    project = Project(tmp_path / "a.kg", workers=1)
+    project.add(tmp_path / "a.mid", labels=tmp_path / "labels.csv")
+
+    plain = exported(project, tmp_path / "a.ttl")
+    named = exported(project, tmp_path / "b.ttl", layers=project.layers())
+
+    credits = "[] schema:creator/schema:name ?a ; schema:contributor/schema:name ?b"
+    assert rows(plain, credits) == {("Bob Keyes", "Mira Voss")}
+    notice = "[] schema:copyrightNotice ?a ; schema:temporal ?b"
+    assert rows(plain, notice) == {("Copyright 1997 Ann Author", "1997")}
+    assert "drifting" not in (tmp_path / "a.ttl").read_text()
+    [(title, words)] = rows(named, "[] schema:name ?a ; schema:lyrics/schema:text ?b")
+    assert (title, words.split()) == ("Lanterns", verse.split())
+    assert validate(tmp_path / "b.ttl").conforms
 
 
 def test_the_doremus_model_reads_back_as_a_catalogue(project, tmp_path):
