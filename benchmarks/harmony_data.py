@@ -96,12 +96,10 @@ def performed_songs(data: Path) -> Iterator[tuple[str, Song]]:
 
 
 def named_keys(data: Path) -> Iterator[Song]:
-    """The files of `classical` whose name or text gives one key with its mode."""
+    """The files of `classical` whose name gives a key with its mode."""
     for row, score in scores(data / "classical"):
-        texts = (row["title"], *score.texts[:8])
-        keys = {str(key) for text in texts if (key := take_key(fold(text))[0]) and key.mode}
-        if len(keys) == 1:
-            yield Song(score, row["work"], key=key_number(keys.pop()))
+        if (key := take_key(fold(row["title"]))[0]) and key.mode:
+            yield Song(score, row["work"], key=key_number(str(key)))
 
 
 def written_chords(score: Score) -> np.ndarray | None:

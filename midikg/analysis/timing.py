@@ -45,9 +45,19 @@ def timing_kind(score: Score) -> TimingKind | None:
     notes = score.notes
     apart = np.ones(len(notes), bool)
     apart[1:] = notes.onset_s[1:] - notes.onset_s[:-1] > TOGETHER_S
-    beats = notes.onset_tick[apart] / score.ticks_per_beat
-    if len(beats) < 2:
+    ticks = notes.onset_tick[apart]
+    if len(ticks) < 2:
         return None
+    kind = _kind(ticks / score.ticks_per_beat)
+    if kind == "free" and len(score.time_signatures) > 1:
+        # After a bar of an odd length, the beat starts anew.
+        starts = np.array([0, *(tick for tick, _, _ in score.time_signatures)])
+        ticks = ticks - starts[starts.searchsorted(ticks, "right") - 1]
+        return _kind(ticks / score.ticks_per_beat)
+    return kind
+
+
+def _kind(beats: Array) -> TimingKind | None:
     phases = np.rint((beats - np.floor(beats)) * _PHASES).astype(np.intp) % _PHASES
     counts = np.bincount(phases, minlength=_PHASES)
     # How tightly the onsets gather round some division of the beat, at any offset: 0 to 1.

@@ -26,6 +26,13 @@ def test_a_file_on_its_beat_is_sequenced_wherever_the_beat_starts(offset, resolu
     assert (found.kind, found.tempo_bpm, found.metre) == ("sequenced", 100, "4/4")
 
 
+def test_the_beat_starts_anew_at_each_time_signature():
+    notes = [(start + start // 8 * 0.107, *rest) for start, *rest in band(POP)]
+
+    assert timing_of(notes).kind == "free"
+    assert timing_of(notes, metres=[(8.107 * n, 4, 4) for n in range(14)]).kind == "sequenced"
+
+
 def test_no_default_is_a_fact():
     found = timing_of(band(POP), bpm=(), metres=())
 

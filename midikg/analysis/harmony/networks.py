@@ -166,9 +166,7 @@ def key_scores(views: Array, style: Array, frames: int, weights: dict[str, Array
     return (votes[:, 0] + lean * votes[:, 1]).T.ravel() * frames / (frames + _FEW_FRAMES)
 
 
-def local_key_scores(sums: Array, frames: Array, weights: dict[str, Array]) -> Array:
-    """Return the evidence for the 24 keys in stretches of so many `frames`, given their signs."""
-    scores = (
-        sums.reshape(len(sums), -1) @ weights["local"] + frames[:, None] * weights["local bias"]
-    )
-    return scores.reshape(-1, 12, 2).transpose(0, 2, 1).reshape(-1, 24)
+def local_key_scores(signs: Array, weights: dict[str, Array]) -> Array:
+    """Return each frame's evidence for the 12 major and the 12 minor keys."""
+    scores = signs.reshape(len(signs), -1) @ weights["local"] + weights["local bias"]
+    return np.hstack([scores[:, 0::2], scores[:, 1::2]])

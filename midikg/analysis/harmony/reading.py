@@ -85,9 +85,8 @@ def read_harmony(score: Score, timing: Timing | None = None) -> Harmony:
     percent = np.rint(100 * np.add.reduceat(chance, starts) / (edges[1:] - starts))
 
     signs = networks.key_signs(traits, chances)
-    signs[~sounds] = 0
     lengths = np.add.reduceat(sounds, starts, dtype=np.float32)
-    evidence = networks.local_key_scores(np.add.reduceat(signs, starts), lengths, weights)
+    evidence = np.add.reduceat(networks.local_key_scores(signs, weights) * sounds[:, None], starts)
     body = slice(edges[_before_rising(_path(evidence), lengths)])
     heard = signs[body][sounds[body]]
     scores = networks.key_scores(*networks.key_views(heard), len(heard), weights)
