@@ -124,7 +124,7 @@ def keys_table(data: Path, songs: list[Song]) -> str:
     rows = [
         _key_row("`harmony`", songs),
         _key_row("`performances`", _reported(song for _, song in known.performed_songs(data))),
-        _key_row("`classical`, key in the file name", _reported(known.named_keys(data))),
+        _key_row("`classical`, key in the file name", known.named_keys(data)),
         _key_row("`lakh`, well-known songs", _reported(known.famous_keys(data))),
     ]
     columns = ["Main key", "Files", "Right", "Mean confidence", "Asserted", "Right if asserted"]

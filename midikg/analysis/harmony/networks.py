@@ -116,20 +116,21 @@ def _between_changes(rows: Array, carried: Array) -> Array:
 @kernel
 def _average(rows: Array, carried: Array, totals: Array, later: Array, result: Array) -> None:
     """Average each row with the others, weighted by the chance that no chord change parts them."""
-    one, nil = np.float32(1), np.float32(0)
+    # Without the trace, fading rows reach subnormal numbers, which are many times slower.
+    one, nil, trace = np.float32(1), np.float32(0), np.float32(1e-12)
     for frame in range(len(rows)):
         keep, before = carried[frame], max(frame - 1, 0)
         totals[frame] = one + keep * totals[before] if frame else one
         source = result[before] if frame else later
         for column in range(len(later)):
-            result[frame, column] = rows[frame, column] + keep * source[column]
+            result[frame, column] = rows[frame, column] + keep * source[column] + trace
     weight = nil
     for frame in range(len(rows) - 1, -1, -1):
         keep, scale = carried[frame], one / (totals[frame] + weight)
         weight = keep * (weight + one)
         for column in range(len(later)):
             result[frame, column] = (result[frame, column] + later[column]) * scale
-            later[column] = keep * (later[column] + rows[frame, column])
+            later[column] = keep * (later[column] + rows[frame, column] + trace)
 
 
 def key_signs(traits: Array, chances: Array) -> Array:
