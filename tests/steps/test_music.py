@@ -35,7 +35,7 @@ def project(folder, tmp_path):
 
 def by_path(project, pattern):
     rows = project.query(f"SELECT ?path ?it {{ ?piece mk:path ?path ; {pattern} }}")
-    return sorted((str(path), it.toPython()) for path, it in rows)
+    return sorted(((str(path), it.toPython()) for path, it in rows), key=lambda row: row[0])
 
 
 def test_the_graph_states_no_default(project):
