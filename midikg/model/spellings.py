@@ -1,12 +1,14 @@
 """The one spelling of each value."""
 
+import re
+import unicodedata
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 
 from midikg.model.decisions import Decision
-from midikg.model.fields import LINK, TEXT_FIELDS, value_key
+from midikg.model.fields import LINK, PERSON_FIELDS, TEXT_FIELDS, value_key
 
 # A field and a value.
 Said = tuple[str, str]
@@ -38,15 +40,34 @@ class Spellings:
         return self._by_key.get(field, {}).get(value_key(field, value), value)
 
     def hold_under(self, decisions: Sequence[Decision]) -> bool:
-        """Whether every value would be spelled as it is, if these were the decisions."""
-        if (novel := self._novel(decisions)) not in self._verdicts:
-            then = replace(self, decisions=decisions)
-            self._verdicts[novel] = all(self.of(*it) == then.of(*it) for it in then._said)
-        return self._verdicts[novel]
+        """Whether every value would be spelled as it is, if these were the decisions.
+
+        To tell quickly, only values that are akin to the newly decided ones are looked at.
+        """
+        changed = (self._novel(decisions) ^ self._own_novel) - self._harmless
+        if changed:
+            marks = frozenset[str]().union(*map(_marks, changed))
+            now, then = (self._among(marks, given) for given in (self.decisions, decisions))
+            if any(now.of(*it) != then.of(*it) for it in then._said):
+                return False
+            self._harmless.update(changed)
+        return True
+
+    def _among(self, marks: frozenset[str], decisions: Sequence[Decision]) -> "Spellings":
+        def akin(said: Iterable[Said]) -> list[Said]:
+            return [it for it in said if not marks.isdisjoint(_marks(it))]
+
+        decided = [it for it in decisions if akin(_decided([it]))]
+        said = akin(self.tabled), decided, akin(self.others), akin(self.doubtful)
+        return Spellings(*said, self.meanings)
 
     @cached_property
-    def _verdicts(self) -> dict[frozenset[Said], bool]:
-        return {self._novel(self.decisions): True}
+    def _harmless(self) -> set[Said]:
+        return set()
+
+    @cached_property
+    def _own_novel(self) -> frozenset[Said]:
+        return self._novel(self.decisions)
 
     def _novel(self, decisions: Iterable[Decision]) -> frozenset[Said]:
         return frozenset(_decided(decisions)) - self._from_sources
@@ -89,6 +110,16 @@ class Spellings:
             pairs = zip(spellings[field], meanings, strict=True)
             found[field] = {value_key(field, it): first.setdefault(of, it) for it, of in pairs}
         return found
+
+
+@lru_cache(maxsize=1 << 17)
+def _marks(said: Said) -> frozenset[str]:
+    """Two names are akin if they share the start of a word, and other values if a field."""
+    field, value = said
+    if field not in PERSON_FIELDS:
+        return frozenset([] if field in TEXT_FIELDS else [field])
+    letters = unicodedata.normalize("NFKD", value.casefold())
+    return frozenset(word[:3] for word in re.findall(r"\w{2,}", letters)) or frozenset([letters])
 
 
 def _by_field(said: Iterable[Said]) -> ByField:

@@ -11,6 +11,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from midikg.analysis.analysers import ROLES
+from midikg.mappings.people import Person, find_people
 from midikg.model.claims import SOURCES, PieceId
 from midikg.model.fields import LINK, ROLE, TITLE
 from midikg.model.links import Link
@@ -100,6 +101,12 @@ class Listing:
             return -filled * (1 if 1 < values <= filled / 2 else 0.2), field
 
         return sorted((f for f, cells in self.cells.items() if cells and f != TITLE), key=rank)
+
+    @cached_property
+    def people(self) -> dict[tuple[str, str], Person]:
+        """Who each value of a field is, as the latest build and the catalogues have it."""
+        found = find_people(self._resolved, self.collection.musicians)
+        return {(value.field, value.label): it for it in found for value in it.values}
 
     def texts(self, piece: PieceId) -> Iterator[tuple[str, str]]:
         """Yield all that is searched besides the title and the paths, each with what it is."""

@@ -10,6 +10,18 @@ ROLE_COLOURS: dict[str | None, str] = {
     "drums": "#8d8598",
     None: "#a39b8b",
 }
+_CHORD_ENDINGS = {"maj": "", "min": "m", "min7": "m7", "hdim7": "m7♭5"}
+
+
+def chord_symbol(harte: str) -> str:
+    """Return a chord as a lead sheet writes it.
+
+    >>> [chord_symbol(label) for label in ("Bb:maj", "F#:min7", "N")]
+    ['B♭', 'F♯m7', '']
+    """
+    root, _, quality = harte.partition(":")
+    ending = _CHORD_ENDINGS.get(quality, quality)
+    return root.replace("b", "♭").replace("#", "♯") + ending if quality else ""
 
 
 def clock(seconds: float) -> str:

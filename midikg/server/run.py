@@ -1,5 +1,6 @@
 """Listening on a port until told to stop."""
 
+import asyncio
 import gc
 import logging
 import socket
@@ -8,7 +9,7 @@ from contextlib import suppress
 
 import uvicorn
 
-from midikg.errors import InputError, ProjectError
+from midikg.errors import InputError, MidikgError, ProjectError
 from midikg.ontology.namespaces import PIECE
 from midikg.project.base import Where
 from midikg.server.app import create_app
@@ -18,6 +19,8 @@ from midikg.server.pages.rendering import compile_templates
 from midikg.server.settings import Settings
 from midikg.server.site import Site
 from midikg.steps.deciding import open_fields
+
+_FOLLOW_EVERY_S = 2
 
 
 def serve(folder: Where, settings: Settings, announce: Callable[[str], object]) -> None:
@@ -32,10 +35,12 @@ def serve(folder: Where, settings: Settings, announce: Callable[[str], object]) 
     class Server(uvicorn.Server):
         async def startup(self, sockets: list[socket.socket] | None = None) -> None:
             await super().startup(sockets)
+            self.following = asyncio.create_task(_follow(site))
             host = f"[{settings.host}]" if ":" in settings.host else settings.host
             announce(f"http://{host}:{listener.getsockname()[1]}/")
 
         async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
+            self.following.cancel()
             # Otherwise it would wait for running queries.
             await site.stop_workers()
             await super().shutdown(sockets)
@@ -50,22 +55,42 @@ def serve(folder: Where, settings: Settings, announce: Callable[[str], object]) 
         h11_max_incomplete_event_size=MOST_BODY_BYTES,
     )
     with _listen(settings) as listener, suppress(KeyboardInterrupt):
+        compile_templates()
+        site.served()
         _read_ahead(site)
         Server(config).run([listener])
 
 
 def _read_ahead(site: Site) -> None:
     """Read what the first requests need, so that no visitor waits for it."""
-    compile_templates()
-    site.served()
     listing = site.listing()
+    len(listing.people)
     open_fields(listing.collection)
     for piece in listing.pieces[:1]:
         about_piece(listing, piece)
         listing.collection.source(piece)
         with suppress(ProjectError):
             site.project.similar(PIECE + piece, 1)
+    # To walk millions of claims for garbage would hold up a page now and then.
+    gc.unfreeze()
+    gc.collect()
     gc.freeze()
+
+
+async def _follow(site: Site) -> None:
+    """Read ahead again once another command has changed more than the decisions."""
+
+    def renew(pieces: object) -> object:
+        if site.listing().pieces is not pieces:
+            _read_ahead(site)
+        return site.listing().pieces
+
+    pieces: object = site.listing().pieces
+    while True:
+        await asyncio.sleep(_FOLLOW_EVERY_S)
+        # The next visitor is told what is wrong.
+        with suppress(MidikgError, OSError):
+            pieces = await asyncio.to_thread(renew, pieces)
 
 
 def _listen(settings: Settings) -> socket.socket:

@@ -1,7 +1,6 @@
 """What all requests share: the project, its workers, and where its IRIs lie on this server."""
 
 import asyncio
-import gc
 import secrets
 import threading
 from dataclasses import replace
@@ -68,13 +67,8 @@ class Site:
         with self._revising:
             collection, held = self.collection(), self._listing
             if held is None or held.collection is not collection:
-                self._listing = held.revised(collection) if held else Listing(collection)
-                if held is None or held.pieces is not self._listing.pieces:
-                    # To walk millions of claims for garbage would hold up a page now and then.
-                    gc.unfreeze()
-                    gc.collect()
-                    gc.freeze()
-            return self._listing or Listing(collection)
+                held = self._listing = held.revised(collection) if held else Listing(collection)
+            return held
 
     def served(self) -> Served:
         with self._indexing:

@@ -33,7 +33,7 @@ def doubts(facts: Facts, sizes: Sizes) -> Iterator[tuple[float, Claim | Link]]:
             yield link.score * (1 + len(gaps)), link
     for claim in facts.suggested:
         # Every piece gets a key unasked, so keys are put only to someone who states them.
-        if claim.field == "key" and "key" not in facts.stated:
+        if claim.field == "key" and "key" not in (facts.whole or facts).stated:
             continue
         yield claim.confidence * (1 + (1 + sizes[claim.field, claim.value]) ** -0.5), claim
 

@@ -47,6 +47,7 @@ def desk(request: Request) -> Response:
         only=only,
         kinds=dict(sorted(kinds.items(), key=lambda kind: (kind[0] == ROLE, kind[0]))),
         waiting=len(listing.queue(None)),
+        doubted=[field for field, uses in listing.uses.items() if piece in uses and field != ROLE],
         passed=ahead,
         queued=len(queue),
         start="/review?" + urlencode(kept),

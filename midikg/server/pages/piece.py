@@ -10,6 +10,8 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
+from midikg.analysis.analysers import HARMONY, TIMING
+from midikg.analysis.harmony.tonality import chord_rows, key_rows
 from midikg.errors import ProjectError
 from midikg.midi.notation import MIDI_SUFFIXES, NOTATION_SUFFIXES
 from midikg.model.claims import PieceId
@@ -19,7 +21,7 @@ from midikg.server.listing import Listing
 from midikg.server.media import attachment
 from midikg.server.pages.questions import parts_of, questions_about
 from midikg.server.pages.rendering import render
-from midikg.server.palette import ROLE_COLOURS
+from midikg.server.palette import ROLE_COLOURS, chord_symbol
 from midikg.server.site import site_of
 from midikg.steps.deciding import state_of
 from midikg.steps.versions import known_relatives
@@ -42,6 +44,7 @@ def about_piece(listing: Listing, piece: PieceId) -> dict[str, Any]:
     return {
         "piece": piece,
         "summary": collection.pieces[piece],
+        "timing": collection.analysis(TIMING)[piece],
         "questions": questions_about(collection, piece),
         "parts": parts_of(collection, piece),
         "relatives": known_relatives(collection, PIECE + piece, aligned=False),
@@ -95,7 +98,13 @@ async def music(request: Request) -> Response:
             }
             for part in parts_of(listing.collection, piece)
         ]
-        return listing.collection.source(piece), {"title": listing.title(piece), "parts": parts}
+        harmony = listing.collection.analysis(HARMONY)[piece]
+        lanes = {
+            "keys": [(it.start_s, it.key) for it in key_rows(harmony)],
+            "chords": [(it.start_s, chord_symbol(it.chord)) for it in chord_rows(harmony)],
+        }
+        known = {"title": listing.title(piece), "parts": parts, "lanes": lanes}
+        return listing.collection.source(piece), known
 
     data, known = await run_in_threadpool(read)
     reply = await site_of(request).scores.run(data, {"job": "music", "known": known})

@@ -93,7 +93,7 @@ def _answers(
         ("overruled", [c for c in said if c.asserted and key(c.value) not in decisions]),
         ("rejected", [Claim(piece, field, it.value, "stated") for it in decisions.values()]),
     ]
-    answers: dict[str, Answer] = {}
+    answers, model = dict[str, Answer](), collection.manifest.models.get(field)
     for status, claims in ranked:
         for claim in claims:
             alike = [other for other in said if key(other.value) == key(claim.value)]
@@ -106,7 +106,8 @@ def _answers(
                 claim.confidence if is_guess else None,
                 list(dict.fromkeys(reasons)),
                 decisions.get(key(claim.value)),
-                has_model=any(other.source == "predicted" for other in alike),
+                has_model=bool(model and model.file)
+                and any(c.source == "predicted" for c in alike),
             )
             answers.setdefault(key(claim.value), answer)
     return list(answers.values())
@@ -123,7 +124,7 @@ def _reasons(collection: Collection, claim: Claim) -> Sequence[str]:
     run = manifest.claims[claim.origin].run
     labelled, accuracy = run.parameters.get("labelled"), run.parameters.get("accuracy")
     if labelled is None or accuracy is None:
-        return [f"found by {run.model}"]
+        return [f"worked out from the music, by the {run.model}"]
     return [f"learned from {labelled:,} labelled pieces; {accuracy:.0%} right in cross-validation"]
 
 

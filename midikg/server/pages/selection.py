@@ -8,9 +8,10 @@ from typing import Generic, TypeVar
 from urllib.parse import urlencode
 
 from midikg.errors import InputError
+from midikg.mappings.people import Person
 from midikg.midi.notation import MIDI_SUFFIXES, NOTATION_SUFFIXES
 from midikg.model.claims import PieceId
-from midikg.model.fields import value_key
+from midikg.model.fields import PERSON_FIELDS, value_key
 from midikg.ontology.namespaces import PIECE
 from midikg.project.searching import SEARCHES
 from midikg.reports import Found
@@ -20,7 +21,7 @@ from midikg.server.words import Query
 
 PAGE_SIZE = 40
 FILTER = "f."
-PERSON_FIELDS = ("composer", "artist", "creator", "sequencer")
+CAPACITIES = (*PERSON_FIELDS, "sequencer")
 _MOST_FOUND = 200
 Item = TypeVar("Item")
 
@@ -99,7 +100,7 @@ def select(site: Site, listing: Listing, parameters: Mapping[str, str]) -> Selec
         group = listing.collection.versions.group_of.get(asked["versions"], ())
         pieces = [piece for piece in group if piece in among]
     if "person" in asked:
-        held = (_having(listing, name, "=" + asked["person"]) for name in PERSON_FIELDS)
+        held = (_having(listing, name, "=" + it) for name, it in names_of(listing, asked["person"]))
         among = set[str]().union(*held)
         pieces = [piece for piece in pieces if piece in among]
     for name, wanted in chosen.filters.items():
@@ -130,6 +131,17 @@ def _having(listing: Listing, name: str, wanted: str) -> set[PieceId]:
         for piece, cell in cells.items()
         if value in cell.values and (cell.standing == SUGGESTED) == is_suggested
     }
+
+
+def person_named(listing: Listing, typed: str) -> Person | None:
+    return next(filter(None, (listing.people.get((name, typed)) for name in PERSON_FIELDS)), None)
+
+
+def names_of(listing: Listing, typed: str) -> list[tuple[str, str]]:
+    """Return each capacity that a person may have, with how it spells them."""
+    person = person_named(listing, typed)
+    labels = {value.field: value.label for value in person.values} if person else {}
+    return [(it, labels.get(it) or spelled(listing, it, typed) or typed) for it in CAPACITIES]
 
 
 def spelled(listing: Listing, name: str, typed: str) -> str | None:

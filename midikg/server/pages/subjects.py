@@ -14,7 +14,15 @@ from midikg.server.listing import Listing
 from midikg.server.pages.piece import about_piece
 from midikg.server.pages.questions import parts_of
 from midikg.server.pages.rendering import render
-from midikg.server.pages.selection import FILTER, PERSON_FIELDS, page_of, select, spelled
+from midikg.server.pages.selection import (
+    CAPACITIES,
+    FILTER,
+    names_of,
+    page_of,
+    person_named,
+    select,
+    spelled,
+)
 from midikg.server.site import site_of
 from midikg.steps.versions import known_relatives
 
@@ -63,12 +71,12 @@ def _part(request: Request, listing: Listing, iri: str, piece: str, key: str) ->
 def _value(request: Request, listing: Listing, iri: str, field: str, key: str) -> Response | None:
     if (value := spelled(listing, field, key)) is None:
         return None
-    site, fields = site_of(request), PERSON_FIELDS if field in PERSON_FIELDS else [field]
-    asked = {"person": value} if field in PERSON_FIELDS else {FILTER + field: "=" + value}
-    selection = select(site, listing, asked)
+    site, is_person = site_of(request), field in CAPACITIES
+    selection = select(
+        site, listing, {"person": value} if is_person else {FILTER + field: "=" + value}
+    )
     if not selection.pieces:
         selection = select(site, listing, {FILTER + field: "?" + value})
-    spellings = {name: spelled(listing, name, value) or value for name in fields}
     return render(
         request,
         "value.html",
@@ -77,14 +85,8 @@ def _value(request: Request, listing: Listing, iri: str, field: str, key: str) -
         field=field,
         value=value,
         selection=selection,
-        asserted={
-            name: listing.counts.get(name, Counter[str]()).get(it, 0)
-            for name, it in spellings.items()
-        },
-        suggested={
-            name: listing.doubted.get(name, Counter[str]()).get(it, 0)
-            for name, it in spellings.items()
-        },
+        names=names_of(listing, value) if is_person else [(field, value)],
+        person=person_named(listing, value) if is_person else None,
     )
 
 

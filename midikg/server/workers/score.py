@@ -47,7 +47,6 @@ def music_of(score: Score) -> dict[str, Any]:
     return {
         "seconds": float(notes.end_s.max(initial=0)),
         "notes": {name: np.rint(it).astype(np.int64).tolist() for name, it in columns.items()},
-        "lanes": {},
     }
 
 

@@ -63,6 +63,14 @@ def test_a_piece_sounds_with_a_cursor_that_can_be_moved_and_parts_that_mute(page
     expect(page.locator(".clock")).to_contain_text("0:05 /")
 
 
+def test_the_key_and_the_chords_follow_the_cursor_from_a_search_by_chords(page, server):
+    page.goto(server.url + "/?by=chords&q=i+iv+V+i")
+    page.get_by_role("link", name="minor waltz").click()
+    expect(page.locator(".now")).to_have_text("A minor · Am")
+    page.get_by_label("Position").fill("4")
+    expect(page.locator(".now")).to_have_text("A minor · E7")
+
+
 def test_every_family_and_drum_is_heard_in_tune_and_without_clipping(page, server):
     page.goto(server.url + "/versions")
     families = page.evaluate(RENDER, [(program, 69) for program in range(0, 120, 8)])
