@@ -8,6 +8,7 @@ import { Synth } from "./synth.js";
 const AHEAD_S = 1.5;
 const LEAD_S = 0.08;
 const SKIP_S = 5;
+const PATIENCE_MS = 8000;
 
 const player = document.querySelector(".player");
 const [button, slider, time, closer, canvas, cursor, now, mutes, visitor] = [
@@ -75,7 +76,7 @@ function show(isChanged) {
   slider.ariaValueText = clock(at);
   const { keys, chords, lines } = music.lanes;
   const said = [keys, chords, lines].map((lane) => sounding(lane, at)).filter(Boolean).join(" · ");
-  for (const [element, text] of [[time, `${clock(at)} / ${clock(music.seconds)}`], [now, said]]) {
+  for (const [element, text] of [[time, `${clock(at)} / ${clock(Math.round(music.seconds))}`], [now, said]]) {
     if (element.textContent !== text) element.textContent = text;
   }
 }
@@ -106,7 +107,12 @@ function wake() {
     synth = new Synth(new AudioContext({ latencyHint: "playback" }));
     for (const part of muted) synth.mute(part, true);
   }
-  synth.context.resume();
+  const complain = () => {
+    pause();
+    fail(new Error("the browser finds no sound output"));
+  };
+  const patience = setTimeout(complain, PATIENCE_MS);
+  synth.context.resume().then(() => clearTimeout(patience));
 }
 
 function play(until = music.seconds) {
