@@ -39,11 +39,13 @@ class Listing:
     """The tables are by field, and `pieces` are in the order of their paths.
 
     `counts` has the pieces of each asserted value, and `doubted` those of each suggested one.
-    `uses` says how useful it is to review each piece that has a doubt.
+    `uses` says how useful it is to review each piece that has a doubt. `as_built` is the
+    collection before the revisions, which knows all that the models do.
     """
 
     def __init__(self, collection: Collection) -> None:
         self.collection, self.paths = collection, collection.paths
+        self.as_built = collection
         self.pieces = sorted(self.paths, key=lambda piece: self.paths[piece][0].casefold())
         self.cells: dict[str, dict[PieceId, Cell]] = defaultdict(dict)
         self.counts: dict[str, Counter[str]] = defaultdict(Counter)
@@ -59,7 +61,9 @@ class Listing:
     def revised(self, collection: Collection) -> "Listing":
         """Return the listing of a later state. This one stays as it is, for those who read it."""
         before, now = self.collection.manifest, collection.manifest
-        is_same = (before.files, before.shards) == (now.files, now.shards)
+        is_same = all(
+            getattr(before, it) == getattr(now, it) for it in ("files", "shards", "models")
+        )
         if not is_same or collection.recent_facts is not self._resolved:
             return Listing(collection)
         new = copy(self)
@@ -107,6 +111,14 @@ class Listing:
         """Who each value of a field is, as the latest build and the catalogues have it."""
         found = find_people(self._resolved, self.collection.musicians)
         return {(value.field, value.label): it for it in found for value in it.values}
+
+    @cached_property
+    def links_to(self) -> dict[str, list[Link]]:
+        """The links that were found to each work, whatever has been decided."""
+        found = defaultdict(list)
+        for link in self._resolved.found_links:
+            found[link.target].append(link)
+        return dict(found)
 
     def texts(self, piece: PieceId) -> Iterator[tuple[str, str]]:
         """Yield all that is searched besides the title and the paths, each with what it is."""

@@ -13,6 +13,7 @@ from midikg.errors import InputError, MidikgError, ProjectError
 from midikg.ontology.namespaces import PIECE
 from midikg.project.base import Where
 from midikg.server.app import create_app
+from midikg.server.descriptions import resource_triples
 from midikg.server.guards import MOST_BODY_BYTES, is_loopback
 from midikg.server.pages.piece import about_piece
 from midikg.server.pages.rendering import compile_templates
@@ -64,11 +65,12 @@ def serve(folder: Where, settings: Settings, announce: Callable[[str], object]) 
 def _read_ahead(site: Site) -> None:
     """Read what the first requests need, so that no visitor waits for it."""
     listing = site.listing()
-    len(listing.people)
+    len(listing.people), len(listing.links_to)
     open_fields(listing.collection)
     for piece in listing.pieces[:1]:
         about_piece(listing, piece)
         listing.collection.source(piece)
+        resource_triples(site, PIECE + piece)
         with suppress(ProjectError):
             site.project.similar(PIECE + piece, 1)
     # To walk millions of claims for garbage would hold up a page now and then.

@@ -5,6 +5,7 @@ import os
 import numpy as np
 
 from midikg.analysis.analysers import EDGES
+from midikg.embed.vectors import Vectors
 from midikg.ontology.namespaces import PIECE
 from midikg.predict.features import unit
 from midikg.reports import Neighbour
@@ -14,12 +15,15 @@ from midikg.storage.analysing import analysis_of
 from midikg.storage.collection import Collection
 
 
+def held_vectors(collection: Collection) -> Vectors:
+    stamp = collection.manifest.files, collection.manifest.embedding
+    return collection.remember("vectors", stamp, lambda: vectors(collection))
+
+
 def similar(collection: Collection, file: str | os.PathLike[str], count: int) -> list[Neighbour]:
     """Style scores up to 0.5, shared music up to 0.8, and a version more."""
     manifest, (own, edges) = collection.manifest, analysis_of(collection, file, EDGES)
-    held = collection.remember(
-        "vectors", (manifest.files, manifest.embedding), lambda: vectors(collection)
-    )
+    held = held_vectors(collection)
     pieces = list(collection.paths)
     rows = collection.remember(
         "rows", manifest.files, lambda: {p: at for at, p in enumerate(pieces)}

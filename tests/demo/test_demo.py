@@ -10,8 +10,8 @@ from midikg.server.pages.editor import EXAMPLES
 from midikg.steps.validating import validate
 
 PIECES = corpus.demo_pieces()
-# The first chorales and masses, which convert quickly.
-SOME = PIECES[:10] + PIECES[22:32]
+# Some chorales, one of them a minor one in triple time, and masses. They convert quickly.
+SOME = PIECES[:8] + PIECES[9:10] + PIECES[13:14] + PIECES[22:32]
 
 
 @pytest.fixture(scope="module")

@@ -16,7 +16,7 @@ from midikg.model.digests import digest
 from midikg.server.listing import SUGGESTED, Listing
 from midikg.server.pages.rendering import render
 from midikg.server.site import Site, site_of
-from midikg.steps.embedding import vectors
+from midikg.steps.similar import held_vectors
 from midikg.storage.collection import Collection
 
 GRID = 10_000
@@ -50,7 +50,7 @@ async def points(request: Request) -> Response:
     site = site_of(request)
     collection = await run_in_threadpool(site.collection)
     if (stamp := _stamp(collection)) not in site.maps:
-        values = np.asarray((await run_in_threadpool(vectors, collection)).values, np.float32)
+        values = np.asarray((await run_in_threadpool(held_vectors, collection)).values, np.float32)
         sketch = await run_in_threadpool(_sketch, values)
         if stamp not in site.maps:
             site.maps = {stamp: Layout(sketch, asyncio.create_task(_lay_out(site, values)))}

@@ -24,6 +24,7 @@ from midikg.server.pages.rendering import render
 from midikg.server.palette import ROLE_COLOURS, chord_symbol
 from midikg.server.site import site_of
 from midikg.steps.deciding import state_of
+from midikg.steps.explaining import explain
 from midikg.steps.versions import known_relatives
 
 _SIMILAR_PIECES = 8
@@ -114,5 +115,5 @@ async def music(request: Request) -> Response:
 def why(request: Request) -> Response:
     (listing, piece), asked = asked_piece(request), request.query_params
     field, value = asked.get("field"), asked.get("value") or None
-    explanations = site_of(request).project.explain(PIECE + piece, field, value=value)
+    explanations = explain(listing.as_built, PIECE + piece, field, value)
     return render(request, "why.html", listing, piece=piece, explanations=explanations)

@@ -46,6 +46,7 @@ class Selection:
 
     A filter `f.<field>` is a standing, or "=" and an asserted value, or "?" and a suggested one.
     `versions` names a piece of a version group, and `person` someone in any of their capacities.
+    `work` asks for the pieces that encode a record of a catalogue, or may.
     """
 
     listing: Listing
@@ -56,7 +57,7 @@ class Selection:
     @classmethod
     def named(cls, listing: Listing, parameters: Mapping[str, str]) -> "Selection":
         """Return the selection, as yet without its pieces."""
-        names = ("q", "by", "versions", "person")
+        names = ("q", "by", "versions", "person", "work")
         given = {n: v for n, v in parameters.items() if v and (n in names or n.startswith(FILTER))}
         return cls(listing, given)
 
@@ -102,6 +103,11 @@ def select(site: Site, listing: Listing, parameters: Mapping[str, str]) -> Selec
     if "person" in asked:
         held = (_having(listing, name, "=" + it) for name, it in names_of(listing, asked["person"]))
         among = set[str]().union(*held)
+        pieces = [piece for piece in pieces if piece in among]
+    if "work" in asked:
+        sources = list({link.source for link in listing.links_to.get(asked["work"], ())})
+        links = listing.collection.facts_about(sources).links
+        among = {link.source for link in links if link.target == asked["work"]}
         pieces = [piece for piece in pieces if piece in among]
     for name, wanted in chosen.filters.items():
         among = _having(listing, name, wanted)

@@ -1,4 +1,4 @@
-"""The pages of a part, a value, a person, a version group and a prediction."""
+"""The pages of a part, a value, a person, a version group, a record and a prediction."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
@@ -10,6 +10,7 @@ from midikg.mappings.iris import value_iri
 from midikg.mappings.versions import group_iri
 from midikg.model.fields import value_key
 from midikg.ontology.namespaces import PIECE
+from midikg.ontology.terms import minted
 from midikg.server.listing import Listing
 from midikg.server.pages.piece import about_piece
 from midikg.server.pages.questions import parts_of
@@ -107,6 +108,13 @@ def _versions(request: Request, listing: Listing, iri: str, piece: str) -> Respo
     )
 
 
+def _record(request: Request, listing: Listing, iri: str, *keys: str) -> Response | None:
+    if not (links := listing.links_to.get(work := minted("row", *keys))):
+        return None
+    selection = select(site_of(request), listing, {"work": work})
+    return render(request, "record.html", listing, iri=iri, link=links[0], selection=selection)
+
+
 def _prediction(
     request: Request, listing: Listing, iri: str, piece: str, field: str, key: str
 ) -> Response | None:
@@ -124,6 +132,7 @@ def _prediction(
 _PAGES: dict[tuple[str, int], Callable[..., Response | None]] = {
     ("part", 2): _part,
     ("value", 2): _value,
+    ("row", 2): _record,
     ("versions", 1): _versions,
     ("prediction", 3): _prediction,
 }

@@ -7,13 +7,14 @@ import pytest
 from midikg import Project
 from midikg.model.claims import SOURCES, Claim, Run
 from midikg.model.links import Evidence, Link
+from midikg.ontology.namespaces import BASE
 from midikg.storage.manifest import CatalogueEntry
 from midikg.storage.workspace import Workspace
 from tests.server.serving import serving
 from tests.songs import song
 
 expect = pytest.importorskip("playwright.sync_api").expect
-SONATA, SUITE = "https://works.example/sonata", "https://works.example/suite"
+SONATA, SUITE = BASE + "row/works/sonata", "https://works.example/suite"
 RUN = Run("a guess", {}, None, "0")
 STYLES = {"first": "waltz", "second": "blues", "third": "chant", "rivals": "etude"}
 
@@ -237,6 +238,8 @@ def test_a_link_says_what_it_is_and_closes_its_rivals(desk, page):
     press(page, "Sonata by Haydn", "Accept")
     expect(answer(page, "Suite by Handel")).to_have_count(0)
     assert desk.said() == [(SONATA, "accepted")]
+    page.get_by_role("link", name="Sonata by Haydn").click()
+    expect(page.locator(".pieces a")).to_have_text("rivals")
 
 
 def test_unknown_is_no_value_and_the_page_goes_on(desk, page):
