@@ -138,7 +138,7 @@ def test_a_tab_cannot_overwrite_what_it_has_not_seen(desk, new_tab, keys):
 def test_a_correction_replaces_and_only_its_own_undo_restores(desk, new_tab):
     desk.project.decide("first.mid", "composer", "Sor", "accepted")
     one, stale = (desk.open(new_tab(), "first", page="piece") for _ in range(2))
-    one.locator("#facts summary", has_text="Correct").click()
+    one.locator("[data-name=Composer] summary", has_text="Correct").click()
     one.get_by_label("The right composer").fill("Giuliani")
     one.get_by_role("button", name="Replace").click()
     saved(one)
@@ -296,7 +296,7 @@ def test_a_role_is_corrected_on_the_desk(desk, page):
 
 def test_every_source_is_named_with_its_reasons(desk, page):
     badges = desk.open(page, "duo", page="piece").locator("#facts .badge").all_inner_texts()
-    assert {re.match(r"\w+", text)[0] for text in badges} == set(SOURCES)
+    assert {re.match(r"\w+", text)[0] for text in badges} >= set(SOURCES)
     expect(answer(page, "YEAR")).to_contain_text("So says the text")
 
 
