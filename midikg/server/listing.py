@@ -10,10 +10,10 @@ from functools import cached_property
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
-from midikg.analysis.analysers import ROLES
+from midikg.analysis.analysers import ROLES, TEXT
 from midikg.mappings.people import Person, find_people
 from midikg.model.claims import SOURCES, PieceId
-from midikg.model.fields import LINK, ROLE, TITLE
+from midikg.model.fields import LINK, ROLE, TEXT_FIELDS, TITLE
 from midikg.model.links import Link
 from midikg.model.pieces import part_key
 from midikg.model.resolver import Facts
@@ -97,14 +97,16 @@ class Listing:
 
     @cached_property
     def fields(self) -> list[str]:
-        """The fields but the title. Those that tell the most pieces apart come first."""
+        """The fields whose values pieces share, led by those that tell the most pieces apart."""
 
         def rank(field: str) -> tuple[float, str]:
             filled, values = self.filled(field), len(self.counts.get(field, ()))
             # A field with one value, or with another for each piece, groups nothing.
             return -filled * (1 if 1 < values <= filled / 2 else 0.2), field
 
-        return sorted((f for f, cells in self.cells.items() if cells and f != TITLE), key=rank)
+        return sorted(
+            (f for f, cells in self.cells.items() if cells and f not in TEXT_FIELDS), key=rank
+        )
 
     @cached_property
     def people(self) -> dict[tuple[str, str], Person]:
@@ -123,7 +125,7 @@ class Listing:
     def texts(self, piece: PieceId) -> Iterator[tuple[str, str]]:
         """Yield all that is searched besides the title and the paths, each with what it is."""
         yield from self._values(piece)
-        yield from (("in the file", text) for text in self._file_texts(piece))
+        yield from (("in the file", text) for text in self.file_texts(piece))
 
     def queue(self, field: str | None) -> list[tuple[float, PieceId]]:
         """Return the pieces to review for a field, in order. None stands for all but the roles."""
@@ -145,9 +147,10 @@ class Listing:
                 yield from ((field, value) for value in cell.values)
         yield from (("work", label) for label in self.works.get(piece, ()))
 
-    def _file_texts(self, piece: PieceId) -> list[str]:
+    def file_texts(self, piece: PieceId) -> list[str]:
         summary = self.collection.pieces[piece]
-        return [summary.title or "", *summary.texts]
+        texts = summary.title, *summary.texts, *self.collection.analysis(TEXT)[piece].lines
+        return list(dict.fromkeys(filter(None, texts)))
 
     def _strike(self, pieces: Iterable[PieceId]) -> None:
         for piece in pieces:
@@ -184,7 +187,7 @@ class Listing:
         for piece in pieces:
             held = self.words.get(piece)
             values = [*(value for _, value in self._values(piece)), *self.paths[piece]]
-            others = held.text[held.facts_end :] if held else spaced(self._file_texts(piece))
+            others = held.text[held.facts_end :] if held else spaced(self.file_texts(piece))
             self.words[piece] = Words.of(self.title(piece), values, others)
 
     def _enter_roles(self, pieces: Iterable[PieceId], facts: Facts) -> None:

@@ -96,9 +96,11 @@ class Collection:
         """Read a piece's file, with the encoding that was named for it."""
         from midikg.midi.score import read
 
+        return read(self.source(piece), encoding=self.encoding(piece))
+
+    def encoding(self, piece: PieceId) -> str | None:
         named = (self.state.read(s.encodings, dict) for s in self.manifest.shards if s.encodings)
-        encoding = next((encodings[piece] for encodings in named if piece in encodings), None)
-        return read(self.source(piece), encoding=encoding)
+        return next((encodings[piece] for encodings in named if piece in encodings), None)
 
     def analysis_stamp(self, *analysers: Analyser[Any]) -> str:
         """Return a name that changes with the pieces, and with these analysers."""

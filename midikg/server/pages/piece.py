@@ -10,7 +10,7 @@ from starlette.exceptions import HTTPException
 from starlette.requests import Request
 from starlette.responses import Response
 
-from midikg.analysis.analysers import HARMONY, TIMING
+from midikg.analysis.analysers import HARMONY, LYRICS, TIMING
 from midikg.analysis.harmony.tonality import chord_rows, key_rows
 from midikg.errors import ProjectError
 from midikg.midi.notation import MIDI_SUFFIXES, NOTATION_SUFFIXES
@@ -23,6 +23,7 @@ from midikg.server.pages.questions import parts_of, questions_about
 from midikg.server.pages.rendering import render
 from midikg.server.palette import ROLE_COLOURS, chord_symbol
 from midikg.server.site import site_of
+from midikg.server.workers.child import Reply
 from midikg.steps.deciding import state_of
 from midikg.steps.explaining import explain
 from midikg.steps.versions import known_relatives
@@ -45,6 +46,7 @@ def about_piece(listing: Listing, piece: PieceId) -> dict[str, Any]:
     return {
         "piece": piece,
         "summary": collection.pieces[piece],
+        "lyrics": collection.analysis(LYRICS)[piece].text,
         "timing": collection.analysis(TIMING)[piece],
         "questions": questions_about(collection, piece),
         "parts": parts_of(collection, piece),
@@ -85,31 +87,38 @@ def download(request: Request) -> Response:
     return Response(listing.collection.source(piece), 200, headers, "audio/midi")
 
 
+async def from_file(request: Request, listing: Listing, piece: PieceId, **job: object) -> Reply:
+    """Have a worker read a piece's file, which may be large."""
+    collection = listing.collection
+    data = await run_in_threadpool(collection.source, piece)
+    encoding = await run_in_threadpool(collection.encoding, piece)
+    return await site_of(request).scores.run(data, {"encoding": encoding, **job})
+
+
 async def music(request: Request) -> Response:
     """Answer with all that the player needs."""
-
-    def read() -> tuple[bytes, dict[str, Any]]:
-        listing, piece = asked_piece(request)
-        parts = [
-            {
-                "key": part.question.part,
-                "name": part.instruments,
-                "role": part.role,
-                "colour": ROLE_COLOURS[part.role],
-            }
-            for part in parts_of(listing.collection, piece)
-        ]
-        harmony = listing.collection.analysis(HARMONY)[piece]
-        lanes = {
-            "keys": [(it.start_s, it.key) for it in key_rows(harmony)],
-            "chords": [(it.start_s, chord_symbol(it.chord)) for it in chord_rows(harmony)],
-        }
-        known = {"title": listing.title(piece), "parts": parts, "lanes": lanes}
-        return listing.collection.source(piece), known
-
-    data, known = await run_in_threadpool(read)
-    reply = await site_of(request).scores.run(data, {"job": "music", "known": known})
+    listing, piece = await run_in_threadpool(asked_piece, request)
+    known = await run_in_threadpool(_known_music, listing, piece)
+    reply = await from_file(request, listing, piece, job="music", known=known)
     return Response(reply.body, reply.status, media_type=reply.media_type)
+
+
+def _known_music(listing: Listing, piece: PieceId) -> dict[str, Any]:
+    parts = [
+        {
+            "key": it.question.part,
+            "name": it.instruments,
+            "role": it.role,
+            "colour": ROLE_COLOURS[it.role],
+        }
+        for it in parts_of(listing.collection, piece)
+    ]
+    harmony = listing.collection.analysis(HARMONY)[piece]
+    lanes = {
+        "keys": [(it.start_s, it.key) for it in key_rows(harmony)],
+        "chords": [(it.start_s, chord_symbol(it.chord)) for it in chord_rows(harmony)],
+    }
+    return {"title": listing.title(piece), "parts": parts, "lanes": lanes}
 
 
 def why(request: Request) -> Response:

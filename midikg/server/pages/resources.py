@@ -20,7 +20,7 @@ from midikg.ontology.namespaces import LAYER, MK, PIECE, PREFIXES, RDFS
 from midikg.ontology.terms import minted
 from midikg.server.descriptions import rdf_response, resource_triples, wanted_syntax
 from midikg.server.listing import Listing
-from midikg.server.pages.piece import asked_piece
+from midikg.server.pages.piece import asked_piece, from_file
 from midikg.server.pages.rendering import render
 from midikg.server.pages.subjects import own_page
 from midikg.server.site import Site, site_of
@@ -60,8 +60,7 @@ async def event(request: Request) -> Response:
     """A track or an event is described from its file, so the events layer need not be loaded."""
     site, (listing, piece) = site_of(request), await run_in_threadpool(asked_piece, request)
     address = f"{PIECE}{piece}/{quote(request.path_params['name'])}"
-    data = await run_in_threadpool(listing.collection.source, piece)
-    reply = await site.scores.run(data, {"job": "triples", "subject": address})
+    reply = await from_file(request, listing, piece, job="triples", subject=address)
     if reply.status != 200 or not reply.body:
         raise HTTPException(404, "this piece has no such track or event")
     triples = [quad.triple for quad in parse_lines(reply.body)]

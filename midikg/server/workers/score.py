@@ -11,17 +11,23 @@ from midikg.mappings.events import event_triples
 from midikg.midi.events import CONTROL
 from midikg.midi.score import Score, read
 from midikg.server.workers.child import Reply, answer_requests
+from midikg.text.lyrics import timed_lyrics
 
 _VOLUME, _PAN, _EXPRESSION, _PEDAL = 7, 10, 11, 64
 # A pedal that is never lifted would leave every note ringing.
 _LONGEST_RING_S = 6
 
 
-def answer(body: bytes, *, job: str, known: Any = None, subject: str = "") -> Reply:
-    score = read(body)
+def answer(
+    body: bytes, *, encoding: str | None, job: str, known: Any = None, subject: str = ""
+) -> Reply:
+    score = read(body, encoding=encoding)
     if job == "triples":
         about = re.compile(b"^" + re.escape(f"<{subject}> ".encode()) + b".*\n", re.MULTILINE)
         return Reply(b"".join(b"".join(about.findall(chunk)) for chunk in event_triples(score)))
+    lines = timed_lyrics(score)
+    known["lanes"]["lines"] = [(line.start_s, line.text) for line in lines]
+    known["lanes"]["syllables"] = [syllable for line in lines for syllable in line.syllables]
     return Reply(msgspec.json.encode(known | music_of(score)), "application/json")
 
 

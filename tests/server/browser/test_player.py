@@ -71,6 +71,13 @@ def test_the_key_and_the_chords_follow_the_cursor_from_a_search_by_chords(page, 
     expect(page.locator(".now")).to_have_text("A minor · E7")
 
 
+def test_a_line_of_lyrics_is_found_and_shown_as_it_is_sung(page, server):
+    page.goto(server.url + "/?by=lyrics&q=drifting+away")
+    page.locator(".pieces a").click()
+    expect(page.locator(".now")).to_contain_text("Drifting away")
+    expect(page.locator("#lyrics")).to_contain_text("Paper lanterns")
+
+
 def test_every_family_and_drum_is_heard_in_tune_and_without_clipping(page, server):
     page.goto(server.url + "/versions")
     families = page.evaluate(RENDER, [(program, 69) for program in range(0, 120, 8)])
