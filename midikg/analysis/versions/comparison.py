@@ -14,7 +14,7 @@ from midikg.model.claims import PieceId
 from midikg.model.versions import SLICES, Match, Relation
 
 # Pairs with fewer votes are not worth aligning.
-_FEWEST_VOTES = 12.0
+_FEWEST_VOTES = 20.0
 _ALL_SLICES = 2**SLICES - 1
 
 

@@ -19,8 +19,8 @@ from midikg.model.versions import LIKELY, Match, Versions, connect, tell_wholes
 
 # A group gives up after so many failures, and tries another group with so many pairs of pieces.
 _PATIENCE, _TRIES = 3, 2
-# What all but a piece's best candidate must score. A phrase that no third group has counts 0.6.
-_LEAST_SCORE = 0.5
+# A piece's best candidate is always tried, and the others if they stand out so far from its last.
+_STANDING_OUT = 1.5
 # The best so many pieces of a group are all aligned with each other, and the rest with the best.
 _FULLY_ALIGNED = 5
 _MOST_ROUNDS = 12
@@ -119,7 +119,7 @@ class _Search:
         queries = np.array(sorted(self.rows[piece] for piece in active))
         phrases = [self.fingerprints[piece].phrases for piece in self.pieces]
         others, scores = propose(phrases, groups, queries)
-        kept = scores >= _LEAST_SCORE
+        kept = scores > _STANDING_OUT * scores[:, -1:]
         kept[:, 0] = others[:, 0] >= 0
         columns = scores[kept], queries[kept.nonzero()[0]], others[kept]
         return [
