@@ -159,7 +159,8 @@ def cost(data: Path) -> str:
                 score = read(content)
             except InputError:
                 continue
-            roles, start = predict_roles(score), time.process_time()
+            roles, _ = predict_roles(score), score.warnings
+            start = time.process_time()
             yield score.md5, take_fingerprint(score, roles), time.process_time() - start
 
     files, found, spent, rows = measured(), {}, 0.0, []

@@ -41,7 +41,7 @@ def take_fingerprint(
     notes = score.notes
     pitched = np.flatnonzero(~notes.is_drum)
     columns = Pitched(*(getattr(notes, name)[pitched] for name in Pitched._fields))
-    found = fingerprint_notes(columns, roles, model or shipped_model())
+    found = _of_pitched(columns, roles, model or shipped_model())
     digest = _digest(notes)
     found.outline[["digest", "notes", "damaged"]] = digest, len(notes), bool(score.warnings)
     if digest and not len(pitched):
@@ -51,7 +51,7 @@ def take_fingerprint(
     return found._replace(phrases=np.append(found.phrases, np.array([digest >> 32], "u4")[:digest]))
 
 
-def fingerprint_notes(notes: Pitched, roles: Sequence[PartRole], model: Model) -> Fingerprint:
+def _of_pitched(notes: Pitched, roles: Sequence[PartRole], model: Model) -> Fingerprint:
     """Return all of a fingerprint that comes from the pitched notes."""
     if not len(notes.pitch):
         kinds = LINE, "u1", "u1", "i4", "7u1", "2f4", "u4", "u4"

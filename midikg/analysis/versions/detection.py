@@ -7,6 +7,7 @@ their pieces did, neither the results nor the cost depend on how many copies a s
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from itertools import combinations
 
 import numpy as np
 
@@ -21,9 +22,9 @@ from midikg.model.versions import LIKELY, Match, Versions, connect, tell_wholes
 _PATIENCE, _TRIES = 3, 2
 # A piece's best candidate is always tried, and the others if they stand out so far from its last.
 _STANDING_OUT = 1.5
-# The best so many pieces of a group are all aligned with each other, and the rest with the best.
+# All pairs of a group of up to this size are aligned. A larger one has the matches that formed it.
 _FULLY_ALIGNED = 5
-_MOST_ROUNDS = 12
+_MOST_ROUNDS = 20
 
 Pair = tuple[PieceId, PieceId]
 
@@ -54,8 +55,10 @@ def detect(
             break
         proposals = search.proposals(versions, active)
         search.try_out(proposals, versions)
-        search.fill_in(search.versions())
         before, versions = versions, search.versions()
+        # Filling in waits until the groups stand still, and seldom moves them again.
+        if versions.groups == before.groups and search.fill_in(versions):
+            versions = search.versions()
         regrouped = set(before.groups).symmetric_difference(versions.groups)
         active = {piece for group in regrouped for piece in group}
         active |= {piece for _, piece, other in proposals if other in active}
@@ -156,16 +159,18 @@ class _Search:
                 else:
                     failures[theirs] += 1
 
-    def fill_in(self, versions: Versions) -> None:
-        """Align the pairs that a group implies and that users are the likeliest to look at."""
+    def fill_in(self, versions: Versions) -> bool:
+        """Align the pairs that the groups imply, and tell whether any was new."""
+        count = len(self.compared)
         for piece, other in _implied_pairs(versions):
             self.compare(piece, other)
+        return len(self.compared) > count
 
 
 def _implied_pairs(versions: Versions) -> Iterator[Pair]:
     for group in versions.groups:
-        for rank, piece in enumerate(group):
-            yield from ((piece, other) for other in group[: rank if rank < _FULLY_ALIGNED else 1])
+        if len(group) <= _FULLY_ALIGNED:
+            yield from combinations(group, 2)
     # What holds one version of a work holds the others.
     done = set()
     for match in versions.matches:
