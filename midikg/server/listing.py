@@ -23,6 +23,8 @@ from midikg.storage.collection import Collection
 
 SUGGESTED, MISSING = "suggested", "missing"
 STANDINGS = (*SOURCES, SUGGESTED, MISSING)
+# Many pieces have these, but they say less than who wrote a piece, or what it is.
+_DETAILS = ("key", "sequencer", "year")
 
 
 class Cell(NamedTuple):
@@ -102,7 +104,8 @@ class Listing:
         def rank(field: str) -> tuple[float, str]:
             filled, values = self.filled(field), len(self.counts.get(field, ()))
             # A field with one value, or with another for each piece, groups nothing.
-            return -filled * (1 if 1 < values <= filled / 2 else 0.2), field
+            worth = (1 if 1 < values <= filled / 2 else 0.2) * (0.3 if field in _DETAILS else 1)
+            return -filled * worth, field
 
         return sorted(
             (f for f, cells in self.cells.items() if cells and f not in TEXT_FIELDS), key=rank

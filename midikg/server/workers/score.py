@@ -27,7 +27,11 @@ def answer(
         return Reply(b"".join(b"".join(about.findall(chunk)) for chunk in event_triples(score)))
     lines = timed_lyrics(score)
     known["lanes"]["lines"] = [(line.start_s, line.text) for line in lines]
-    known["lanes"]["syllables"] = [syllable for line in lines for syllable in line.syllables]
+    known["lanes"]["syllables"] = [
+        (it.start_s, it.text + "  " * (it is line.syllables[-1]))
+        for line in lines
+        for it in line.syllables
+    ]
     return Reply(msgspec.json.encode(known | music_of(score)), "application/json")
 
 

@@ -4,9 +4,11 @@ import re
 import openpyxl
 import pytest
 
+from midikg import Project
 from midikg.midi.names import note_name
 from midikg.ontology.namespaces import BASE
-from tests.server.serving import MARKUP
+from tests.server.serving import MARKUP, serving
+from tests.songs import song
 
 expect = pytest.importorskip("playwright.sync_api").expect
 
@@ -156,3 +158,15 @@ def test_the_pages_fit_a_phone(phone, server, piece):
     for path in ("/", f"/piece/{piece('waltz0.mid')}", "/map", "/query", "/ontology", "/versions"):
         phone.goto(server.url + path)
         assert phone.evaluate("document.documentElement.scrollWidth <= innerWidth"), path
+
+
+def test_an_imported_model_has_its_reasons_too(page, project, tmp_path):
+    (tmp_path / "new.mid").write_bytes(song("blues", 99))
+    other = Project(tmp_path / "other.kg", workers=1)
+    other.add(tmp_path / "new.mid")
+    project.save_model(tmp_path / "genre.model")
+    other.apply_model(tmp_path / "genre.model")
+    with serving(other.folder) as server:
+        page.goto(f"{server.url}/piece/{other.collection().piece_named('new.mid')}")
+        page.locator("[data-name=Genre] .why summary").first.click()
+        expect(page.locator(".reasons")).to_contain_text("What speaks for R&B/Blues")
