@@ -16,6 +16,7 @@ from midikg.predict.groups import groups_for
 from midikg.predict.opinions import Candidate, Guess
 from midikg.steps.completion import stored_models
 from midikg.steps.embedding import features_of
+from midikg.steps.model_files import imported_models
 from midikg.storage.analysing import score_of
 from midikg.storage.collection import Collection
 
@@ -52,7 +53,8 @@ def explain(
     collection: Collection, file: str | os.PathLike[str], target: str | None, value: str | None
 ) -> list[Explanation]:
     """Explain a piece's best value or the given one, for the target or each that has a model."""
-    models = stored_models(collection)
+    imported = imported_models(collection)
+    models = stored_models(collection) | {field: it.model for field, it in imported.items()}
     if target:
         field = collection.field_named(target)
         models = {field: models[field]} if field in models else {}
@@ -62,9 +64,18 @@ def explain(
     values = _values_meant(models, value) if value else dict.fromkeys(models, "")
     score = score_of(collection, file)
     roles = ROLES(score)
-    features = features_of(collection, {score.md5: EDGES(score, roles)})
+    edges = {score.md5: EDGES(score, roles)}
     nodes = ContentGraph.lift([score], [roles.parts], note_groups=False)
-    return [_explain(collection, field, it, features, nodes) for field, it in values.items()]
+
+    def features(field: str) -> Features:
+        if other := imported.get(field):
+            return other.embedding.features(other.examples | edges)
+        return features_of(collection, edges)
+
+    return [
+        _explain(collection, field, models[field], it, features(field), nodes)
+        for field, it in values.items()
+    ]
 
 
 def _values_meant(models: dict[str, TargetModel], value: str) -> dict[str, str]:
@@ -81,13 +92,19 @@ def _values_meant(models: dict[str, TargetModel], value: str) -> dict[str, str]:
 
 
 def _explain(
-    collection: Collection, field: str, value: str, features: Features, nodes: ContentGraph
+    collection: Collection,
+    field: str,
+    stored: TargetModel,
+    value: str,
+    features: Features,
+    nodes: ContentGraph,
 ) -> Explanation:
-    [piece], stored, manifest = nodes.pieces, stored_models(collection)[field], collection.manifest
-    group, stamp = stored.options.group, (manifest.models[field], collection.facts_stamp)
-    groups = collection.remember(
-        f"groups/{field}", stamp, partial(groups_for, collection, field, group)
-    )
+    [piece], stamp = nodes.pieces, (collection.manifest.models[field], collection.facts_stamp)
+    if foreign := imported_models(collection).get(field):
+        groups = foreign.groups
+    else:
+        gather = partial(groups_for, collection, field, stored.options.group)
+        groups = collection.remember(f"groups/{field}", stamp, gather)
     model = stored.asked_about([piece], features, groups)
     guess = _guess(model, piece, value, collection.facts.rejected(field).get(piece, set()))
     explainer = collection.remember(f"explainer/{field}", stamp, partial(Explainer, stored, groups))

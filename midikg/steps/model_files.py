@@ -6,7 +6,7 @@ import shutil
 import tempfile
 import zipfile
 from collections import ChainMap
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -88,6 +88,7 @@ def apply_file(edit: Edit, path: str | os.PathLike[str], cluster: Cluster) -> Co
     reports = []
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         embedding, examples, models = _read_file(path, Path(scratch))
+        kept = Path(shutil.copyfile(path, edit.state.new_path(".model")))
         features = embedding.features(ChainMap(edit.edges, examples))
         for field, (model, groups) in models.items():
             wanted = completion.missing(edit, field)
@@ -96,9 +97,35 @@ def apply_file(edit: Edit, path: str | os.PathLike[str], cluster: Cluster) -> Co
                 wanted, edit.facts.rejected(field)
             )
             run, made = completion.run_of(model), list(guesses)
-            completion.store(edit, field, made, run, ModelEntry(None, None))
+            completion.store(edit, field, made, run, ModelEntry(None, None, imported=kept.name))
             reports.append(completion.report_on(field, made, model.record))
     return CompleteReport(reports, {})
+
+
+@dataclass(frozen=True)
+class Imported:
+    """A model of another project. Its arrays lie in the `folder` for as long as this is held."""
+
+    model: TargetModel
+    groups: dict[str, str]
+    embedding: PieceEmbedding
+    examples: dict[str, PackedEdges]
+    folder: tempfile.TemporaryDirectory[str]
+
+
+def imported_models(collection: Collection) -> dict[str, Imported]:
+    files = {name: it.imported for name, it in collection.manifest.models.items() if it.imported}
+
+    def read() -> dict[str, Imported]:
+        found = {}
+        for file in set(files.values()):
+            folder = tempfile.TemporaryDirectory(prefix="midikg-", ignore_cleanup_errors=True)
+            embedding, examples, models = _read_file(collection.state.path(file), Path(folder.name))
+            for field in (field for field in models if files.get(field) == file):
+                found[field] = Imported(*models[field], embedding, examples, folder)
+        return found
+
+    return collection.remember("imported models", files, read)
 
 
 def _read_file(

@@ -99,6 +99,7 @@ class ModelEntry:
 
     A model that came from another project has no `options`. One whose target was `asked` for is
     kept up, however unpromising it looks. `request` names all that decides the file's content.
+    The file that a model was `imported` from is kept, to explain its predictions.
     """
 
     file: FileName | None
@@ -106,6 +107,7 @@ class ModelEntry:
     inputs: str = ""
     asked: bool = False
     request: str = ""
+    imported: FileName | None = None
 
 
 @dataclass(frozen=True)

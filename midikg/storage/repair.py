@@ -19,6 +19,9 @@ def drop_damaged(manifest: Manifest, damaged: Set[FileName]) -> None:
     if embedding and damaged & {embedding.file, *(m.file for m in manifest.models.values())}:
         manifest.embedding = replace(embedding, file=None)
         manifest.models = {name: replace(m, file=None) for name, m in manifest.models.items()}
+    for name, model in manifest.models.items():
+        if model.imported in damaged:
+            manifest.models[name] = replace(model, imported=None)
     for name, entry in manifest.catalogues.items():
         if entry.links in damaged:
             manifest.catalogues[name] = entry = replace(entry, links=None, inputs="")

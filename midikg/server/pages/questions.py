@@ -106,7 +106,7 @@ def _answers(
                 claim.confidence if is_guess else None,
                 list(dict.fromkeys(reasons)),
                 decisions.get(key(claim.value)),
-                has_model=bool(model and model.file)
+                has_model=bool(model and (model.file or model.imported))
                 and any(c.source == "predicted" for c in alike),
             )
             answers.setdefault(key(claim.value), answer)
