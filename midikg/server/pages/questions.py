@@ -16,9 +16,9 @@ from midikg.model.pieces import PartSummary, part_key
 from midikg.model.resolver import REVIEW, Facts
 from midikg.storage.collection import Collection
 
-# An "overruled" answer would be asserted, but for a stronger one.
-Status = Literal["asserted", "suggested", "unlikely", "overruled", "rejected"]
-_MOST_UNLIKELY = 2
+# A "possible" answer ranks below the suggestions. An "overruled" one has lost to a stronger source.
+Status = Literal["asserted", "suggested", "possible", "overruled", "rejected"]
+_MOST_POSSIBLE = 2
 
 
 @dataclass(frozen=True)
@@ -87,8 +87,8 @@ def _answers(
         ("asserted", facts.asserted.get(field, {}).get(piece, ())),
         ("suggested", [claim for claim in standing if claim in facts.suggested]),
         (
-            "unlikely",
-            [c for c in standing if not c.asserted and c not in facts.suggested][:_MOST_UNLIKELY],
+            "possible",
+            [c for c in standing if not c.asserted and c not in facts.suggested][:_MOST_POSSIBLE],
         ),
         ("overruled", [c for c in said if c.asserted and key(c.value) not in decisions]),
         ("rejected", [Claim(piece, field, it.value, "stated") for it in decisions.values()]),
