@@ -32,7 +32,7 @@ def accepting(desk, piece, typed="Waltz", field="genre"):
 
 
 def assert_serves_what_is_exported(desk, project, folder):
-    project.export(folder / "all.nt", base=PUBLIC)
+    project.export(folder / "all.nt", base=PUBLIC, layers=project.layers())
     exported = rdflib.Graph().parse(folder / "all.nt")
     for described in list(exported.subjects(rdflib.RDF.type, rdflib.VOID.Dataset)):
         exported.remove((described, None, None))
