@@ -63,6 +63,15 @@ def test_a_resource_of_every_kind_dereferences(server):
         assert iri in page.text
 
 
+def test_every_kind_of_exported_iri_leads_somewhere(server, project, tmp_path):
+    project.export(tmp_path / "all.nt", layers=[*project.layers(), "notes", "motifs", "chords"])
+    found = re.findall(f"^<{BASE}([^/>]+)([^>]*)>", (tmp_path / "all.nt").read_text(), re.M)
+    kinds = dict(found)
+    assert {"motif", "group", "chord", "lyrics", "work"} <= kinds.keys()
+    for kind, rest in kinds.items():
+        assert server.http.get(f"/id/{kind}{rest}", follow_redirects=True).is_success, kind
+
+
 def test_a_genre_lists_its_pieces(server, piece):
     address = "/id/value/genre/r%26b%2Fblues"
     assert f"/piece/{piece('blues0.mid')}" in server.http.get(address).text

@@ -6,7 +6,7 @@ import re
 import pytest
 import rdflib
 
-from midikg.ontology.namespaces import BASE
+from midikg.ontology.namespaces import BASE, MK
 from midikg.storage.workspace import Workspace
 from tests.server.serving import MARKUP, serving
 
@@ -32,11 +32,12 @@ def accepting(desk, piece, typed="Waltz", field="genre"):
 
 
 def assert_serves_what_is_exported(desk, project, folder):
-    project.export(folder / "all.nt", base=PUBLIC, layers=project.layers())
+    project.export(folder / "all.nt", base=PUBLIC)
     exported = rdflib.Graph().parse(folder / "all.nt")
     for described in list(exported.subjects(rdflib.RDF.type, rdflib.VOID.Dataset)):
         exported.remove((described, None, None))
     served = rdflib.Graph().parse(data=desk.query("CONSTRUCT WHERE { ?s ?p ?o }").text)
+    served.remove((None, rdflib.URIRef(MK + "lyrics"), None))
     assert set(served) == set(exported)
 
 

@@ -49,6 +49,8 @@ def resource(request: Request) -> Response:
         if syntax:
             return rdf_response(site, triples, syntax)
         return _table(request, listing, address, triples, _mentions(site, address))
+    if segments[0] == "lyrics" and segments[-1] in listing.paths:
+        return RedirectResponse(f"/piece/{segments[-1]}#lyrics", 303)
     layers = layers_using(minted(*segments))
     if layers and set(layers).isdisjoint(loaded_layers(listing.collection.state)):
         # An export may have it, but only loading the layer could tell.
