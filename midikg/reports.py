@@ -185,6 +185,19 @@ class Prediction:
 
 
 @dataclass(frozen=True)
+class Suspect:
+    """A stated `value`, and the chance that it should be the `suggested` one."""
+
+    path: str
+    field: str
+    value: str
+    suggested: str
+    confidence: float
+    reasons: Sequence[str]
+    piece: str
+
+
+@dataclass(frozen=True)
 class Neighbour:
     """`version`: found to be a version of the same song."""
 

@@ -52,6 +52,10 @@ Precision = Annotated[
     ),
 ]
 Closed = Annotated[bool | None, Option(help="The labels name every class that occurs.")]
+Evidence = Annotated[
+    str | None,
+    Option(metavar="all|music", help="music leaves out text, names, versions and related facts."),
+]
 Seed = Annotated[int, Option(help="Seeds every random choice.")]
 Strict = Annotated[bool, Option("--strict", help="Refuse damaged files.")]
 Encoding = Annotated[str | None, Option(help="The encoding of the text in the MIDI files.")]
@@ -79,6 +83,7 @@ _LEARNING = {
     "method": MethodName,
     "precision": Precision,
     "closed": Closed,
+    "evidence": Evidence,
     "seed": Seed,
 }
 Command = TypeVar("Command", bound=Callable[..., Any])

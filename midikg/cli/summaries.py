@@ -47,7 +47,7 @@ def print_build(report: "BuildReport", *, replaced: bool) -> None:
         say(f"Labels: {count(table.values, 'value')} from {count(table.rows, 'row')}{cleared}.")
     if report.read:
         found = ", ".join(f"{field} {number:,}" for field, number in report.read.items())
-        say(f"Pieces with a value from their text or names: {found}.")
+        say(f"Pieces with a value from their text, names or versions: {found}.")
     if report.links:
         print_links(report.links)
     if report.completed:

@@ -29,3 +29,24 @@ def table(
         shown = found.fields_only() if form is Format.table else found
         print_rows(shown.columns, shown.rows, form)
     warn_if_stale(project)
+
+
+@app.command()
+def audit(
+    folder: a.Folder,
+    fields: Annotated[
+        list[str] | None, typer.Option("--target", help="A column to check. Default: all.")
+    ] = None,
+    workers: a.Workers = None,
+    form: FormatOption = Format.table,
+) -> None:
+    """List the stated values that the other evidence contradicts, the most suspect first."""
+    project = a.open_project(folder, workers)
+    rows = [
+        (it.path, it.field, it.value, it.suggested, it.confidence, "; ".join(it.reasons))
+        for it in project.audit(*fields or ())
+    ]
+    columns = ["path", "field", "value", "suggested", "confidence"]
+    columns += ["reasons"] * (form is not Format.csv)
+    print_rows(columns, (row[: len(columns)] for row in rows), form)
+    warn_if_stale(project)

@@ -49,7 +49,13 @@ def recipes(edit: Edit) -> Iterator[Recipe]:
 
     # An inferred name can make another ambiguous, and so change how a known value is spelled.
     links = [entry.links for entry in manifest.catalogues.values()]
-    known = manifest.labels, manifest.decisions, links, edit.facts.known_spellings
+    known = (
+        manifest.labels,
+        manifest.decisions,
+        links,
+        manifest.passed_links,
+        edit.facts.known_spellings,
+    )
     yield Recipe("stated", "facts", known, lambda: statements.stated_lines(edit.facts))
     yield Recipe("linked", "facts", known, lambda: statements.linked_lines(edit.facts))
     yield Recipe("stated", "spellings", known, lambda: people.other_spelling_lines(edit.facts))

@@ -169,7 +169,8 @@ def _encodes_line(link: Link) -> str:
 
 
 def _brought_in(facts: Facts, link: Link) -> list[FieldValue]:
-    return [(c.field, facts.spelling(c.field, c.value)) for c in link.claims() if c.asserted]
+    claims = (it for it in link.claims() if it.asserted and it.field not in TEXT_FIELDS)
+    return [(it.field, facts.spelling(it.field, it.value)) for it in claims]
 
 
 def _stated_values(facts: Facts) -> list[FieldValue]:

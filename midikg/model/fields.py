@@ -11,7 +11,7 @@ LINK = ""
 # Where the genres of a catalogue (sonata) go if the user's are of another kind (rock).
 WORK_GENRE = "work_genre"
 LINKED_FIELDS = (
-    *("composer", "artist", "genre", WORK_GENRE),
+    *(TITLE, "composer", "artist", "genre", WORK_GENRE),
     *("key", "casting", "movement", "instrument_class"),
 )
 # What a catalogue of any collection has. A creator may be a composer or an artist.
@@ -19,6 +19,10 @@ CREDIT_FIELDS = (TITLE, "composer", "artist", "creator", "sequencer", "rights", 
 # One person may be the value of any of these.
 PERSON_FIELDS = ("composer", "artist", "creator")
 GROUPING_FIELDS = ("work", "artist", "group")
+# These are true of a file, and not of its other versions.
+FILE_FIELDS = ("sequencer", "rights")
+# The classifier learns these from what the files say, as well as from labels.
+TAUGHT_FIELDS = ("composer", "artist")
 # Their values are plain text, not resources that pieces share.
 TEXT_FIELDS = frozenset([TITLE, "rights"])
 
@@ -36,6 +40,17 @@ _SYMBOL = re.compile(
 )
 _BETWEEN_SYMBOLS = re.compile(r"([ ,/–]+|(?<=\w)-(?=\w)(?!flat|sharp))")
 _LONGEST_SYMBOLS = 200
+
+
+def related_fields(field: str) -> tuple[str, ...]:
+    """Return the fields such that pieces which share their value may well share this one's.
+
+    Each names a narrower thing: that all labelled baroque pieces are Bach's says nothing of others.
+    """
+    if field in (TITLE, *FILE_FIELDS):
+        return ()
+    narrower = ("work", "album", TITLE, *(() if field in PERSON_FIELDS else TAUGHT_FIELDS))
+    return () if field in narrower else narrower
 
 
 @lru_cache(maxsize=1 << 16)

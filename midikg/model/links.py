@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from midikg.model.claims import Claim
+from midikg.model.fields import TITLE
 from midikg.model.people import Musician
 
 Status = Literal["accepted", "review"]
@@ -58,6 +59,7 @@ class Link:
         """Yield what the link says of its source's fields."""
         reasons = (f"the link to “{self.target_label or self.target}” in {self.catalogue} says so",)
         standing = self.score, self.status == "accepted", self.catalogue, reasons
-        for name, values in self.facts.items():
+        is_titled = self.relation == "same" and self.target_label not in ("", self.target)
+        for name, values in {TITLE: [self.target_label] * is_titled, **self.facts}.items():
             for value in values:
                 yield Claim(self.source, name, value, "linked", *standing)

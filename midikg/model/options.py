@@ -25,6 +25,7 @@ class LearningKeywords(TypedDict, total=False):
     method: str | None
     precision: float | None
     closed: bool | None
+    evidence: str | None
     seed: int | None
 
 
@@ -42,6 +43,8 @@ class LearningOptions:
         The share of asserted predictions that must be right.
     closed
         Whether the labels name every class that occurs.
+    evidence
+        "all", or "music" to leave out text, names, versions and related facts.
     seed
         Seeds every random choice.
     """
@@ -50,9 +53,12 @@ class LearningOptions:
     method: str = DEFAULT_METHOD
     precision: float = PRECISION
     closed: bool = False
+    evidence: str = "all"
     seed: int = 0
 
     def __post_init__(self) -> None:
+        if self.evidence not in ("all", "music"):
+            raise InputError(f"the evidence is all or music, not {self.evidence!r}")
         check_precision(self.precision)
         if not 0 <= self.seed < 2**32:
             raise InputError(f"the seed must be from 0 to {2**32 - 1}, not {self.seed}")

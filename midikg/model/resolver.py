@@ -8,13 +8,15 @@ from itertools import chain, groupby
 
 from midikg.model.claims import Claim, PieceId, Source
 from midikg.model.decisions import Decision, cell_stamp, settle_links
-from midikg.model.fields import LINK, TEXT_FIELDS, WORK_GENRE, value_key
+from midikg.model.fields import LINK, TEXT_FIELDS, TITLE, WORK_GENRE, value_key
 from midikg.model.links import Link
 from midikg.model.spellings import Meanings, Said, Spellings, as_spelled
 
 REVIEW = "review"
 # An unasserted claim that is less likely than this is kept out of the graph and the review desk.
 LEAST_SUGGESTED = 0.3
+# What was read is learned from only if it is this likely.
+_TEACHES = 0.9
 
 # By field, then piece.
 Cells = dict[str, dict[PieceId, tuple[Claim, ...]]]
@@ -146,6 +148,35 @@ class Facts:
         cells = self._known_cells.get(field, {})
         return {p: self.known[field][p] for p in sorted(cells) if not cells[p][0].disputed}
 
+    def read(self, field: str) -> list[Claim]:
+        """Return what is inferred of a field, whether or not a value is known."""
+        return [self.respelled(claim) for claim in self._read.get(field, ())]
+
+    def teaching(self, field: str) -> dict[PieceId, tuple[str, ...]]:
+        """Return the labels to learn from, and what text and names say surely of other pieces."""
+        taught = self.training(field)
+        for piece, claims in (
+            self._cells(self._open(self._sure_reads(field), {})).get(field, {}).items()
+        ):
+            if piece not in self.known.get(field, ()):
+                taught[piece] = tuple(claim.value for claim in claims)
+        return dict(sorted(taught.items()))
+
+    def _sure_reads(self, field: str) -> list[Claim]:
+        read = (it for it in self._read.get(field, ()) if it.source in ("text", "name"))
+        return [it for it in read if it.asserted and it.confidence >= _TEACHES]
+
+    @cached_property
+    def _read(self) -> dict[str, list[Claim]]:
+        found = defaultdict(list)
+        for claim in self.inferred:
+            found[claim.field].append(claim)
+        return dict(found)
+
+    def respelled(self, claim: Claim) -> Claim:
+        value = self.spelling(claim.field, claim.value)
+        return claim if value == claim.value else replace(claim, value=value)
+
     def rejected(self, field: str) -> dict[PieceId, set[str]]:
         """Return the values that each piece is known not to have."""
         return self._rejected.get(field, {})
@@ -231,7 +262,10 @@ class Facts:
 
     @cached_property
     def _link_claims(self) -> list[Claim]:
-        return [claim for x in self.links if x.status == "accepted" for claim in x.claims()]
+        claims = [claim for x in self.links if x.status == "accepted" for claim in x.claims()]
+        # Each catalogue words a title in its own way, and one is enough.
+        titles = {claim.piece: claim for claim in reversed(claims) if claim.field == TITLE}
+        return [claim for claim in claims if claim.field != TITLE or titles[claim.piece] is claim]
 
     @cached_property
     def _known_cells(self) -> Cells:

@@ -17,7 +17,7 @@ def groups_for(collection: Collection, target: str, column: str | None) -> dict[
     """
     from scipy.cluster.hierarchy import DisjointSet
 
-    labels, joined = collection.facts.training(target), DisjointSet(collection.paths)
+    labels, joined = collection.source_facts.training(target), DisjointSet(collection.paths)
     for groups in _groupings(collection, target, column, labels):
         firsts: dict[str, str] = {}
         for piece, names in groups.items():
@@ -31,7 +31,7 @@ def groups_for(collection: Collection, target: str, column: str | None) -> dict[
 def _groupings(
     collection: Collection, target: str, column: str | None, labels: ByPiece
 ) -> list[ByPiece]:
-    facts = collection.facts
+    facts = collection.source_facts
     if column and (field := collection.field_named(column)) != target:
         return [facts.known.get(field, {})]
     if column:
@@ -42,7 +42,7 @@ def _groupings(
 
 
 def first_values(collection: Collection, column: str) -> dict[str, str]:
-    known = collection.facts.known.get(collection.field_named(column), {})
+    known = collection.source_facts.known.get(collection.field_named(column), {})
     return {piece: values[0] for piece, values in known.items()}
 
 

@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
+from midikg.io.workers import at_most
 from midikg.project.base import ProjectBase, Where
-from midikg.reports import PieceTable
+from midikg.reports import PieceTable, Rows, Suspect
 
 
 class Cataloguing(ProjectBase):
@@ -31,3 +32,21 @@ class Cataloguing(ProjectBase):
         from midikg.steps.table import write_piece_table
 
         return write_piece_table(self.collection(analysed=True), Path(path))
+
+    def audit(self, *fields: str) -> Rows[Suspect]:
+        """Return the stated values that are probably wrong, the most suspect first.
+
+        A value is suspect if the file's text, name, versions or music speak for another, or if it
+        is spelled almost like a commoner one. Nothing is stored.
+
+        Parameters
+        ----------
+        fields
+            Which to check. By default, all that are stated.
+        """
+        from midikg.steps.auditing import audit
+
+        with at_most(self._cluster.workers):
+            collection = self.collection(analysed=True)
+            named = list(dict.fromkeys(map(collection.field_named, fields)))
+            return Rows(Suspect, audit(collection, named, self._cluster))

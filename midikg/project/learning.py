@@ -97,7 +97,8 @@ class Learning(ProjectBase):
         learning
             `group`: the field whose pieces are held out together. `precision`: the share of
             asserted predictions that must be right. `closed`: the labels name every class that
-            occurs. A target keeps these three until others are given. `method`: "default", "paper"
+            occurs. `evidence`: "all", or "music" to leave out text, names, versions and related
+            facts. A target keeps these four until others are given. `method`: "default", "paper"
             or a PyKEEN model. `seed`: seeds every random choice.
 
         Returns
@@ -110,6 +111,8 @@ class Learning(ProjectBase):
         options = LearningOptions().given(**learning)
         with self._editing() as edit:
             fields = list(dict.fromkeys(map(edit.field_named, targets)))
+            if not targets and learning.get("evidence"):
+                edit.manifest.evidence = options.evidence
             if edit.manifest.embedding is None:
                 embed(edit, None, options.seed, self._cluster)
             return complete(edit, fields, learning, self._cluster)
@@ -179,7 +182,7 @@ class Learning(ProjectBase):
             return evaluate(
                 collection,
                 target,
-                LearningOptions(precision=collection.manifest.precision).given(**learning),
+                collection.manifest.learning.given(**learning),
                 folds=folds,
                 unseen=unseen,
                 inputs=inputs,

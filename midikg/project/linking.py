@@ -41,7 +41,8 @@ class Linking(ProjectBase):
         from midikg.steps.linking import link
 
         with self._editing() as edit:
-            return link(edit, several(catalogues), method, refresh=refresh)
+            link(edit, several(catalogues), method, refresh=refresh)
+        return self.link_counts()
 
     def unlink(self, *catalogues: Where) -> LinkReport:
         """Drop the links to catalogues, and their facts. Links accepted in review stand.
@@ -51,7 +52,8 @@ class Linking(ProjectBase):
         from midikg.steps.linking import unlink
 
         with self._editing() as edit:
-            return unlink(edit, several(catalogues))
+            unlink(edit, several(catalogues))
+        return self.link_counts()
 
     def links(self) -> Rows[Link]:
         """Return the accepted links and the candidates to review, with their evidence."""

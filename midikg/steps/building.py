@@ -103,12 +103,13 @@ def build(
 ) -> BuildReport:
     from midikg.steps.completion import complete
     from midikg.steps.embedding import embed
-    from midikg.steps.linking import link
+    from midikg.steps.linking import link, link_report
     from midikg.steps.reading import facts_read, read_text_and_names
     from midikg.steps.versions import find_versions
 
     manifest, learning = edit.manifest, request.learning
     manifest.precision = learning.get("precision") or manifest.precision
+    manifest.evidence = learning.get("evidence") or manifest.evidence
     added, labels, _ = _take_in(edit, request, tables, cluster, supersede=True)
     links = link(edit, request.catalogues, "default") if request.catalogues else None
     read_text_and_names(edit)
@@ -117,6 +118,7 @@ def build(
     # A catalogue that links nothing brings no field, which is no mistake of the user's.
     targets = list(dict.fromkeys(map(column_name, request.targets)))
     completed = complete(edit, targets, learning, cluster, keep_up=True)
+    links = links and link_report(edit)
     report = BuildReport(len(edit.paths), added, labels, links, completed, read=facts_read(edit))
     if stamp:
         manifest.last_build = LastBuild(stamp, _as_repeated(report))
@@ -136,6 +138,7 @@ def _as_repeated(report: BuildReport) -> BuildReport:
 def add(edit: "Edit", request: Request, tables: Tables, cluster: Cluster) -> BuildReport:
     from midikg.steps.reading import facts_read, read_text_and_names
     from midikg.steps.versions import update_versions
+    from midikg.steps.weighing import weigh_evidence
 
     added, labels, new_pieces = _take_in(edit, request, tables, cluster, supersede=False)
     read_text_and_names(edit)
@@ -145,6 +148,7 @@ def add(edit: "Edit", request: Request, tables: Tables, cluster: Cluster) -> Bui
         from midikg.steps.completion import predict_new
 
         completed = predict_new(edit, new_pieces, cluster)
+    weigh_evidence(edit)
     return BuildReport(len(edit.paths), added, labels, None, completed, read=facts_read(edit))
 
 

@@ -1,6 +1,6 @@
 """Learning targets from known values, and predicting them for the other pieces."""
 
-from collections.abc import Sequence, Set
+from collections.abc import Container, Sequence, Set
 from contextlib import suppress
 from dataclasses import replace
 from statistics import fmean
@@ -10,6 +10,7 @@ from midikg.errors import InputError
 from midikg.io.workers import Cluster
 from midikg.model.claims import Claim, PieceId, Run
 from midikg.model.digests import digest
+from midikg.model.fields import TAUGHT_FIELDS
 from midikg.model.methods import DEFAULT_METHOD
 from midikg.model.options import LearningKeywords, LearningOptions
 from midikg.model.resolver import LEAST_SUGGESTED
@@ -19,6 +20,7 @@ from midikg.predict.opinions import Guess, Record
 from midikg.predict.targets import TooFewLabelsError, group_numbers, unlearnable
 from midikg.reports import CompleteReport, TargetReport
 from midikg.steps.embedding import features_of
+from midikg.steps.weighing import weigh_evidence
 from midikg.storage.collection import Collection, Edit, model_origin
 from midikg.storage.manifest import ModelEntry
 from midikg.version import __version__
@@ -40,12 +42,14 @@ def complete(
     group = (name := keywords.get("group")) and edit.field_named(name)
     others = [name for name in models if keep_up and name not in targets and models[name].options]
     reports, passed_over = [], {}
-    for field in [*targets, *others] if targets else edit.fields:
+    columns = {column for table in edit.manifest.tables.values() for column in table.columns}
+    fields = {*edit.fields, *(it for it in TAUGHT_FIELDS if edit.source_facts.read(it))}
+    for field in [*targets, *others] if targets else sorted(fields):
         made, is_named = models.get(field), field in targets
         options = _options_for(edit, field, keywords if is_named or not targets else {}, is_named)
         # A target that was once named is kept up, however unpromising it looks.
         asked = is_named or bool(made and made.asked)
-        reason = None if asked else _reason_to_pass_over(edit, field, group)
+        reason = None if asked else _reason_to_pass_over(edit, field, group, options.evidence)
         if reason is None:
             try:
                 with progress.step(f"Learning {field}"):
@@ -53,20 +57,43 @@ def complete(
                 continue
             except TooFewLabelsError as error:
                 reason = str(error)
-        if is_named or made or field in edit.facts.known or field not in edit.facts.standing:
+        if is_named or made or field in columns or field in edit.source_facts.known:
             passed_over[field] = reason
         # A model from another project does not depend on the labels here.
         if made and made.options:
             edit.drop_model(field)
-    return CompleteReport(reports, passed_over)
+    return CompleteReport(as_weighed(edit, reports), passed_over)
+
+
+def as_weighed(
+    edit: Edit, reports: Sequence[TargetReport], pieces: Set[PieceId] | None = None
+) -> list[TargetReport]:
+    """Join the music with the other evidence, and count the result for these pieces, or for all."""
+    weigh_evidence(edit, with_decisions=True)
+    counted = []
+    for report in reports:
+        cells = edit.facts.standing.get(report.target, {})
+        best = [claims[0] for piece, claims in cells.items() if pieces is None or piece in pieces]
+        expected = round(fmean(it.confidence for it in best), 4) if best else None
+        asserted = sum(it.asserted for it in best)
+        counted.append(
+            replace(
+                report,
+                predicted=len(best),
+                asserted=asserted,
+                note="" if asserted and report.note.endswith("is asserted") else report.note,
+                expected_accuracy=expected,
+            )
+        )
+    return counted
 
 
 def _options_for(
     collection: Collection, field: str, keywords: LearningKeywords, is_named: bool
 ) -> LearningOptions:
-    """A target keeps its precision, group and closedness until the user names others."""
+    """A target keeps its precision, group, closedness and evidence until the user names others."""
     made = collection.manifest.models.get(field)
-    options = (made and made.options) or LearningOptions(precision=collection.manifest.precision)
+    options = (made and made.options) or collection.manifest.learning
     if is_named:
         options = replace(options, method=DEFAULT_METHOD, seed=0)
     return options.given(**keywords)
@@ -85,19 +112,21 @@ def learn_again(edit: Edit, fields: Sequence[str], cluster: Cluster) -> None:
                 manifest.claims[model_origin(field)] = claims
 
 
-def _reason_to_pass_over(collection: Collection, field: str, group: str | None) -> str | None:
+def _reason_to_pass_over(
+    collection: Collection, field: str, group: str | None, evidence: str
+) -> str | None:
     if field == group:
         return "it is the grouping column"
     if not missing(collection, field):
         return "it has no gaps"
-    return unlearnable(field, collection.facts.training(field)) or _one_composer_only(
+    return unlearnable(field, collection.teaching(field, evidence)) or _one_composer_only(
         collection, field
     )
 
 
 def _one_composer_only(collection: Collection, field: str) -> str | None:
     """A catalogue of Bach's works would teach that every piece by Chopin is a cantata."""
-    facts = collection.facts
+    facts = collection.source_facts
     composers = facts.known.get("composer", {})
     taught = {composers.get(piece) for piece in facts.training(field)} - {None}
     if field in facts.stated or len(taught) != 1:
@@ -108,9 +137,9 @@ def _one_composer_only(collection: Collection, field: str) -> str | None:
     return "only one composer's pieces have it, from links; --target predicts it all the same"
 
 
-def missing(collection: Collection, field: str) -> list[str]:
-    known = collection.facts.known.get(field, ())
-    return [piece for piece in collection.paths if piece not in known]
+def missing(collection: Collection, field: str, taught: Container[PieceId] = ()) -> list[str]:
+    known = collection.source_facts.known.get(field, ())
+    return [piece for piece in collection.paths if piece not in known and piece not in taught]
 
 
 def learn(
@@ -120,8 +149,11 @@ def learn(
 
     The stored model is returned if it was made of the same. Nothing is stored.
     """
-    manifest, labels = collection.manifest, collection.facts.training(field)
-    wanted, groups = missing(collection, field), groups_for(collection, field, options.group)
+    manifest, labels = collection.manifest, collection.teaching(field, options.evidence)
+    wanted, groups = (
+        missing(collection, field, labels),
+        groups_for(collection, field, options.group),
+    )
     numbers = group_numbers(list(collection.paths), groups).tolist()
     request = digest(__version__, labels, wanted, numbers, options, manifest.embedding)
     if (made := manifest.models.get(field)) and made.file and made.request == request:
@@ -133,13 +165,14 @@ def learn(
 def _complete_field(
     edit: Edit, field: str, options: LearningOptions, cluster: Cluster, *, asked: bool
 ) -> TargetReport:
-    made = ModelEntry(None, options, edit.training_stamp(field, options.group), asked)
-    wanted, record = missing(edit, field), None
+    made = ModelEntry(None, options, edit.training_stamp(field, options), asked)
+    labels = edit.teaching(field, options.evidence)
+    wanted, record = missing(edit, field, labels), None
     if options.method == DEFAULT_METHOD:
         model, request = learn(edit, field, options, cluster)
         if not asked:
             _check_worth(model.record)
-        guesses = list(model.guesses(wanted, edit.facts.rejected(field)))
+        guesses = list(model.guesses(wanted, edit.source_facts.rejected(field)))
         made = replace(made, file=_save(edit, model), request=request)
         run, record = run_of(model), model.record
     else:
@@ -149,7 +182,7 @@ def _complete_field(
         scorer = scorer_for(edit, options.method, None, cluster)
         assert scorer
         method = ScoredMethod(scorer, default_method(edit, options, cluster))
-        labels, groups = edit.facts.training(field), groups_for(edit, field, options.group)
+        groups = groups_for(edit, field, options.group)
         guesses = method(labels, wanted, groups=groups, unseen=False)
         if method.record:
             if not asked:
@@ -160,8 +193,8 @@ def _complete_field(
         run = Run(scorer.name, parameters, options.seed, __version__)
     store(edit, field, guesses, run, made)
     if record is None:
-        return TargetReport(field, len(edit.facts.training(field)), 0, 0, None, "")
-    return report_on(field, guesses, record)
+        return TargetReport(field, len(labels), 0, 0, None, "")
+    return report_on(field, record)
 
 
 def _check_worth(record: Record) -> None:
@@ -190,21 +223,18 @@ def run_of(model: TargetModel) -> Run:
     return Run(NAME, parameters, options.seed, __version__)
 
 
-def report_on(field: str, guesses: Sequence[Guess], record: Record) -> TargetReport:
-    best = {guess.piece: guess.confidence for guess in reversed(guesses)}
-    asserted = {guess.piece for guess in guesses if guess.asserted}
-    expected = round(fmean(best.values()), 4) if best else None
-    counts = record.labelled, len(best), len(asserted)
-    return TargetReport(field, *counts, record.accuracy, record.note, expected)
+def report_on(field: str, record: Record) -> TargetReport:
+    """Describe a model. What it predicts is counted by `as_weighed`."""
+    return TargetReport(field, record.labelled, 0, 0, record.accuracy, record.note)
 
 
 def store(edit: Edit, field: str, predictions: Sequence[Guess], run: Run, made: ModelEntry) -> None:
     """Replace a field's model and predictions."""
     edit.manifest.models[field] = made
-    edit.set_claims(model_origin(field), _claims(field, predictions), run)
+    edit.set_claims(model_origin(field), as_claims(field, predictions), run)
 
 
-def _claims(field: str, predictions: Sequence[Guess]) -> list[Claim]:
+def as_claims(field: str, predictions: Sequence[Guess]) -> list[Claim]:
     origin = model_origin(field)
     return [
         Claim(p.piece, field, p.value, "predicted", round(p.confidence, 4), p.asserted, origin)
@@ -235,14 +265,14 @@ def predict_new(edit: Edit, pieces: Sequence[str], cluster: Cluster) -> Complete
     manifest, models, reports = edit.manifest, stored_models(edit), []
     features = features_of(edit)
     for field, model in models.items():
-        wanted = sorted(set(pieces) - edit.facts.known.get(field, {}).keys())
+        wanted = sorted(set(pieces) - edit.source_facts.known.get(field, {}).keys())
         groups, origin = groups_for(edit, field, model.options.group), model_origin(field)
         wider = model.asked_about(wanted, features, groups, cluster)
-        guesses = list(wider.guesses(wanted, edit.facts.rejected(field)))
+        guesses = list(wider.guesses(wanted, edit.source_facts.rejected(field)))
         manifest.models[field] = replace(manifest.models[field], file=_save(edit, wider))
-        claims = edit.claims_of(origin) + _claims(field, guesses)
+        claims = edit.claims_of(origin) + as_claims(field, guesses)
         edit.set_claims(origin, claims, manifest.claims[origin].run)
-        reports.append(report_on(field, guesses, model.record))
+        reports.append(report_on(field, model.record))
     # Columns that were never asked for are worth a word only when nothing at all is predicted.
     expected = edit.manifest.models or [
         field
@@ -251,5 +281,6 @@ def predict_new(edit: Edit, pieces: Sequence[str], cluster: Cluster) -> Complete
     ]
     without = sorted(set(expected) - models.keys())
     return CompleteReport(
-        reports, dict.fromkeys(without, "no model is stored; run `midikg complete`")
+        as_weighed(edit, reports, set(pieces)),
+        dict.fromkeys(without, "no model is stored; run `midikg complete`"),
     )

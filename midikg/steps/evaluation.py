@@ -3,25 +3,33 @@
 import logging
 import os
 from collections.abc import Sequence
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
 
 import numpy as np
 
 from midikg.embed.vectors import Vectors
 from midikg.errors import InputError
+from midikg.evidence.weighing import weigh
 from midikg.io.workers import Cluster
 from midikg.model.claims import PieceId
+from midikg.model.fields import CREDIT_FIELDS, TAUGHT_FIELDS
 from midikg.model.methods import DEFAULT_METHOD
 from midikg.model.options import LearningOptions
+from midikg.model.resolver import Facts
 from midikg.ontology.namespaces import PIECE
 from midikg.predict.evaluate import cross_validate
 from midikg.predict.features import Features
 from midikg.predict.groups import first_values, groups_for
 from midikg.predict.kernel import Inputs
-from midikg.predict.methods import DefaultMethod, Method, ScoredMethod
+from midikg.predict.methods import DefaultMethod, Groups, Method, ScoredMethod
 from midikg.predict.metrics import CrossValidation
+from midikg.predict.opinions import Guess
+from midikg.predict.targets import Labels
+from midikg.steps.completion import as_claims
 from midikg.steps.methods import default_method, scorer_for
+from midikg.steps.reading import claims_read
 from midikg.steps.report import check_report, write_report
+from midikg.steps.weighing import dossier_of, heard_claims
 from midikg.storage.collection import Collection
 
 log = logging.getLogger("midikg")
@@ -48,7 +56,7 @@ def evaluate(
         raise InputError("--inputs applies to the default method only")
     if vectors and (options.method != DEFAULT_METHOD or inputs == "edges" or unseen):
         raise InputError("--vectors are scored as they are: without --method, --inputs or --unseen")
-    labels = collection.facts.training(field)
+    labels = collection.source_facts.training(field)
     split = folds if isinstance(folds, int) else first_values(collection, folds)
     if isinstance(split, dict) and (untested := len(labels.keys() - split.keys())):
         log.warning("%d labelled pieces have no %s, and are only learned from", untested, folds)
@@ -58,6 +66,9 @@ def evaluate(
         default = DefaultMethod(collection.edges, options, "vector", features=features)
     scorer = scorer_for(collection, options.method, variant, cluster)
     method: Method = ScoredMethod(scorer, default) if scorer else default
+    # The other methods, inputs and vectors are there to be compared on the music.
+    if options.evidence == "all" and inputs == "both" and not (scorer or vectors):
+        method = _WithAllEvidence(collection, field, default)
     groups = groups_for(collection, field, options.group)
     result = cross_validate(
         labels, method, groups=groups, folds=split, unseen=unseen, seed=options.seed
@@ -67,6 +78,42 @@ def evaluate(
     if report:
         write_report(report, collection, field, options.method, result)
     return result
+
+
+@dataclass
+class _WithAllEvidence:
+    """What `build` does by default, with all that rests on the test pieces' labels withheld."""
+
+    collection: Collection
+    field: str
+    music: DefaultMethod
+
+    def __call__(
+        self, labels: Labels, test: Sequence[str], *, groups: Groups, unseen: bool
+    ) -> list[Guess]:
+        collection, field, facts = self.collection, self.field, self._facts_without(set(test))
+        taught = facts.teaching(field) if field in TAUGHT_FIELDS else labels
+        asked = [piece for piece in test if piece not in taught]
+        model = self.music.model(taught, asked, groups=groups, unseen=unseen)
+        guessed = as_claims(field, list(model.guesses(asked)))
+        dossier = dossier_of(collection, facts, field, heard_claims(field, model, guessed))
+        claims, tested = weigh(dossier, self.music.options.precision, {}), set(test)
+        return [
+            Guess(it.piece, it.value, it.confidence, it.asserted)
+            for it in claims
+            if it.piece in tested
+        ]
+
+    def _facts_without(self, hidden: set[PieceId]) -> Facts:
+        field, facts = self.field, self.collection.source_facts
+        labels = [it for it in facts.labels if it.field != field or it.piece not in hidden]
+        decisions = [it for it in facts.decisions if it.piece not in hidden]
+        links = [it for it in facts.found_links if it.source not in hidden]
+        read = facts.inferred
+        if field in CREDIT_FIELDS:
+            read = [it for said in claims_read(self.collection, labels).values() for it in said]
+        # The values keep the spellings that they are scored in.
+        return Facts(labels, links, read, decisions, facts.meanings, whole=facts)
 
 
 def _given_features(

@@ -98,8 +98,8 @@ def apply_file(edit: Edit, path: str | os.PathLike[str], cluster: Cluster) -> Co
             )
             run, made = completion.run_of(model), list(guesses)
             completion.store(edit, field, made, run, ModelEntry(None, None, imported=kept.name))
-            reports.append(completion.report_on(field, made, model.record))
-    return CompleteReport(reports, {})
+            reports.append(completion.report_on(field, model.record))
+    return CompleteReport(completion.as_weighed(edit, reports), {})
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """Claims from what the files say: their embedded text, and their folders and names."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from midikg import progress
@@ -35,21 +35,40 @@ def read_text_and_names(edit: Edit) -> None:
     if all(it and it.inputs == inputs for it in made):
         return
     with progress.step("Reading text and names"), collector_paused():
-        from midikg.text.sources import asserted_findings
-
-        found = findings(edit, edit.found_links)
-        stated = list(_stated(edit))
-        for source, weighed in asserted_findings(found, stated, manifest.precision).items():
-            claims = (
-                Claim(it.piece, it.field, it.value, source, it.confidence, sure, reasons=it.reasons)
-                for it, sure in weighed
-            )
+        for source, claims in claims_read(edit, edit.labels).items():
             parameters = {"reader": f"{VERSION}+{TEXT.stamp}", "precision": manifest.precision}
             run = Run(_MODELS[source], parameters, None, __version__)
             edit.set_claims(ORIGINS[source], claims, run, inputs)
 
 
-def findings(collection: Collection, links: Iterable[Link] = ()) -> dict[Source, list["Finding"]]:
+def claims_read(collection: Collection, labels: Sequence[Claim]) -> dict[Source, list[Claim]]:
+    """Return what the text and the paths claim, given these labels."""
+    from midikg.text.sources import asserted_findings
+
+    found, stated = findings(collection, labels, collection.matched_links), list(_stated(labels))
+    return {
+        source: [
+            Claim(
+                it.piece,
+                it.field,
+                it.value,
+                source,
+                it.confidence,
+                sure,
+                ORIGINS[source],
+                it.reasons,
+            )
+            for it, sure in weighed
+        ]
+        for source, weighed in asserted_findings(
+            found, stated, collection.manifest.precision
+        ).items()
+    }
+
+
+def findings(
+    collection: Collection, labels: Sequence[Claim], links: Iterable[Link] = ()
+) -> dict[Source, list["Finding"]]:
     """Return what the text says and what the paths do. `links` help only to tell the layout."""
     from midikg.text.layout import read_paths
     from midikg.text.sources import read_texts
@@ -57,10 +76,10 @@ def findings(collection: Collection, links: Iterable[Link] = ()) -> dict[Source,
     paths = defaultdict(list)
     for file in collection.files:
         paths[file.piece].append(file.rooted_path)
-    manifest, stated = collection.manifest, list(_stated(collection))
+    stated = list(_stated(labels))
     said = collection.remember(
         "text findings",
-        (collection.analysis_stamp(TEXT), manifest.files, manifest.labels),
+        (collection.analysis_stamp(TEXT), collection.manifest.files, stated),
         lambda: read_texts(collection.analysis(TEXT), collection.paths, stated),
     )
     return {"text": said, "name": read_paths(paths, [*said, *stated], _catalogued(links))}
@@ -71,17 +90,17 @@ def readings(collection: Collection) -> dict[PieceId, dict[str, list[tuple[str, 
     from midikg.text.sources import likeliest
 
     facts = collection.facts
-    found = (it for source in findings(collection).values() for it in source)
+    found = (it for source in findings(collection, collection.labels).values() for it in source)
     return likeliest(
         it for it in found if it.value not in facts.rejected(it.field).get(it.piece, ())
     )
 
 
-def _stated(collection: Collection) -> Iterator["Finding"]:
+def _stated(labels: Iterable[Claim]) -> Iterator["Finding"]:
     from midikg.text.values import Finding
 
-    labels = (claim for claim in collection.labels if claim.field in _NAMED)
-    return (Finding(it.piece, it.field, it.value, it.confidence, ()) for it in labels)
+    named = (claim for claim in labels if claim.field in _NAMED)
+    return (Finding(it.piece, it.field, it.value, it.confidence, ()) for it in named)
 
 
 def _catalogued(links: Iterable[Link]) -> Iterator["Finding"]:
@@ -95,9 +114,9 @@ def _catalogued(links: Iterable[Link]) -> Iterator["Finding"]:
 
 
 def facts_read(collection: Collection) -> dict[str, int]:
-    """Count, for each field, the pieces whose value comes from their text or their names."""
+    """Count, for each field, the pieces whose value comes from their text, names or versions."""
     counts = {
-        field: sum(claims[0].source in ORIGINS for claims in cells.values())
+        field: sum(claims[0].source in (*ORIGINS, "version") for claims in cells.values())
         for field, cells in collection.facts.asserted.items()
     }
     return {field: counts[field] for field in CREDIT_FIELDS if counts.get(field)}

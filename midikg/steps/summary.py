@@ -71,9 +71,7 @@ def _stale(collection: Collection) -> list[str]:
 
 def is_model_stale(collection: Collection, field: str) -> bool:
     made = collection.manifest.models[field]
-    return bool(
-        made.options and made.inputs != collection.training_stamp(field, made.options.group)
-    )
+    return bool(made.options and made.inputs != collection.training_stamp(field, made.options))
 
 
 def predictions(collection: Collection, target: str | None) -> list[Prediction]:

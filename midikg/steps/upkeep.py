@@ -16,6 +16,7 @@ from midikg.steps.deciding import drop_lapsed
 from midikg.steps.reading import read_text_and_names
 from midikg.steps.summary import info
 from midikg.steps.versions import update_versions
+from midikg.steps.weighing import weigh_evidence
 from midikg.storage.analysing import keep_analysers_claims, outdated_analyses, renew_analyses
 from midikg.storage.collection import Collection, Edit, model_origin
 from midikg.storage.manifest import FORMAT
@@ -57,6 +58,7 @@ def finish(edit: Edit, *, purge: bool) -> None:
     drop_lapsed(edit)
     read_text_and_names(edit)
     _drop_withdrawn_values(edit)
+    weigh_evidence(edit)
     refresh(edit, purge=purge)
     edit.state.format = FORMAT
     manifest.info = info(edit)
@@ -64,10 +66,11 @@ def finish(edit: Edit, *, purge: bool) -> None:
 
 def _drop_withdrawn_values(edit: Edit) -> None:
     """A value that no label has any longer is not predicted either."""
-    facts = edit.facts
+    facts = edit.source_facts
     for field, made in edit.manifest.models.items():
         if made.options:
-            known = {value for values in facts.known.get(field, {}).values() for value in values}
+            taught = edit.teaching(field, made.options.evidence) | facts.known.get(field, {})
+            known = {value for values in taught.values() for value in values}
             said = {claim.value for claim in edit.claims_of(model_origin(field))}
             if gone := {value for value in said if facts.spelling(field, value) not in known}:
                 edit.keep_claims(model_origin(field), lambda claim: claim.value not in gone)

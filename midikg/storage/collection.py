@@ -12,9 +12,10 @@ from midikg.io.tables import column_name
 from midikg.model.claims import Claim, PieceId, Run
 from midikg.model.decisions import Decision, latest
 from midikg.model.digests import digest
-from midikg.model.fields import GROUPING_FIELDS
+from midikg.model.fields import GROUPING_FIELDS, TAUGHT_FIELDS
 from midikg.model.files import File, FileIndex, shown_paths
 from midikg.model.links import Link
+from midikg.model.options import LearningOptions
 from midikg.model.people import Musician
 from midikg.model.pieces import PieceSummary
 from midikg.model.resolver import Facts
@@ -161,9 +162,25 @@ class Collection:
         return self._rows(f"links/{catalogue}", self.manifest.catalogues[catalogue].links, Link)
 
     @property
-    def found_links(self) -> list[Link]:
-        """The links as the matcher found them, before review."""
+    def matched_links(self) -> list[Link]:
+        """The links as the matcher found them."""
         return [link for name in self.manifest.catalogues for link in self.links_in(name)]
+
+    @property
+    def found_links(self) -> list[Link]:
+        """The links before review. One that is accepted by way of a version has no rivals."""
+        passed = self._rows("passed links", self.manifest.passed_links, Link)
+        passed = [it for it in passed if it.catalogue in self.manifest.catalogues]
+        replaced = {
+            (it.source, it.catalogue, None if it.status == "accepted" else it.target)
+            for it in passed
+        }
+        matched = (
+            it
+            for it in self.matched_links
+            if replaced.isdisjoint([(it.source, it.catalogue, work) for work in (None, it.target)])
+        )
+        return [*matched, *passed] if passed else self.matched_links
 
     @property
     def musicians(self) -> list[Musician]:
@@ -177,16 +194,46 @@ class Collection:
 
         def read() -> list[Claim]:
             rows = self.state.rows(file, Claim)
-            return [row if row.origin == origin else replace(row, origin=origin) for row in rows]
+            return [row if row.origin else replace(row, origin=origin) for row in rows]
 
         return self.remember(f"claims/{origin}", file, read)
 
     @property
-    def claims_stamp(self) -> str:
-        """A name that changes with all that facts are made from, but the decisions."""
+    def _sources(self) -> list[str]:
+        return [it for it in self.manifest.claims if not it.startswith(weighed_origin(""))]
+
+    @property
+    def sources_stamp(self) -> str:
+        """A name that changes with what any source says."""
         manifest = self.manifest
         links = [(entry.links, entry.people) for entry in manifest.catalogues.values()]
-        return digest(manifest.labels, links, [made.file for made in manifest.claims.values()])
+        return digest(manifest.labels, links, [manifest.claims[it].file for it in self._sources])
+
+    @property
+    def claims_stamp(self) -> str:
+        """A name that changes with all that facts are made from, but the decisions."""
+        claims = [made.file for made in self.manifest.claims.values()]
+        return digest(self.sources_stamp, claims, self.manifest.passed_links)
+
+    @property
+    def source_facts(self) -> Facts:
+        """The facts as they would be if each source spoke for itself. Models take no part."""
+        origins = [it for it in self._sources if not it.startswith(model_origin(""))]
+        links = [entry.links for entry in self.manifest.catalogues.values()]
+        files = [self.manifest.claims[origin].file for origin in origins]
+
+        def resolve() -> Facts:
+            claims = [claim for origin in origins for claim in self.claims_of(origin)]
+            return Facts(self.labels, self.matched_links, claims, self.decisions, meanings)
+
+        stamp = self.manifest.labels, self.manifest.decisions, links, files
+        return self.remember("source facts", stamp, resolve)
+
+    def teaching(self, field: str, evidence: str) -> dict[PieceId, tuple[str, ...]]:
+        """Return what a field's model learns from: never another model's word, nor a version's."""
+        facts = self.source_facts
+        is_taught = evidence == "all" and field in TAUGHT_FIELDS
+        return facts.teaching(field) if is_taught else facts.training(field)
 
     @property
     def facts_stamp(self) -> str:
@@ -195,7 +242,12 @@ class Collection:
     @property
     def facts(self) -> Facts:
         def resolve() -> Facts:
-            inferred = [claim for name in self.manifest.claims for claim in self.claims_of(name)]
+            weighed = self.manifest.claims.keys() - self._sources
+            inferred = [claim for origin in sorted(weighed) for claim in self.claims_of(origin)]
+            # A field of format 1, or one that an analyser alone speaks of, has not been weighed.
+            fields = {origin.removeprefix(weighed_origin("")) for origin in weighed}
+            for origin in self._sources:
+                inferred += (it for it in self.claims_of(origin) if it.field not in fields)
             return Facts(self.labels, self.found_links, inferred, self.decisions, meanings)
 
         return self.remember("facts", self.facts_stamp, resolve)
@@ -236,12 +288,13 @@ class Collection:
             raise unknown_column(name, self.fields)
         return field
 
-    def training_stamp(self, field: str, group: str | None) -> str:
+    def training_stamp(self, field: str, options: LearningOptions) -> str:
         """Return a name for what a field's model learns from."""
-        facts, columns = self.facts, [column_name(group)] if group else GROUPING_FIELDS
+        facts = self.source_facts
+        columns = [column_name(options.group)] if options.group else GROUPING_FIELDS
         groups = [sorted(facts.known.get(column, {}).items()) for column in columns]
         embedding = self.manifest.embedding
-        return digest(facts.training(field), groups, embedding and embedding.file)
+        return digest(self.teaching(field, options.evidence), groups, embedding and embedding.file)
 
 
 class Edit(Collection):
@@ -269,9 +322,7 @@ class Edit(Collection):
     def set_claims(self, origin: str, claims: Iterable[Claim], run: Run, inputs: str = "") -> None:
         """Replace all that one source has inferred."""
         made = self.manifest.claims.get(origin)
-        rows = (
-            claim if claim.origin == origin else replace(claim, origin=origin) for claim in claims
-        )
+        rows = (claim if claim.origin else replace(claim, origin=origin) for claim in claims)
         file = self.state.write_rows(rows, _file_of(made))
         self.manifest.claims[origin] = Derived(file, run, inputs)
 
@@ -297,6 +348,11 @@ def _file_of(made: Derived | None) -> FileName | None:
 def model_origin(field: str) -> str:
     """Return the origin of the claims that a field's model makes."""
     return f"model/{field}"
+
+
+def weighed_origin(field: str) -> str:
+    """Return where the claims on a field are kept once all the evidence has been weighed."""
+    return f"weighed/{field}"
 
 
 def unknown_column(name: str, columns: Sequence[str]) -> InputError:

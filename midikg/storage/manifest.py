@@ -158,6 +158,7 @@ class Manifest:
     labels: FileName | None = None
     decisions: FileName | None = None
     precision: float = PRECISION
+    evidence: str = "all"
     loaded: list[str] = field(default_factory=list)
     # Whether the store also has the Music Ontology and schema.org triples of an export.
     standard: bool = False
@@ -167,6 +168,9 @@ class Manifest:
     catalogues: dict[str, CatalogueEntry] = field(default_factory=dict)
     claims: dict[str, Derived] = field(default_factory=dict)
     versions: Derived | None = None
+    # The links that versions have from each other, and what they and the claims were weighed from.
+    passed_links: FileName | None = None
+    weighed: str = ""
     runs: dict[str, Run] = field(default_factory=dict)
     embedding: EmbeddingEntry | None = None
     models: dict[str, ModelEntry] = field(default_factory=dict)
@@ -175,3 +179,8 @@ class Manifest:
     # Kept so that `info` and an unchanged `build` need parse no table.
     info: Info | None = None
     last_build: LastBuild | None = None
+
+    @property
+    def learning(self) -> LearningOptions:
+        """The options of a target that has none of its own."""
+        return LearningOptions(precision=self.precision, evidence=self.evidence)

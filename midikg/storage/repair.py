@@ -27,9 +27,12 @@ def drop_damaged(manifest: Manifest, damaged: Set[FileName]) -> None:
             manifest.catalogues[name] = entry = replace(entry, links=None, inputs="")
         if entry.people in damaged:
             manifest.catalogues[name] = replace(entry, people=None, inputs="")
+    claims = list(manifest.claims.values())
     for origin, made in manifest.claims.items():
         if made.file in damaged:
             manifest.claims[origin] = replace(made, file=None, inputs="")
+    if damaged & {manifest.passed_links} or any(it.file in damaged for it in claims):
+        manifest.passed_links, manifest.weighed = None, ""
     if manifest.versions and manifest.versions.file in damaged:
         manifest.versions = None
 

@@ -58,7 +58,7 @@ def asserted_findings(
         bars = {field: assertable(chances, precision) for field, chances in open_ones.items()}
         weighed[source] = [(it, it.confidence >= bars.get(it.field, precision)) for it in findings]
     sure = [*stated, *(it for pairs in weighed.values() for it, is_sure in pairs if is_sure)]
-    placed = defaultdict(list)
+    placed = defaultdict[str, list[str]](list)
     for it in sure:
         placed[it.piece] += [it.value] * (it.field in _CALLINGS)
     return {

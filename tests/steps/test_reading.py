@@ -23,6 +23,7 @@ def archive(tmp_path_factory):
         CONTACTS[1],
         title=f"Under the Willow ({CONTACTS[0]})",
         notice=f"(c) 1997 Quill Music, {CONTACTS[2]}",
+        seed=21,
     )
     for path, data in files.items():
         (folder / "midi" / path).parent.mkdir(parents=True, exist_ok=True)
