@@ -17,12 +17,15 @@ from midikg.model.fields import LINK, ROLE, TEXT_FIELDS, TITLE
 from midikg.model.links import Link
 from midikg.model.pieces import part_key
 from midikg.model.resolver import Facts
+from midikg.server.auditor import Findings
 from midikg.server.words import Words, spaced
-from midikg.steps.review import class_sizes, doubts
+from midikg.steps.review import class_sizes, doubts, is_unanswered
 from midikg.storage.collection import Collection
 
 SUGGESTED, MISSING = "suggested", "missing"
 STANDINGS = (*SOURCES, SUGGESTED, MISSING)
+# The queue of the audit's findings. No field has a capital letter.
+AUDIT = "Audit"
 # Many pieces have these, but they say less than who wrote a piece, or what it is.
 _DETAILS = ("key", "sequencer", "year")
 
@@ -41,12 +44,12 @@ class Listing:
     """The tables are by field, and `pieces` are in the order of their paths.
 
     `counts` has the pieces of each asserted value, and `doubted` those of each suggested one.
-    `uses` says how useful it is to review each piece that has a doubt. `as_built` is the
-    collection before the revisions, which knows all that the models do.
+    `uses` says how useful it is to review each piece that has a doubt, or one of the audit's
+    `findings`. `as_built` is the collection before the revisions, as the models know it.
     """
 
-    def __init__(self, collection: Collection) -> None:
-        self.collection, self.paths = collection, collection.paths
+    def __init__(self, collection: Collection, findings: Findings) -> None:
+        self.collection, self.paths, self.findings = collection, collection.paths, findings
         self.as_built = collection
         self.pieces = sorted(self.paths, key=lambda piece: self.paths[piece][0].casefold())
         self.cells: dict[str, dict[PieceId, Cell]] = defaultdict(dict)
@@ -60,14 +63,14 @@ class Listing:
         self._batches, self._queues = _batches(collection), dict[str | None, list]()
         self._enter(self.pieces, collection.facts)
 
-    def revised(self, collection: Collection) -> "Listing":
+    def revised(self, collection: Collection, findings: Findings) -> "Listing":
         """Return the listing of a later state. This one stays as it is, for those who read it."""
         before, now = self.collection.manifest, collection.manifest
         is_same = all(
             getattr(before, it) == getattr(now, it) for it in ("files", "shards", "models")
         )
         if not is_same or collection.recent_facts is not self._resolved:
-            return Listing(collection)
+            return Listing(collection, findings)
         new = copy(self)
         new.collection, new._batches, new._queues = collection, _batches(collection), {}
         for name in ("cells", "counts", "doubted", "standings", "uses"):
@@ -76,7 +79,10 @@ class Listing:
             setattr(new, name, table)
         new.works, new.words = self.works.copy(), self.words.copy()
         vars(new).pop("fields", None)
-        pieces = list({piece for piece, _ in new._batches ^ self._batches})
+        touched = {piece for piece, _ in new._batches ^ self._batches}
+        if findings is not self.findings:
+            touched |= self.paths.keys() & {*findings, *self.findings}
+        new.findings, pieces = findings, list(touched)
         new._strike(pieces)
         new._enter(pieces, collection.facts_about(pieces))
         return new
@@ -142,7 +148,7 @@ class Listing:
 
     @staticmethod
     def _is_queued(name: str, field: str | None) -> bool:
-        return name != ROLE if field is None else name == field
+        return name not in (ROLE, AUDIT) if field is None else name == field
 
     def _values(self, piece: PieceId) -> Iterator[tuple[str, str]]:
         for field in sorted(self.cells):
@@ -186,12 +192,19 @@ class Listing:
         for use, it in doubts(facts, self._sizes):
             field, piece = (LINK, it.source) if isinstance(it, Link) else (it.field, it.piece)
             self.uses[field][piece] = max(use, self.uses[field].get(piece, 0))
+        self._enter_findings(pieces, facts)
         self._enter_roles(pieces, facts)
         for piece in pieces:
             held = self.words.get(piece)
             values = [*(value for _, value in self._values(piece)), *self.paths[piece]]
             others = held.text[held.facts_end :] if held else spaced(self.file_texts(piece))
             self.words[piece] = Words.of(self.title(piece), values, others)
+
+    def _enter_findings(self, pieces: Iterable[PieceId], facts: Facts) -> None:
+        for piece in pieces:
+            for it in (it for it in self.findings.get(piece, ()) if is_unanswered(facts, it)):
+                for column in (self.uses[it.field], self.uses[AUDIT]):
+                    column[piece] = max(it.confidence, column.get(piece, 0))
 
     def _enter_roles(self, pieces: Iterable[PieceId], facts: Facts) -> None:
         stated, roles = {(it.piece, it.part) for it in facts.roles}, self.collection.analysis(ROLES)

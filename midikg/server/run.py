@@ -36,12 +36,15 @@ def serve(folder: Where, settings: Settings, announce: Callable[[str], object]) 
     class Server(uvicorn.Server):
         async def startup(self, sockets: list[socket.socket] | None = None) -> None:
             await super().startup(sockets)
-            self.following = asyncio.create_task(_follow(site))
+            jobs = (_follow, _audit) if settings.review else (_follow,)
+            self.following = [asyncio.create_task(job(site)) for job in jobs]
             host = f"[{settings.host}]" if ":" in settings.host else settings.host
             announce(f"http://{host}:{listener.getsockname()[1]}/")
 
         async def shutdown(self, sockets: list[socket.socket] | None = None) -> None:
-            self.following.cancel()
+            for task in self.following:
+                task.cancel()
+            await asyncio.wait(self.following)
             # Otherwise it would wait for running queries.
             await site.stop_workers()
             await super().shutdown(sockets)
@@ -93,6 +96,16 @@ async def _follow(site: Site) -> None:
         # The next visitor is told what is wrong.
         with suppress(MidikgError, OSError):
             pieces = await asyncio.to_thread(renew, pieces)
+
+
+async def _audit(site: Site) -> None:
+    while True:
+        with suppress(MidikgError, OSError):
+            collection = (await asyncio.to_thread(site.listing)).collection
+            if await asyncio.to_thread(site.auditor.is_due, collection):
+                await site.auditor.audit(site.collection)
+                continue
+        await asyncio.sleep(_FOLLOW_EVERY_S)
 
 
 def _listen(settings: Settings) -> socket.socket:

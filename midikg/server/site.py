@@ -16,6 +16,7 @@ from midikg.model.digests import digest
 from midikg.ontology.namespaces import BASE, MIDI, MK, PIECE
 from midikg.project import Project
 from midikg.project.base import Where
+from midikg.server.auditor import Auditor
 from midikg.server.listing import Listing
 from midikg.server.public_store import PublicStore, Served
 from midikg.server.settings import Settings
@@ -33,6 +34,7 @@ class Site:
         self.settings, self.base = settings, checked_base(settings.base)
         self.collection()
         self.writing, self.undone = asyncio.Lock(), set[str]()
+        self.auditor = Auditor(self.folder)
         self._listing: Listing | None = None
         self._revising, self._indexing = threading.Lock(), threading.Lock()
         # A browser keeps unsaved decisions under this name, as one port may serve many projects.
@@ -65,9 +67,9 @@ class Site:
 
     def listing(self) -> Listing:
         with self._revising:
-            collection, held = self.collection(), self._listing
-            if held is None or held.collection is not collection:
-                held = self._listing = held.revised(collection) if held else Listing(collection)
+            collection, findings, held = self.collection(), self.auditor.findings, self._listing
+            if held is None or held.collection is not collection or held.findings is not findings:
+                held = self._listing = (held.revised if held else Listing)(collection, findings)
             return held
 
     def served(self) -> Served:

@@ -8,12 +8,13 @@ from midikg.evidence.audit import LEAST_SUSPECT, Doubt, contradicted, misspelled
 from midikg.io.workers import Cluster
 from midikg.model.claims import Claim
 from midikg.model.fields import TEXT_FIELDS
-from midikg.model.resolver import REVIEW, values_of
+from midikg.model.resolver import values_of
 from midikg.ontology.namespaces import PIECE
 from midikg.predict.classifier import TargetModel
 from midikg.predict.targets import unlearnable
 from midikg.reports import Suspect
 from midikg.steps.completion import learn
+from midikg.steps.review import is_unanswered
 from midikg.steps.weighing import dossier_of, heard_claims
 from midikg.storage.collection import Collection
 
@@ -25,14 +26,12 @@ def audit(collection: Collection, fields: Sequence[str], cluster: Cluster) -> li
         with progress.step(f"Auditing {field}"):
             doubts = sorted(_doubts(collection, field, cluster), key=lambda it: it.confidence)
         for it in {doubt.piece: doubt for doubt in doubts}.values():
-            # What a reviewer has accepted or rejected has been looked at.
-            is_open = facts.stated[field][it.piece][0].origin != REVIEW
-            is_open &= it.suggested not in facts.rejected(field).get(it.piece, ())
-            if is_open and it.confidence >= LEAST_SUSPECT:
+            if it.confidence >= LEAST_SUSPECT:
                 found = field, it.value, it.suggested, round(it.confidence, 4), it.reasons
                 rows += (
                     Suspect(path, *found, PIECE + it.piece) for path in collection.paths[it.piece]
                 )
+    rows = [row for row in rows if is_unanswered(facts, row)]
     return sorted(rows, key=lambda row: (-row.confidence, row.path, row.field))
 
 

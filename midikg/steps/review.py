@@ -7,9 +7,9 @@ from midikg.model.claims import Claim
 from midikg.model.decisions import with_decisions
 from midikg.model.fields import LINK
 from midikg.model.links import Link
-from midikg.model.resolver import Facts
+from midikg.model.resolver import REVIEW, Facts
 from midikg.ontology.namespaces import PIECE
-from midikg.reports import ReviewItem
+from midikg.reports import ReviewItem, Suspect
 from midikg.steps.deciding import state_of
 from midikg.storage.collection import Collection
 
@@ -36,6 +36,18 @@ def doubts(facts: Facts, sizes: Sizes) -> Iterator[tuple[float, Claim | Link]]:
         if claim.field == "key" and "key" not in (facts.whole or facts).stated:
             continue
         yield claim.confidence * (1 + (1 + sizes[claim.field, claim.value]) ** -0.5), claim
+
+
+def is_unanswered(facts: Facts, suspect: Suspect) -> bool:
+    """Return whether a table still states the value, and no reviewer has had a say on it."""
+    piece = suspect.piece.removeprefix(PIECE)
+    stated = facts.stated.get(suspect.field, {}).get(piece, ())
+    values = [claim.value for claim in stated]
+    return (
+        suspect.value in (*values, "|".join(values))
+        and stated[0].origin != REVIEW
+        and suspect.suggested not in (*values, *facts.rejected(suspect.field).get(piece, ()))
+    )
 
 
 def review_queue(collection: Collection) -> list[ReviewItem]:

@@ -23,6 +23,7 @@ VERSION = 1
 # Its analyser hears the key of each file, which no version or name can tell better.
 _UNWEIGHED = ("key",)
 _VALUES_HEARD = 3
+SOUNDS_LIKE = "sounds like other pieces whose"
 
 
 def weigh_evidence(edit: Edit, *, with_decisions: bool = False) -> None:
@@ -81,7 +82,7 @@ def _weigh_field(edit: Edit, field: str, named: dict[PieceId, set[str]]) -> None
 
 
 def _sounding_like(claim: Claim) -> Claim:
-    why = f"sounds like other pieces whose {claim.field.replace('_', ' ')} is {claim.value}"
+    why = f"{SOUNDS_LIKE} {claim.field.replace('_', ' ')} is {claim.value}"
     return replace(claim, reasons=(why,))
 
 

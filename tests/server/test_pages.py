@@ -133,7 +133,7 @@ def test_a_revised_listing_is_the_one_that_would_be_made_anew(copy):
         held = ({key: it for key, it in getattr(listing, name).items() if it} for name in names)
         return *held, queues, [listing.shares(field) for field in listing.fields]
 
-    listing = first = Listing(copy.collection())
+    listing = first = Listing(copy.collection(), {})
     before = tables(first)
     for arguments in (
         (["waltz1.mid", "waltz22.mid", "odd0.mid"], "genre", "Polka", "accepted"),
@@ -143,8 +143,8 @@ def test_a_revised_listing_is_the_one_that_would_be_made_anew(copy):
         ("odd1.mid", "title", "Étude", "accepted"),
     ):
         copy.decide(*arguments)
-        listing = listing.revised(copy.collection())
-        assert tables(listing) == tables(Listing(Project(copy.folder).collection()))
+        listing = listing.revised(copy.collection(), {})
+        assert tables(listing) == tables(Listing(Project(copy.folder).collection(), {}))
     assert tables(first) == before
 
 

@@ -12,7 +12,7 @@ from starlette.responses import Response
 from midikg.model.claims import PieceId
 from midikg.model.fields import ROLE
 from midikg.server.batches import batches_of
-from midikg.server.listing import MISSING, SUGGESTED
+from midikg.server.listing import AUDIT, MISSING, SUGGESTED
 from midikg.server.pages.piece import about_piece
 from midikg.server.pages.rendering import render
 from midikg.server.pages.selection import page_of, select
@@ -26,10 +26,10 @@ Place = tuple[float, PieceId]
 def desk(request: Request) -> Response:
     """Show a `piece`, or the first `after` a place in the queue.
 
-    `field` narrows the queue to one field, or if it is empty, to links.
+    `field` narrows the queue to one field, to the audit, or if it is empty, to links.
     """
-    listing, asked = site_of(request).listing(), request.query_params
-    only = asked.get("field")
+    site, asked = site_of(request), request.query_params
+    listing, only = site.listing(), asked.get("field")
     queue, piece = listing.queue(only), asked.get("piece")
     place = _place(asked.get("after", ""))
     ahead = bisect_right(queue, place) if place else 0
@@ -45,7 +45,11 @@ def desk(request: Request) -> Response:
         "review.html" if piece else "review_done.html",
         listing,
         only=only,
-        kinds=dict(sorted(kinds.items(), key=lambda kind: (kind[0] == ROLE, kind[0]))),
+        kinds=dict(
+            sorted(kinds.items(), key=lambda kind: (kind[0] == ROLE, kind[0] == AUDIT, kind))
+        ),
+        is_auditing=site.auditor.is_due(listing.collection),
+        audit=AUDIT,
         waiting=len(listing.queue(None)),
         doubted=[field for field, uses in listing.uses.items() if piece in uses and field != ROLE],
         passed=ahead,

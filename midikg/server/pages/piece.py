@@ -48,7 +48,7 @@ def about_piece(listing: Listing, piece: PieceId) -> dict[str, Any]:
         "summary": collection.pieces[piece],
         "lyrics": collection.analysis(LYRICS)[piece].text,
         "timing": collection.analysis(TIMING)[piece],
-        "questions": questions_about(collection, piece),
+        "questions": questions_about(collection, piece, listing.findings.get(piece, ())),
         "parts": parts_of(collection, piece),
         "relatives": known_relatives(collection, PIECE + piece, aligned=False),
         "group": group,

@@ -14,16 +14,23 @@ from midikg.model.fields import CREDIT_FIELDS, LINK, ROLE, value_key
 from midikg.model.links import Evidence, Link
 from midikg.model.pieces import PartSummary, part_key
 from midikg.model.resolver import REVIEW, Facts
+from midikg.reports import Suspect
+from midikg.steps.review import is_unanswered
+from midikg.steps.weighing import SOUNDS_LIKE
 from midikg.storage.collection import Collection
 
 # A "possible" answer ranks below the suggestions. An "overruled" one has lost to a stronger source.
 Status = Literal["asserted", "suggested", "possible", "overruled", "rejected"]
 _MOST_POSSIBLE = 2
+_LEARNED = "learned from"
 
 
 @dataclass(frozen=True)
 class Answer:
-    """A value, or for a link the work's IRI. `decision` is the one that stands on it."""
+    """A value, or for a link the work's IRI. `decision` is the one that stands on it.
+
+    An answer of the audit would take the place of some labels, and has the others `beside` it.
+    """
 
     value: str
     status: Status
@@ -33,6 +40,7 @@ class Answer:
     decision: Decision | None = None
     link: Link | None = None
     has_model: bool = False
+    beside: Sequence[str] = ()
 
 
 @dataclass(frozen=True)
@@ -44,6 +52,10 @@ class Question:
     @property
     def is_open(self) -> bool:
         return any(answer.status == "suggested" for answer in self.answers)
+
+    @property
+    def is_audited(self) -> bool:
+        return any(answer.source == "audit" for answer in self.answers)
 
 
 @dataclass(frozen=True)
@@ -57,7 +69,9 @@ class PartView:
     question: Question
 
 
-def questions_about(collection: Collection, piece: PieceId) -> list[Question]:
+def questions_about(
+    collection: Collection, piece: PieceId, findings: Sequence[Suspect]
+) -> list[Question]:
     """Return the links, and each field of which anything is said. The credits come first."""
     facts, said = collection.facts_about([piece]), defaultdict(list)
     brought = (c for link in facts.links if link.status == "accepted" for c in link.claims())
@@ -67,7 +81,10 @@ def questions_about(collection: Collection, piece: PieceId) -> list[Question]:
     decided = {it.field for it in facts.decisions if it.verdict and it.field and not it.part}
     order = {field: place for place, field in enumerate(CREDIT_FIELDS)}
     fields = sorted(said.keys() | decided, key=lambda field: (order.get(field, len(order)), field))
-    questions = [Question(f, _answers(collection, facts, piece, f, said[f])) for f in fields]
+    answers = {field: _answers(collection, facts, piece, field, said[field]) for field in fields}
+    for it in (it for it in findings if is_unanswered(facts, it)):
+        answers[it.field] = _with_finding(collection, answers[it.field], it)
+    questions = [Question(field, held) for field, held in answers.items()]
     return [it for it in (Question(LINK, list(_links(facts))), *questions) if it.answers]
 
 
@@ -93,7 +110,7 @@ def _answers(
         ("overruled", [c for c in said if c.asserted and key(c.value) not in decisions]),
         ("rejected", [Claim(piece, field, it.value, "stated") for it in decisions.values()]),
     ]
-    answers, model = dict[str, Answer](), collection.manifest.models.get(field)
+    answers = dict[str, Answer]()
     for status, claims in ranked:
         for claim in claims:
             alike = [other for other in said if key(other.value) == key(claim.value)]
@@ -106,11 +123,32 @@ def _answers(
                 claim.confidence if is_guess else None,
                 list(dict.fromkeys(reasons)),
                 decisions.get(key(claim.value)),
-                has_model=bool(model and (model.file or model.imported))
-                and any(c.source == "predicted" for c in alike),
+                has_model=_can_explain(collection, field, reasons),
             )
             answers.setdefault(key(claim.value), answer)
     return list(answers.values())
+
+
+def _with_finding(collection: Collection, answers: Sequence[Answer], it: Suspect) -> list[Answer]:
+    """Put what the audit suggests right after the labels that it doubts."""
+    labels = [answer for answer in answers if answer.status == "asserted"]
+    others = [answer.value for answer in labels if answer.value != it.value]
+    found = Answer(
+        it.suggested,
+        "suggested",
+        "audit",
+        it.confidence,
+        it.reasons,
+        has_model=_can_explain(collection, it.field, it.reasons),
+        beside=others if len(others) < len(labels) else (),
+    )
+    return [*labels, found, *(a for a in answers if a not in labels and a.value != it.suggested)]
+
+
+def _can_explain(collection: Collection, field: str, reasons: Sequence[str]) -> bool:
+    model = collection.manifest.models.get(field)
+    is_heard = any(reason.startswith((SOUNDS_LIKE, _LEARNED)) for reason in reasons)
+    return is_heard and bool(model and (model.file or model.imported))
 
 
 def _reasons(collection: Collection, claim: Claim) -> Sequence[str]:
@@ -125,7 +163,7 @@ def _reasons(collection: Collection, claim: Claim) -> Sequence[str]:
     labelled, accuracy = run.parameters.get("labelled"), run.parameters.get("accuracy")
     if labelled is None or accuracy is None:
         return [f"worked out from the music, by the {run.model}"]
-    return [f"learned from {labelled:,} labelled pieces; {accuracy:.0%} right in cross-validation"]
+    return [f"{_LEARNED} {labelled:,} labelled pieces; {accuracy:.0%} right in cross-validation"]
 
 
 def _links(facts: Facts) -> Iterator[Answer]:
