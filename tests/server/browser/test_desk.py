@@ -8,6 +8,7 @@ from midikg import Project
 from midikg.model.claims import SOURCES, Claim, Run
 from midikg.model.links import Evidence, Link
 from midikg.ontology.namespaces import BASE
+from midikg.storage.collection import weighed_origin
 from midikg.storage.manifest import CatalogueEntry
 from midikg.storage.workspace import Workspace
 from tests.server.serving import serving
@@ -32,6 +33,13 @@ def guesses(piece):
     ]
 
 
+def put(project, claims):
+    """In an edit that changes no source, nothing is weighed anew."""
+    with project._editing() as edit:
+        for field in {claim.field for claim in claims}:
+            edit.set_claims(weighed_origin(field), [it for it in claims if it.field == field], RUN)
+
+
 @pytest.fixture(scope="module")
 def music(tmp_path_factory):
     folder = tmp_path_factory.mktemp("desk")
@@ -53,7 +61,7 @@ def music(tmp_path_factory):
             Link(duo, "urn:song", "Song", "works.csv", facts={"composer": ("Lennon", "McCartney")}),
         ]
         edit.set_links("works.csv", links)
-        edit.set_claims("guesses", guesses(lambda name: edit.piece_named(f"{name}.mid")), RUN)
+    put(project, guesses(lambda name: project.collection().piece_named(f"{name}.mid")))
     return project
 
 
@@ -206,8 +214,7 @@ def test_undo_outlasts_a_reload_and_shows_what_is_suggested_now(desk, page):
     shows(page, "second")
     before = guesses(desk.piece)
     for claims in (before[1:], before):
-        with desk.project._editing() as edit:
-            edit.set_claims("guesses", claims, RUN)
+        put(desk.project, claims)
         if claims is not before:
             page.reload()
             shows(page, "second")
