@@ -16,18 +16,13 @@ from midikg.midi.events import NOTE_OFF, NOTE_ON
 from midikg.midi.score import read
 from midikg.midi.writer import encode
 
-# Semitones, and the factor on every delta time.
+# Semitones, and the factor on every delta time. No two changes are the same.
+_SEMITONES = (0, 1, -1, 2, -2, 3, -3, 4, -4, 5)
+_STRETCHES = (1, 1.5, 2, 0.5, 1.25, 0.75, 3, 1, 2, 0.5)
 CHANGES = [
-    (0, 1),
-    (1, 1.5),
-    (-1, 2),
-    (2, 0.5),
-    (-2, 1.25),
-    (3, 0.75),
-    (-3, 3),
-    (4, 1),
-    (-4, 2),
-    (5, 0.5),
+    (semitones, stretch * slower)
+    for slower in (1, 1.1, 0.9, 1.2, 0.8)
+    for semitones, stretch in zip(_SEMITONES, _STRETCHES, strict=True)
 ]
 
 
@@ -56,6 +51,16 @@ def files(lakh: Path) -> Iterator[tuple[dict[str, str], bytes]]:
             except ValueError:
                 continue
             yield row | {"path": f"{number}/{row['path']}"}, data
+
+
+def make(lakh: Path, folder: Path, size: int) -> None:
+    """Write so many files into `folder`/midi, and their labels beside that."""
+    rows = []
+    for row, content in islice(files(lakh), size):
+        (path := folder / "midi" / row["path"]).parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+        rows.append(row)
+    write_table(folder / "labels.csv", list(rows[0]), rows)
 
 
 def table(data: Path, sizes: Sequence[int] = (400, 4000, 40000)) -> str:
