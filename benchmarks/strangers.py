@@ -22,6 +22,7 @@ RECIPES = {
     "Only strangers": Recipe(blank=(0,)),
     "Only close neighbours": Recipe(classes=(2, 3, 4), close=True, blank=(0,)),
     "Two strangers of a class": Recipe(strangers=(2,)),
+    "15 labelled and 60 blank a class": Recipe(labelled=(15,), blank=(60,)),
     "Added later, or `--model`": Recipe(later=1000),
     "Added later, one alone": Recipe(blank=(3,), strangers=(4,), later=1),
 }

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
-from midikg.analysis.analysers import EDGES, ROLES
+from midikg.analysis.analysers import EDGES, HARMONY, ROLES
 from midikg.analysis.packed_edges import PackedEdges
 from midikg.midi.score import read
 
@@ -34,4 +34,4 @@ def load_task(data: Path, name: str) -> Task:
 
 def packed(files: Mapping[str, bytes]) -> dict[str, PackedEdges]:
     scores = ((piece, read(content)) for piece, content in files.items())
-    return {piece: EDGES(score, ROLES(score)) for piece, score in scores}
+    return {piece: EDGES(score, ROLES(score), HARMONY(score)) for piece, score in scores}

@@ -93,9 +93,9 @@ ROLES: "Analyser[Roles]" = Analyser(
 EDGES: "Analyser[PackedEdges]" = Analyser(
     "edges",
     MOTIF_VERSION,
-    "analysis.packed_edges:packed_edges_of",
+    "analysis.packed_edges:pack_edges",
     "analysis.packed_edges:PackedEdges",
-    (ROLES,),
+    (ROLES, HARMONY),
     makes_arrays=True,
 )
 FINGERPRINT: "Analyser[Fingerprint]" = Analyser(

@@ -73,6 +73,7 @@ class ContentGraph:
         The keywords give MIDI2vec's variants: no motifs, note groups without the drum channel,
         and only the first so many note groups of a piece.
         """
+        from midikg.analysis.harmony.reading import read_harmony
         from midikg.analysis.motifs.lift import core_nodes, motif_nodes
         from midikg.analysis.note_groups import find_groups, group_hashes
 
@@ -83,7 +84,8 @@ class ContentGraph:
             keys, firsts, repeats = np.unique(keys, return_index=True, return_counts=True)
             found = [*core_nodes(score), (keys, repeats)]
             if motifs:
-                found += motif_nodes(score, [part.role for part in roles[index]] if roles else [])
+                named = [part.role for part in roles[index]] if roles else []
+                found += motif_nodes(score, named, read_harmony(score))
             nodes, repeats = (np.concatenate(column) for column in zip(*found, strict=True))
             order = np.argsort(nodes)
             repeats = np.minimum(repeats[order], 2**16 - 1).astype(np.uint16)

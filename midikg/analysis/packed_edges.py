@@ -5,16 +5,17 @@ needs no vocabulary, so a piece is packed once, alike in every project. The node
 lifted again from the MIDI when they are to be named.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from midikg.analysis.motifs.families import CORE_FAMILIES, FAMILY_SHIFT, LEARNED_FAMILIES
+from midikg.analysis.motifs.families import FAMILY_SHIFT, LEARNED_FAMILIES
 from midikg.analysis.note_groups import scramble
 from midikg.io.arrays import Array
 
 if TYPE_CHECKING:
+    from midikg.analysis.harmony.reading import Harmony
     from midikg.midi.score import Score
     from midikg.model.pieces import Roles
 
@@ -42,34 +43,33 @@ class PackedEdges(NamedTuple):
 
     @property
     def is_silent(self) -> bool:
-        """Whether the piece has no notes, and so no motifs."""
-        return not self.variety[FAMILY_COUNT + len(CORE_FAMILIES) :].any()
+        """Whether the piece has no notes, and so no edges."""
+        return not len(self.words)
 
 
 PackedGraph = Mapping[str, PackedEdges]
 
 
-def packed_edges_of(score: "Score", roles: "Roles") -> PackedEdges:
-    return pack(score, [part.role for part in roles.parts])
+def pack_edges(score: "Score", roles: "Roles", harmony: "Harmony") -> PackedEdges:
+    from midikg.analysis.motifs.lift import motif_nodes, program_nodes
 
-
-def pack(score: "Score", roles: Sequence[str]) -> PackedEdges:
-    """Lift a score, given the role of each of its parts, and pack its edges."""
-    from midikg.analysis.motifs.lift import core_nodes, motif_nodes
-
-    found = *core_nodes(score), *motif_nodes(score, roles)
+    found = program_nodes(score), *motif_nodes(score, [it.role for it in roles.parts], harmony)
     nodes, repeats = map(np.concatenate, zip(*found, strict=True))
     columns, logs = columns_of(nodes), np.log(repeats, dtype=np.float32)
     levels = np.minimum(logs / _LEVEL_STEP + 1.5, 2**LEVEL_BITS - 1).astype(np.int32)
     ordered = np.sort(columns << LEVEL_BITS | levels)
     # Of nodes that share a column, the heaviest stays.
-    ordered = ordered[np.append((ordered[1:] ^ ordered[:-1]) >= 2**LEVEL_BITS, True)]
+    ordered = ordered[np.diff(ordered >> LEVEL_BITS, append=COLUMN_COUNT) > 0]
     bridges, gaps = np.divmod(np.diff(ordered >> LEVEL_BITS, prepend=0), _LONGEST_GAP)
     places = np.cumsum(bridges + 1) - 1
-    words = np.full(places[-1] + 1, _LONGEST_GAP << LEVEL_BITS, np.uint16)
+    words = np.full(len(gaps) + bridges.sum(), _LONGEST_GAP << LEVEL_BITS, np.uint16)
     words[places] = gaps << LEVEL_BITS | ordered & 2**LEVEL_BITS - 1
     variety = _variety(columns >> HASH_BITS, repeats, logs)
     return PackedEdges(words, variety)
+
+
+def are_learned(nodes: Array) -> Array:
+    return np.isin(nodes >> FAMILY_SHIFT, _CODES)
 
 
 def columns_of(nodes: Array) -> Array:

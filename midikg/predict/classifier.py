@@ -11,7 +11,7 @@ from functools import cached_property
 
 import numpy as np
 
-from midikg.analysis.motifs.families import MOTIF_VERSION
+from midikg.analysis.analysers import EDGES
 from midikg.io.arrays import Array, load_arrays, save_arrays
 from midikg.io.workers import Cluster
 from midikg.model.options import LearningOptions
@@ -32,7 +32,7 @@ from midikg.predict.opinions import (
 from midikg.predict.targets import Labels, Targets, group_numbers
 
 NAME = "kernel ridge on weighted edges and their vectors"
-_KIND = f"target model with motif version {MOTIF_VERSION}"
+_KIND = f"target model of edges {EDGES.stamp}"
 _RANKS_KEPT = 5
 
 

@@ -13,7 +13,7 @@ from functools import cached_property, partial
 import numpy as np
 from scipy import linalg, sparse
 
-from midikg.analysis.motifs.families import MOTIF_VERSION
+from midikg.analysis.analysers import EDGES
 from midikg.analysis.packed_edges import FAMILY_COUNT, PackedEdges, PackedGraph
 from midikg.embed.settings import FactorSettings, Settings
 from midikg.errors import InputError
@@ -23,7 +23,7 @@ from midikg.predict.edge_matrix import EdgeMatrix
 from midikg.predict.features import Features
 from midikg.predict.kernel import Kernel
 
-_KIND = f"embedding with motif version {MOTIF_VERSION}"
+_KIND = f"embedding of edges {EDGES.stamp}"
 # What `embed` starts from when a project's vectors are to come from node2vec.
 WALK_SETTINGS = Settings(dimensions=96, walk_length=20, walks=60, window=2, learning_rate=0.08)
 # Only the nodes that the most pieces share get a vector: a rare one's would echo its pieces'.

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from midikg.analysis.content import ContentGraph
-from midikg.analysis.motifs.families import NOTE_GROUP, family_of
-from midikg.analysis.packed_edges import COLUMN_COUNT, columns_of
+from midikg.analysis.motifs.families import family_of
+from midikg.analysis.packed_edges import COLUMN_COUNT, are_learned, columns_of
 from midikg.io.arrays import Array
 from midikg.mappings.content_triples import node_words
 from midikg.predict.classifier import TargetModel
@@ -89,16 +89,16 @@ class Explainer:
         row = targets.rows.get(piece)
         parts = neighbourhoods(features.vectors_of(targets.pieces), features.vectors_of([piece]))
         return next(
-            near.labelled
+            near.labelled()
             for near in parts
-            if (len(near.asked) if row is None else row in near.labelled[: near.own])
+            if (len(near.asked) if row is None else row in near.own)
         )
 
 
 def _strongest(graph: ContentGraph, pulls: Array, sign: int, most: int) -> tuple[Reason, ...]:
     [(piece, edges)] = graph.edges.items()
     nodes = edges.nodes[np.argsort(-edges.repeats.astype(int), kind="stable")]
-    nodes = nodes[[family_of(node) is not NOTE_GROUP for node in nodes.tolist()]]
+    nodes = nodes[are_learned(nodes)]
     # Of nodes that share a column, the commonest is the one that was packed.
     columns, firsts = np.unique(columns_of(nodes), return_index=True)
     reasons: list[Reason] = []

@@ -142,15 +142,16 @@ class Judge:
         first, vectors = labelled * len(known), self.features.vectors_of(unlabelled)
         multi_valued = self.targets.multi_valued
         for near in neighbourhoods(self.features.vectors_of(known), vectors):
-            wanted, own = near.asked[near.asked < len(asked)], labelled * near.own
+            wanted, own = near.asked[near.asked < len(asked)], labelled * len(near.own)
             if not (own or len(wanted)):
                 continue
-            truth = self.targets.truth[near.labelled]
+            members = near.labelled()
+            truth = self.targets.truth[members]
             columns = np.unique(truth.indices)
             for rows, _ in divide(vectors[wanted], MAX_UNLABELLED, vectors[:0]):
                 batch = wanted[rows]
                 others = _company(vectors, batch, np.setdiff1d(near.asked, batch))
-                pieces = [known[row] for row in near.labelled]
+                pieces = [known[row] for row in members]
                 pieces += (unlabelled[row] for row in (*batch, *others))
                 yield Panel(
                     self.kernel,
@@ -160,7 +161,7 @@ class Judge:
                     columns,
                     own,
                     len(batch),
-                    np.append(near.labelled[:own], first + batch),
+                    np.append(members[:own], first + batch),
                     width,
                     multi_valued,
                     self.closed,

@@ -5,36 +5,43 @@ apart, while time grows in proportion to the collection and memory does not grow
 """
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from dataclasses import dataclass
 
 import numpy as np
 
 from midikg.io.arrays import Array
+from midikg.predict.features import unit
 
 # A neighbourhood learns from this many labelled pieces: its own, and then the nearest others.
 MAX_LABELLED = 3072
-_OWN_SHARE = 0.9
+_OWN_SHARE, _CANDIDATES = 0.9, 3
 _DIRECTION_SAMPLE = 4096
 
 
-class Neighbourhood(NamedTuple):
-    """Rows of the labelled pieces, the first `own` being its own, and rows of the `asked` ones."""
+@dataclass(frozen=True, eq=False, repr=False)
+class Neighbourhood:
+    """The rows of its `own` labelled pieces, among all `vectors`, and of its `asked` pieces."""
 
-    labelled: Array
-    own: int
+    vectors: Array
+    own: Array
     asked: Array
+
+    def labelled(self) -> Array:
+        """Return its own rows, and then those that lie nearest to any of them."""
+        vectors, own = self.vectors, self.own
+        others = np.setdiff1d(np.arange(len(vectors)), own)
+        if len(vectors) > MAX_LABELLED:
+            to_centre = (vectors @ vectors[own].mean(axis=0))[others]
+            others = others[np.argsort(-to_centre, kind="stable")[: _CANDIDATES * MAX_LABELLED]]
+            to_any = (unit(vectors[others]) @ unit(vectors[own]).T).max(axis=1)
+            others = others[np.argsort(-to_any, kind="stable")[: MAX_LABELLED - len(own)]]
+        return np.append(own, others)
 
 
 def neighbourhoods(labelled: Array, asked: Array) -> Iterator[Neighbourhood]:
     """Divide pieces, given as vectors. The parts depend on the labelled ones alone."""
-    if len(labelled) <= MAX_LABELLED:
-        yield Neighbourhood(np.arange(len(labelled)), len(labelled), np.arange(len(asked)))
-        return
-    for own, others in divide(labelled, int(_OWN_SHARE * MAX_LABELLED), asked):
-        nearness = labelled @ labelled[own].mean(axis=0)
-        nearness[own] = -np.inf
-        near = np.argsort(-nearness, kind="stable")[: MAX_LABELLED - len(own)]
-        yield Neighbourhood(np.append(own, near), len(own), others)
+    most = MAX_LABELLED if len(labelled) <= MAX_LABELLED else int(_OWN_SHARE * MAX_LABELLED)
+    return (Neighbourhood(labelled, *rows) for rows in divide(labelled, most, asked))
 
 
 def divide(points: Array, most: int, followers: Array) -> Iterator[tuple[Array, Array]]:

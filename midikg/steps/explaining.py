@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 from functools import partial
 
-from midikg.analysis.analysers import EDGES, ROLES
+from midikg.analysis.analysers import EDGES, HARMONY, ROLES
 from midikg.analysis.content import ContentGraph
 from midikg.errors import InputError, ProjectError
 from midikg.model.claims import PieceId
@@ -64,7 +64,7 @@ def explain(
     values = _values_meant(models, value) if value else dict.fromkeys(models, "")
     score = score_of(collection, file)
     roles = ROLES(score)
-    edges = {score.md5: EDGES(score, roles)}
+    edges = {score.md5: EDGES(score, roles, HARMONY(score))}
     nodes = ContentGraph.lift([score], [roles.parts], note_groups=False)
 
     def features(field: str) -> Features:

@@ -11,6 +11,7 @@ from scipy import sparse
 
 from midikg import progress
 from midikg.analysis.motifs.families import family_of
+from midikg.analysis.packed_edges import are_learned
 from midikg.errors import InputError
 from midikg.io.arrays import Array
 from midikg.io.atomic import writing
@@ -74,7 +75,7 @@ def node_matrix(collection: Collection) -> NodeMatrix:
     del rows
     distinct, holders = np.unique_counts(nodes)
     arrays = repeats.astype(np.float32), np.searchsorted(distinct, nodes), offsets
-    shared = np.flatnonzero(holders >= 2 + len(pieces) // 2000)
+    shared = np.flatnonzero((holders >= 2 + len(pieces) // 2000) & are_learned(distinct))
     counts, kept = sparse.csr_array(arrays)[:, shared], distinct[shared].tolist()
     # scikit-learn takes no wider indices.
     if counts.nnz < 2**31:

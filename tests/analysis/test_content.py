@@ -18,7 +18,7 @@ from midikg.analysis.motifs.families import (
 )
 from midikg.analysis.motifs.fields import FIELDS
 from midikg.analysis.motifs.lift import MAX_PER_FAMILY
-from midikg.analysis.packed_edges import FAMILY_COUNT, columns_of
+from midikg.analysis.packed_edges import FAMILY_COUNT, are_learned, columns_of
 from midikg.errors import InputError
 from midikg.kg.syntax import to_rdflib
 from midikg.mappings.content_triples import (
@@ -157,7 +157,7 @@ def test_node_ids_change_only_with_the_motif_version():
         graph.edges[graph.pieces[0]].nodes.tobytes() + repr(ranges).encode()
     ).hexdigest()
 
-    assert (MOTIF_VERSION, digest[:8]) == (3, "d4d9037e")
+    assert (MOTIF_VERSION, digest[:8]) == (4, "5a5591ee")
 
 
 def test_every_family_fits_in_an_id_and_every_small_value_has_words():
@@ -192,7 +192,7 @@ def test_any_notes_give_ascending_nodes_with_labels(notes, numerator, denominato
     [nodes] = (edges.nodes for edges in graph.edges.values())
     assert (np.diff(nodes) > 0).all()
     assert stored.is_silent == (not notes)
-    learned = nodes[[family_of(node) is not NOTE_GROUP for node in nodes.tolist()]]
+    learned = nodes[are_learned(nodes)]
     unpacked = EdgeMatrix.unpack([stored], np.ones(FAMILY_COUNT))
     assert unpacked.columns.tolist() == np.unique(columns_of(learned)).tolist()
     assert all(line.endswith(b" .") for layer in LAYERS for line in lines_of(graph, layer))

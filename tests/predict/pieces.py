@@ -4,7 +4,7 @@ import io
 
 import mido
 
-from midikg.analysis.analysers import EDGES, ROLES
+from midikg.analysis.analysers import EDGES, HARMONY, ROLES
 from midikg.analysis.content import ContentGraph
 from midikg.midi.score import read
 from midikg.predict.roles.model import predict_roles
@@ -17,7 +17,7 @@ def lift(*files, **options):
 
 def packed(*files):
     scores = [read(file) for file in files]
-    return {score.md5: EDGES(score, ROLES(score)) for score in scores}
+    return {score.md5: EDGES(score, ROLES(score), HARMONY(score)) for score in scores}
 
 
 def save(midi_file):

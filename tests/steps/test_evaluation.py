@@ -77,7 +77,7 @@ def test_the_matrix_opens_in_scipy_with_named_rows_and_columns(project, tmp_path
 
     counts, names = sparse.load_npz(path), np.load(path)
 
-    column = names["node_labels"].tolist().index("3/4 time")
+    column = names["node_labels"].tolist().index("bars of 3 beats")
     holders = counts[:, [column]].nonzero()[0]
     assert {path.split("/")[0] for path in names["paths"][holders]} == {"waltz"}
     assert set(names["label:genre"][holders]) == {"Waltz", ""}

@@ -16,7 +16,7 @@ def test_a_new_file_is_explained_by_near_pieces_and_musical_reasons(project, tmp
     [why] = project.explain(tmp_path / "new.mid")
 
     assert (why.value, {it.values for it in why.neighbours}) == ("Waltz", {("Waltz",)})
-    assert any("3/4" in it.label or "Flute" in it.label for it in why.reasons)
+    assert any("bars of 3" in it.label or "Flute" in it.label for it in why.reasons)
     assert all(it.weight > 0 for it in why.reasons) and all(it.weight < 0 for it in why.against)
     assert all(it.habit == it.label.startswith("sequencing habit") for it in why.reasons)
 

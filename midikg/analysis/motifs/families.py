@@ -15,8 +15,8 @@ import numpy as np
 from midikg.analysis.motifs.fields import FIELDS
 from midikg.io.arrays import Array
 
-# Raise this whenever the same file would get other nodes, as with a new roles model.
-MOTIF_VERSION = 3
+# Raise this whenever the same notes, roles and chords would get other nodes.
+MOTIF_VERSION = 4
 FAMILY_SHIFT = 56
 Ids = TypeVar("Ids", int, Array)
 
@@ -89,7 +89,7 @@ _MUSIC = {
         (10, "instrument-degree", "{instrument} playing {degree}"),
         (11, "instrument-duration", "{instrument} notes of {duration}"),
         (17, "role-seconds", "{role} notes of {seconds}"),
-        (18, "chord-tone", "{role} playing the {chord_tone} of a {quality} chord"),
+        (102, "chord-tone", "{role} playing the {chord_tone} of a {quality} chord"),
         (19, "seconds-register", "notes of {seconds} in {octave}"),
     ),
     "line": (
@@ -109,6 +109,7 @@ _MUSIC = {
     "bar": (
         (46, "bar-rhythm", "{instrument} bar: {rhythm}"),
         (47, "bar-activity", "{role} bar with {onsets} onsets"),
+        (107, "metre", "bars of {bar_length}"),
         (94, "form", "{role} bar {recurrence}"),
     ),
     "part": (
@@ -134,10 +135,12 @@ _MUSIC = {
         (99, "motion", _times(3, "top {direction} and bass {bass_direction}", ", then ")),
         (100, "chord-top", "{chord} sounding, with the {chord_top} on top"),
     ),
-    "beat": ((67, "beat-degrees", "{degrees} within one beat"),),
     "harmony": (
-        (69, "harmony", "{quality} chord on {root} for {held}"),
-        (71, "progression", "{quality} chord, then a {quality} chord a {root_move} higher"),
+        (103, "harmony", "{quality} chord on {root} for {held}"),
+        (104, "progression", "{quality} chord, then a {quality} chord a {root_move} higher"),
+        (105, "harmonies-2", "chords: " + _times(2, "{root} {quality}")),
+        (106, "harmonic-rhythm", "chords lasting " + _times(2, "{held}", ", then ")),
+        (72, "roots-3", "chords on " + _times(3, "{root}", " ")),
     ),
     "drum": (
         (73, "drum", "{drum} played {loudness}"),
@@ -178,11 +181,11 @@ _MOTIFS = {
     for view, members in table.items()
     for code, name, template in members
 }
-CORE_FAMILIES = (TEMPO, PROGRAM, TIME_SIGNATURE)
 MOTIF_FAMILIES = tuple(_MOTIFS[code] for code in sorted(_MOTIFS))
-FAMILIES = {family.code: family for family in (*CORE_FAMILIES, NOTE_GROUP, *MOTIF_FAMILIES)}
-# Note groups are the paper's nodes. They cost a tenth of all edges and add no accuracy to these.
-LEARNED_FAMILIES = (*CORE_FAMILIES, *MOTIF_FAMILIES)
+FAMILIES = {it.code: it for it in (TEMPO, PROGRAM, TIME_SIGNATURE, NOTE_GROUP, *MOTIF_FAMILIES)}
+# The other three are the paper's. Motifs say as much of tempo and metre, and note groups would cost
+# a tenth of all edges and add no accuracy.
+LEARNED_FAMILIES = (PROGRAM, *MOTIF_FAMILIES)
 
 
 def family_of(node: int) -> Family:

@@ -4,18 +4,15 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 
+from midikg.analysis.harmony.vocabulary import QUALITY_NAMES
 from midikg.midi import names
 from midikg.midi.names import ROLES
 
-QUALITIES = {
-    "major": (0, 4, 7),
-    "minor": (0, 3, 7),
-    "diminished": (0, 3, 6),
-    "dominant seventh": (0, 4, 7, 10),
-    "minor seventh": (0, 3, 7, 10),
-    "major seventh": (0, 4, 7, 11),
-    "open fifth": (0, 7),
-    "diminished seventh": (0, 3, 6, 9),
+_QUALITY_WORDS = {
+    **{"maj": "major", "min": "minor", "dim": "diminished", "aug": "augmented"},
+    **{"7": "dominant seventh", "maj7": "major seventh", "min7": "minor seventh"},
+    **{"dim7": "diminished seventh", "hdim7": "half-diminished seventh"},
+    **{"sus2": "suspended 2nd", "sus4": "suspended 4th"},
 }
 DRUM_KINDS = {
     "kick": (35, 36),
@@ -132,7 +129,7 @@ FIELDS = {
     "degree": _named(_SOLFA),
     "bass_degree": _named(_SOLFA),
     "root": _named(_SOLFA),
-    "quality": _named(list(QUALITIES)),
+    "quality": _named([_QUALITY_WORDS[name] for name in QUALITY_NAMES]),
     "root_move": Field(0, 11, _interval),
     "chord_tone": _named(("root", *_INTERVALS[1:12])),
     "held": _capped(1, 16, _beats(1)),
@@ -146,6 +143,7 @@ FIELDS = {
     "lengthening": _signed(("a shorter note", "an equal note", "a longer note")),
     "recurrence": _capped(0, 33, _recurrence),
     "chord_top": _named(("bass note", *_INTERVALS[1:12])),
+    "bar_length": _capped(0, 63, _beats(4)),
     "overhang": _capped(0, 255),
     "outer": Field(0, 11, _interval),
     "range": _capped(0, 63, _interval),

@@ -5,6 +5,7 @@ from functools import cache
 
 import numpy as np
 
+from midikg.analysis.harmony.reading import Harmony
 from midikg.analysis.motifs import families
 from midikg.analysis.motifs.fields import FIELDS
 from midikg.analysis.motifs.scans import count_motifs
@@ -23,16 +24,19 @@ def core_nodes(score: Score) -> Iterator[Counted]:
     """Yield tempo classes, programs and time signatures; MIDI's default where none is set."""
     microseconds = np.array([tempo for _, tempo in score.tempos] or [DEFAULT_TEMPO])
     yield np.unique_counts(families.TEMPO.pack((6_000_000 + microseconds // 2) // microseconds))
-    programs = score.notes.program[~score.notes.is_drum]
-    counts = np.bincount(programs)
-    yield families.PROGRAM.pack(np.flatnonzero(counts)), counts[counts > 0]
+    yield program_nodes(score)
     metres = [(top, bottom.bit_length() - 1) for _, top, bottom in score.time_signatures]
     yield np.unique_counts(families.TIME_SIGNATURE.pack(*np.array(metres or [(4, 2)]).T))
 
 
-def motif_nodes(score: Score, roles: Sequence[str]) -> Iterator[Counted]:
+def program_nodes(score: Score) -> Counted:
+    counts = np.bincount(score.notes.program[~score.notes.is_drum])
+    return families.PROGRAM.pack(np.flatnonzero(counts)), counts[counts > 0]
+
+
+def motif_nodes(score: Score, roles: Sequence[str], harmony: Harmony) -> Iterator[Counted]:
     """Yield the motifs of each family. Without roles, the families that name a role are empty."""
-    for name, view in make_views(score, roles).items():
+    for name, view in make_views(score, roles, harmony).items():
         yield from _count_view(name, view)
 
 

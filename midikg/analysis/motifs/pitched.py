@@ -1,8 +1,9 @@
-"""The views of pitched notes. Each note knows the `tonic` and the `harmony` of its beat."""
+"""The views of pitched notes. Each knows its `chord`, and `do`, the tonic of its major scale."""
 
 import numpy as np
 
-from midikg.analysis.motifs.harmony import rotate
+from midikg.analysis.harmony.reading import Harmony
+from midikg.analysis.harmony.vocabulary import NO_CHORD
 from midikg.analysis.motifs.scans import MISSING, scan_sounding, simultaneous
 from midikg.analysis.motifs.timing import (
     TOLERANCE_S,
@@ -19,10 +20,42 @@ from midikg.analysis.motifs.timing import (
 from midikg.io.arrays import Array
 
 
+def with_harmony(notes: Table, harmony: Harmony) -> Table:
+    # A note played a little early belongs to the coming chord.
+    at = harmony.spans_at(notes.beat + 0.1)
+    return Table(notes.columns | {"do": _dos(harmony)[at], "chord": _chords(harmony)[at]})
+
+
+def _dos(harmony: Harmony) -> Array:
+    return (harmony.tonic.astype(np.int32) + 3 * harmony.minor) % 12
+
+
+def _chords(harmony: Harmony) -> Array:
+    return np.where(harmony.chord == NO_CHORD, MISSING, harmony.chord.astype(np.int32))
+
+
+def chords(harmony: Harmony) -> View:
+    """One row for each chord."""
+    sounding = harmony.chord != NO_CHORD
+    chord = _chords(harmony)[sounding]
+    move = change(chord % 12)
+    return {
+        "root": (chord - _dos(harmony)[sounding]) % 12,
+        "quality": chord // 12,
+        "root_move": where_known(move, move % 12),
+        "held": np.rint(np.minimum(np.diff(harmony.edge_beat)[sounding], 99)),
+    }
+
+
+def rotate(classes: Array, pitch: Array) -> Array:
+    """Return 12-bit sets of pitch classes as intervals above `pitch`."""
+    return (classes | classes << 12) >> pitch % 12 & 0xFFF
+
+
 def _identity(notes: Table) -> View:
     return {
         "pitch": notes.pitch,
-        "degree": (notes.pitch - notes.tonic) % 12,
+        "degree": (notes.pitch - notes.do) % 12,
         "program": notes.program,
         "instrument": notes.program >> 3,
         "role": notes.role,
@@ -37,8 +70,8 @@ def single_notes(notes: Table) -> View:
         "octave": notes.pitch // 12,
         "duration": band(notes.beats, 2),
         "seconds": band(notes.end_s - notes.onset_s, 2),
-        "chord_tone": (notes.pitch - notes.harmony) % 12,
-        "quality": notes.harmony // 12,
+        "chord_tone": where_known(notes.chord, (notes.pitch - notes.chord) % 12),
+        "quality": notes.chord // 12,
     }
 
 
@@ -76,7 +109,7 @@ def lines(notes: Table) -> View:
         "accent": change(top.velocity, top.part),
         "size": sizes,
         "voicing": np.bitwise_or.reduceat(1 << above, starts) >> 1,
-        "bass_degree": (low - top.tonic) % 12,
+        "bass_degree": (low - top.do) % 12,
         "bass_move": change(low, top.part),
     }
 
@@ -96,6 +129,7 @@ def bars(line: View) -> View:
         "rhythm": rhythm,
         "onsets": spans(starts, len(line["bar"])),
         "recurrence": recurrence,
+        "bar_length": line["bar_steps"][starts] // 3,
     }
 
 
@@ -118,19 +152,19 @@ def slices(notes: Table) -> View:
     out = np.empty((4, len(starts)), np.int32)
     scan_sounding(stops, notes.pitch, notes.onset_s, notes.end_s, np.zeros(128), out)
     classes, low, high, count = out
-    tonic = notes.tonic[starts]
+    do = notes.do[starts]
     interval, bass_move, outer = change(high), change(low), (high - low) % 12
     return {
         "chord": rotate(classes, low),
         "struck": rotate(np.bitwise_or.reduceat(1 << notes.pitch % 12, starts), low),
-        "degrees": rotate(classes, tonic),
+        "degrees": rotate(classes, do),
         "pitch": high,
-        "degree": (high - tonic) % 12,
+        "degree": (high - do) % 12,
         "interval": interval,
         "stride": _stride(interval, 4),
         "direction": interval,
         "lowest": low,
-        "bass_degree": (low - tonic) % 12,
+        "bass_degree": (low - do) % 12,
         "bass_move": bass_move,
         "bass_stride": _stride(bass_move, 3),
         "bass_direction": bass_move,

@@ -8,7 +8,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from midikg.analysis.motifs import harmony, pitched
+from midikg.analysis.harmony.reading import Harmony
+from midikg.analysis.motifs import pitched
 from midikg.analysis.motifs.fields import DRUM_KINDS
 from midikg.analysis.motifs.scans import simultaneous
 from midikg.analysis.motifs.timing import (
@@ -34,7 +35,7 @@ _SPECIAL = np.zeros(16, np.int32)
 _SPECIAL[np.array([events.PRESSURE, events.BEND, events.PROGRAM]) >> 4] = _PRESSURE, _BEND, _PROGRAM
 
 
-def make_views(score: Score, roles: Sequence[str]) -> dict[str, View]:
+def make_views(score: Score, roles: Sequence[str], harmony: Harmony) -> dict[str, View]:
     """Return every view that has rows. `roles` has one for each part, or is empty."""
     if not len(score.notes):
         return {}
@@ -43,17 +44,13 @@ def make_views(score: Score, roles: Sequence[str]) -> dict[str, View]:
     is_drum = score.notes.is_drum
     if is_drum.any():
         views |= _drum_views(notes.take(np.flatnonzero(is_drum)))
-    if not is_drum.all():
-        views |= _pitched_views(notes.take(np.flatnonzero(~is_drum)))
+    if len(harmony.chord) and not is_drum.all():
+        views |= _pitched_views(notes.take(np.flatnonzero(~is_drum)), harmony)
     return views
 
 
-def _pitched_views(notes: Table) -> dict[str, View]:
-    chroma = harmony.beat_chroma(notes.beat, notes.beat + notes.beats, notes.pitch)
-    tonics, chords = harmony.local_tonics(chroma), harmony.beat_chords(chroma)
-    # A note played a little early belongs to the coming beat.
-    beat = np.minimum(notes.beat + 0.1, len(chroma) - 1).astype(np.intp)
-    notes = Table(notes.columns | {"tonic": tonics[beat], "harmony": chords[beat]})
+def _pitched_views(notes: Table, harmony: Harmony) -> dict[str, View]:
+    notes = pitched.with_harmony(notes, harmony)
     lines = pitched.lines(notes)
     return {
         "note": pitched.single_notes(notes),
@@ -61,8 +58,7 @@ def _pitched_views(notes: Table) -> dict[str, View]:
         "bar": pitched.bars(lines),
         "part": pitched.parts(lines),
         "slice": pitched.slices(notes),
-        "beat": harmony.beat_degrees(chroma, tonics),
-        "harmony": harmony.progression(chroma, chords, tonics),
+        "harmony": pitched.chords(harmony),
     }
 
 
