@@ -26,9 +26,10 @@ def timings(folder: Path, catalogue: Path, scratch: Path) -> dict[str, tuple[flo
         "link": ((catalogue,), lambda p: p.link(catalogue)),
         "remove": ((one,), lambda p: p.remove(one)),
         "embed": (("--seed", 1), lambda p: p.embed(seed=1)),
+        # With another seed, or the stored model would do.
         "complete": (
-            ("--target", "genre", "--group", "artist_group"),
-            lambda p: p.complete("genre", **group),
+            ("--target", "genre", "--group", "artist_group", "--seed", 1),
+            lambda p: p.complete("genre", seed=1, **group),
         ),
         "evaluate": (
             ("--target", "genre", "--group", "artist_group"),

@@ -177,5 +177,5 @@ def _tabulate(
     pieces: Sequence[str], judged: Judged, calibration: Calibration, ranks: int
 ) -> OpinionTable:
     confidences = calibration.confidences(judged.scores).astype(np.float32)
-    best = (column[:, :ranks] for column in (judged.columns, judged.scores, confidences))
-    return OpinionTable(np.array(pieces, "S32"), *best, judged.familiarity, judged.familiar)  # type: ignore[call-arg]
+    columns, scores, confidences = (it[:, :ranks] for it in (*judged[:2], confidences))
+    return OpinionTable(np.array(pieces, "S32"), columns, scores, confidences, *judged[2:])

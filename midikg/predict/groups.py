@@ -4,6 +4,7 @@ import logging
 from collections import defaultdict
 
 from midikg.model.fields import GROUPING_FIELDS
+from midikg.model.partitions import Forest
 from midikg.storage.collection import Collection
 
 ByPiece = dict[str, tuple[str, ...]]
@@ -15,17 +16,15 @@ def groups_for(collection: Collection, target: str, column: str | None) -> dict[
 
     Pieces that share any one of several values are in one group, as are versions of one work.
     """
-    from scipy.cluster.hierarchy import DisjointSet
-
-    labels, joined = collection.source_facts.training(target), DisjointSet(collection.paths)
+    labels, joined = collection.source_facts.training(target), Forest()
     for groups in _groupings(collection, target, column, labels):
         firsts: dict[str, str] = {}
         for piece, names in groups.items():
             for group in names:
-                joined.merge(piece, firsts.setdefault(group, piece))
+                joined.join(piece, firsts.setdefault(group, piece))
     for match in collection.versions.matches:
-        joined.merge(match.piece, match.other)
-    return {piece: joined[piece] for piece in collection.paths}
+        joined.join(match.piece, match.other)
+    return {piece: joined.root(piece) for piece in collection.paths}
 
 
 def _groupings(

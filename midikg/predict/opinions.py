@@ -124,9 +124,9 @@ def calibrate(
     accuracy, baseline = float(right[:, 0].mean()), float(targets.truth.mean(axis=0).max())
     coverage = float(np.mean((confidences[:, 0] >= threshold) & familiar))
     obstacle = _obstacle(len(right), accuracy > baseline, precision)
-    figures = accuracy, baseline, calibration_error(confidences[:, 0], right[:, 0]), coverage
+    error = calibration_error(confidences[:, 0], right[:, 0])
     note = "" if coverage else f"{obstacle}, so nothing is asserted"
-    record = Record(len(right), *(round(figure, 4) for figure in figures), note)  # type: ignore[call-arg, arg-type]
+    record = Record(len(right), round(accuracy, 4), baseline, error, coverage, note)
     return replace(calibration, threshold=threshold), record
 
 
