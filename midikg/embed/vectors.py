@@ -1,8 +1,6 @@
 """Named vectors, and the files in which other tools take them."""
 
-import csv
 import gzip
-import io
 import logging
 import os
 import re
@@ -17,6 +15,7 @@ from numpy.typing import NDArray
 from midikg.embed.neighbours import all_nearest
 from midikg.errors import InputError, require
 from midikg.io.atomic import writing
+from midikg.io.tables import read_table
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
@@ -31,7 +30,7 @@ class Vectors:
 
     @classmethod
     def read(cls, path: str | os.PathLike[str]) -> "Vectors":
-        """Read .txt, .vec or .bin (word2vec), .parquet, or .csv with a header and names first.
+        """Read .txt, .vec or .bin (word2vec), .parquet, or .csv or .tsv with names first.
 
         Raises `InputError` for anything else.
         """
@@ -45,7 +44,7 @@ class Vectors:
             with opener(path, "rb") as stream:
                 rows = [(name, np.array(row, np.float32).ravel()) for name, row in read(stream)]
             values = np.stack([row for _, row in rows])
-        except (OSError, EOFError, ValueError, TypeError, KeyError, IndexError, csv.Error) as error:
+        except (OSError, EOFError, ValueError, TypeError, KeyError, IndexError) as error:
             raise InputError(f"cannot read vectors from {path}: {error}") from error
         if not values.size:
             raise InputError(f"cannot read vectors from {path}: its rows hold no numbers")
@@ -160,13 +159,15 @@ def _read_parquet(stream: BinaryIO) -> Iterator[tuple[str, Any]]:
     return zip(names, zip(*columns, strict=True), strict=True)
 
 
-def _read_csv(stream: BinaryIO) -> Iterator[tuple[str, Any]]:
-    _, *rows = csv.reader(io.TextIOWrapper(stream, "utf-8-sig", newline=""))
-    return ((row[0], list(map(float, row[1:]))) for row in rows if row)
+def _read_table(stream: BinaryIO) -> Iterator[tuple[str, Any]]:
+    table = read_table(stream.name, expect=("name", "path", "piece"))
+    rows = ([row.get(column, "") for column in table.columns] for row in table.rows)
+    return ((name, list(map(float, numbers))) for name, *numbers in rows)
 
 
 _READERS = {
     **dict.fromkeys((".txt", ".vec"), _read_text),
-    **{".bin": _read_binary, ".parquet": _read_parquet, ".csv": _read_csv},
+    **{".bin": _read_binary, ".parquet": _read_parquet},
+    **dict.fromkeys((".csv", ".tsv"), _read_table),
 }
 _WRITERS = {".kv": _keyed, ".txt": _text, ".vec": _text, ".bin": _binary, ".parquet": _parquet}

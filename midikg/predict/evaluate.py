@@ -28,8 +28,8 @@ def cross_validate(
 ) -> CrossValidation:
     """Predict each labelled piece from the other folds.
 
-    `folds` is a number of folds to make, keeping each of `groups` whole, or each piece's own fold; a
-    piece without one is only trained on. With `unseen`, test pieces take no part in the embedding.
+    `folds` is a number of folds to make, keeping each of `groups` whole, or each piece's own fold;
+    a piece without one is only trained on. With `unseen`, the embedding too lacks the test pieces.
     """
     labels = {piece: tuple(labels[piece]) for piece in sorted(labels) if labels[piece]}
     targets, groups = Targets.of(labels), groups or {}
