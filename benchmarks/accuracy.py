@@ -5,15 +5,11 @@ import tempfile
 from pathlib import Path
 from statistics import fmean
 
-from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import LeaveOneGroupOut, cross_val_predict
-
 from benchmarks.harness import corpora, markdown
 from benchmarks.mixes import TUNING_COMPOSERS
 from benchmarks.tasks import Task, load_task
 from midikg import Project
 from midikg.io.tables import write_table
-from midikg.ontology.namespaces import PIECE
 
 TASKS = (
     *("genre8-genre", "classical-composer", "classical-form"),
@@ -44,28 +40,20 @@ def project_of(task: Task, folder: Path) -> Project:
     return project
 
 
-def vector_accuracy(task: Task, project: Project) -> float:
-    """Score a plain logistic regression on the vectors that `embed -o` writes."""
-    vectors = project.vectors().take([PIECE + piece for piece in task.labels]).values
-    truth, folds = [values[0] for values in task.labels.values()], list(task.folds.values())
-    model = LogisticRegression(C=10, max_iter=1000)
-    guessed = cross_val_predict(model, vectors, truth, groups=folds, cv=LeaveOneGroupOut())
-    return fmean(guessed == truth)
-
-
 def task_rows(data: Path, name: str) -> list[list[object]]:
     task = load_task(data, name)
     with tempfile.TemporaryDirectory() as folder:
         project = project_of(task, Path(folder))
         result = project.evaluate("label", folds="fold", group="group", unseen=True)
-        from_vectors, found = vector_accuracy(task, project), result.to_dict()
+        linear = project.evaluate("label", folds="fold", group="group", vectors=project.vectors())
+    found = result.to_dict()
     rows: list[list[object]] = [
         [
             name,
             found["pieces"],
             percent(found["majority_baseline"]),
             f"{percent(found['accuracy'])} ± {percent(found['accuracy_std'])}",
-            *map(percent, (found["macro_f1"], from_vectors)),
+            *map(percent, (found["macro_f1"], linear.accuracy)),
             f"{found['calibration_error']:.3f}",
             *map(percent, (found["coverage"], found["asserted_precision"])),
         ]

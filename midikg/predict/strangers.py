@@ -84,17 +84,18 @@ def familiarity(evidence: dict[str, Array], labelled: int) -> Familiarity:
 
 
 def _shift(odds: Array, standing: Array, labelled_standing: Array) -> float:
-    """Return what makes the mean chance equal the share of the pieces that are of known classes.
-
-    Those stand high as often as labelled pieces do, and strangers seldom (Storey's estimate).
-    """
-    high, usual = np.sum(standing > _HIGH), max(float(np.mean(labelled_standing > _HIGH)), 0.1)
-    least, most = ((high + 0.5 + spare) / usual / len(odds) for spare in (0, high**0.5))
+    """Return what makes the mean chance equal the share of the pieces that are of known classes."""
+    # Known pieces stand high as often as labelled ones, and strangers seldom (Storey's estimate).
+    usual = max(float(np.mean(labelled_standing > _HIGH)), 0.1)
+    most = (np.sum(standing > _HIGH) + 0.5) / usual / len(odds)
+    # Strangers stand at least about one deviation lower, so they cannot be more than this leaves.
+    least = 1 - (labelled_standing.mean() - standing.mean())
+    mean = special.expit(odds).mean()
+    share = min(max(mean, least), most if most < mean else 1)
     # Few pieces show little.
-    limit, mean = np.log1p(len(odds) / 5), special.expit(odds).mean()
+    end = np.sign(share - mean) * np.log1p(len(odds) / 5)
 
     def excess(shift: float) -> float:
-        return float(special.expit(odds + shift).mean() - (least if least < mean else most))
+        return float(special.expit(odds + shift).mean() - share)
 
-    end = -limit if least < mean else limit
-    return end if excess(0) * excess(end) > 0 else optimize.brentq(excess, 0, end)
+    return end if excess(0) * excess(end) >= 0 else optimize.brentq(excess, 0, end)
