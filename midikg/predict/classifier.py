@@ -13,6 +13,7 @@ import numpy as np
 
 from midikg.analysis.analysers import EDGES
 from midikg.io.arrays import Array, load_arrays, save_arrays
+from midikg.io.threads import own_threads
 from midikg.io.workers import Cluster
 from midikg.model.options import LearningOptions
 from midikg.predict.calibration import Calibration
@@ -140,6 +141,7 @@ _PARTS = {
 }
 
 
+@own_threads()
 def train(
     features: Features,
     labels: Labels,

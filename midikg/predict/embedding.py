@@ -6,7 +6,7 @@ there for the training or is added later.
 """
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, fields, replace
 from functools import cached_property, partial
 
@@ -18,7 +18,7 @@ from midikg.analysis.packed_edges import FAMILY_COUNT, PackedEdges, PackedGraph
 from midikg.embed.settings import FactorSettings, Settings
 from midikg.errors import InputError
 from midikg.io.arrays import Array, load_arrays, save_arrays
-from midikg.io.threads import in_threads
+from midikg.io.threads import in_threads, own_threads
 from midikg.predict.edge_matrix import EdgeMatrix
 from midikg.predict.features import Features
 from midikg.predict.kernel import Kernel
@@ -31,7 +31,7 @@ MAX_NODES = 32_768
 # A sample of this many pieces places those nodes about as well as a larger collection would.
 MAX_SAMPLE = 4096
 _BATCH, _ITERATIONS, _SPARE_DIMENSIONS = 256, 4, 64
-_LONGEST = 1.5
+_COLUMNS_AT_ONCE, _LONGEST = 8192, 1.5
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -51,6 +51,7 @@ class PieceEmbedding:
     vectors: Array
 
     @classmethod
+    @own_threads()
     def fit(
         cls,
         graph: PackedGraph,
@@ -138,12 +139,6 @@ class PieceEmbedding:
         return cls(**load_arrays(path, _KIND)[1])
 
 
-def _batches(edges: EdgeMatrix, columns: Array) -> Iterator[tuple[slice, Array]]:
-    for start in range(0, len(edges.bounds), 2 * _BATCH):
-        rows = slice(start, start + 2 * _BATCH)
-        yield rows, replace(edges, bounds=edges.bounds[rows]).dense(columns)
-
-
 def _factorise(edges: EdgeMatrix, columns: Array, fewest: int, dimensions: int, seed: int) -> Array:
     """Return the columns' principal axes, found among the rows by subspace iteration."""
     products = edges.products(fewest_holders=fewest)
@@ -160,8 +155,12 @@ def _factorise(edges: EdgeMatrix, columns: Array, fewest: int, dimensions: int, 
     shares = basis @ (turns[:, kept] / np.sqrt(strengths[kept]))
     shares -= shares.mean(axis=0)
     axes = np.zeros((len(columns), dimensions), np.float32)
-    for rows, dense in _batches(edges, columns):
-        axes[:, : len(kept)] += dense.T @ shares[rows]
+
+    def fill(start: int) -> None:
+        some = slice(start, start + _COLUMNS_AT_ONCE)
+        axes[some, : len(kept)] = edges.dense(columns[some]).T @ shares
+
+    in_threads(fill, range(0, len(columns), _COLUMNS_AT_ONCE))
     return axes
 
 

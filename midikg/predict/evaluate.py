@@ -4,7 +4,8 @@ from collections.abc import Mapping
 
 from midikg import progress
 from midikg.errors import InputError
-from midikg.predict.methods import Groups, Method
+from midikg.io.threads import in_threads
+from midikg.predict.methods import DefaultMethod, Groups, Method
 from midikg.predict.metrics import CrossValidation, Outcome
 from midikg.predict.opinions import Guess
 from midikg.predict.targets import (
@@ -33,32 +34,43 @@ def cross_validate(
     """
     labels = {piece: tuple(labels[piece]) for piece in sorted(labels) if labels[piece]}
     targets, groups = Targets.of(labels), groups or {}
-    if isinstance(folds, int):
-        folds = _make_folds(targets, groups, folds, seed)
-    names = sorted({folds.get(piece, "") for piece in labels} - {""}, key=lambda n: (len(n), n))
+    fold_of = _make_folds(targets, groups, folds, seed) if isinstance(folds, int) else folds
+    names = sorted({fold_of.get(piece, "") for piece in labels} - {""}, key=lambda n: (len(n), n))
     if len(names) < 2:
         raise TooFewLabelsError(
             "the labelled pieces all fall in one fold; give a column with more groups or folds"
         )
-    outcomes: list[Outcome] = []
+    outcomes: dict[str, list[Outcome]] = {}
     with progress.step("Evaluating", len(names)) as advance:
-        for name in names:
-            test = [piece for piece in labels if folds.get(piece) == name]
-            known = {piece: values for piece, values in labels.items() if folds.get(piece) != name}
-            counts = value_counts(known)
-            found: dict[str, list[Guess]] = {piece: [] for piece in test}
-            if len(counts) > 1:
-                predictions = method(known, test, groups=groups, unseen=unseen)
-            else:
-                predictions = [Guess(piece, next(iter(counts)), 0.5, False) for piece in test]
-            for prediction in predictions:
-                found[prediction.piece].append(prediction)
-            majority = counts.most_common(1)[0][0]
-            outcomes += (
-                Outcome(p, name, tuple(labels[p]), tuple(found[p]), majority) for p in test
-            )
+
+        def predict(name: str) -> None:
+            outcomes[name] = _predict_fold(labels, method, groups, fold_of, name, unseen=unseen)
             advance(1)
-    return CrossValidation(tuple(outcomes), unseen, targets.multi_valued)
+
+        # The other methods use every core by themselves.
+        if isinstance(method, DefaultMethod):
+            in_threads(predict, names)
+        else:
+            for name in names:
+                predict(name)
+    ordered = (outcome for name in names for outcome in outcomes[name])
+    return CrossValidation(tuple(ordered), unseen, targets.multi_valued)
+
+
+def _predict_fold(
+    labels: Labels, method: Method, groups: Groups, folds: Groups, name: str, *, unseen: bool
+) -> list[Outcome]:
+    test = [piece for piece in labels if folds.get(piece) == name]
+    known = {piece: values for piece, values in labels.items() if folds.get(piece) != name}
+    counts, found = value_counts(known), {piece: list[Guess]() for piece in test}
+    majority = counts.most_common(1)[0][0]
+    if len(counts) > 1:
+        guesses = method(known, test, groups=groups, unseen=unseen)
+    else:
+        guesses = [Guess(piece, majority, 0.5, False) for piece in test]
+    for guess in guesses:
+        found[guess.piece].append(guess)
+    return [Outcome(p, name, tuple(labels[p]), tuple(found[p]), majority) for p in test]
 
 
 def _make_folds(targets: Targets, groups: Groups, count: int, seed: int) -> dict[str, str]:

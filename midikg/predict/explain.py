@@ -11,6 +11,7 @@ from midikg.analysis.content import ContentGraph
 from midikg.analysis.motifs.families import family_of
 from midikg.analysis.packed_edges import COLUMN_COUNT, are_learned, columns_of
 from midikg.io.arrays import Array
+from midikg.io.threads import own_threads
 from midikg.mappings.content_triples import node_words
 from midikg.predict.classifier import TargetModel
 from midikg.predict.features import Features
@@ -52,6 +53,7 @@ class Explainer:
         self._model, self._groups = model, groups
         self._solved: tuple[list[str], Ridge] | None = None
 
+    @own_threads()
     def case(self, features: Features, nodes: ContentGraph, value: str) -> Case:
         """Make the case for a value of the one piece in `nodes`, which names its edges.
 

@@ -11,7 +11,7 @@ from scipy import linalg, optimize, special
 
 from midikg.analysis.packed_edges import FAMILY_COUNT
 from midikg.io.arrays import Array
-from midikg.io.threads import in_threads
+from midikg.io.threads import in_threads, own_threads
 from midikg.predict.edge_matrix import EdgeMatrix
 from midikg.predict.features import Described, Features
 from midikg.predict.kernel import Kernel
@@ -27,6 +27,7 @@ _PRIOR = 3.0
 _FIRST_SHARPNESS = 9.0
 
 
+@own_threads()
 def learn_kernel(
     first: Kernel, features: Features, targets: Targets, groups: Array, seed: int
 ) -> Kernel:

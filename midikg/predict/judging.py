@@ -8,6 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from midikg.io.arrays import Array
+from midikg.io.threads import own_threads
 from midikg.io.workers import Cluster, map_ordered
 from midikg.predict import strangers
 from midikg.predict.calibration import ranked
@@ -50,6 +51,7 @@ class Panel:
     multi_valued: bool
     closed: bool
 
+    @own_threads()
     def solve(self) -> tuple[Array, Array, dict[str, Array] | None]:
         """Return every piece's scores, each value's scale, and the signs of a stranger."""
         truth, count, noise = self.truth.toarray(), self.truth.shape[0], self.kernel.noise
@@ -100,6 +102,7 @@ class Judge:
     groups: Mapping[str, str]
     closed: bool
 
+    @own_threads()
     def judge(
         self,
         asked: Sequence[str],

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from threading import Lock
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -61,19 +62,25 @@ class DefaultMethod:
     settings: FactorSettings | Settings | None = None
     workers: int | None = None
     features: Features | None = None
+    _embedding: Lock = field(default_factory=Lock, repr=False)
 
     def model(
         self, labels: Labels, test: Sequence[str], *, groups: Groups, unseen: bool
     ) -> TargetModel:
-        if unseen or self.features is None:
-            hidden = set(test if unseen else ())
-            seen = {piece: edges for piece, edges in self.graph.items() if piece not in hidden}
-            seed, workers = self.options.seed, self.workers
-            embedding = PieceEmbedding.fit(seen, self.settings, seed=seed, workers=workers)
-            self.features = embedding.features(self.graph)
+        features = self._embed(set(test)) if unseen else self._whole()
         return train(
-            self.features, labels, test, groups=groups, options=self.options, inputs=self.inputs
+            features, labels, test, groups=groups, options=self.options, inputs=self.inputs
         )
+
+    def _whole(self) -> Features:
+        with self._embedding:
+            self.features = self.features or self._embed(set())
+        return self.features
+
+    def _embed(self, hidden: set[str]) -> Features:
+        seen = {piece: edges for piece, edges in self.graph.items() if piece not in hidden}
+        made = PieceEmbedding.fit(seen, self.settings, seed=self.options.seed, workers=self.workers)
+        return made.features(self.graph)
 
     def __call__(
         self, labels: Labels, test: Sequence[str], *, groups: Groups, unseen: bool

@@ -1,19 +1,18 @@
 """Why one piece gets its value."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from midikg.analysis.analysers import EDGES, HARMONY, ROLES
 from midikg.analysis.content import ContentGraph
 from midikg.errors import InputError, ProjectError
-from midikg.model.claims import PieceId
 from midikg.model.fields import value_key
 from midikg.predict.classifier import TargetModel
 from midikg.predict.explain import Explainer, Reason
 from midikg.predict.features import Features
 from midikg.predict.groups import groups_for
-from midikg.predict.opinions import Candidate, Guess
+from midikg.predict.opinions import Candidate, Guess, Opinion
 from midikg.steps.completion import stored_models
 from midikg.steps.embedding import features_of
 from midikg.steps.model_files import imported_models
@@ -106,10 +105,12 @@ def _explain(
         gather = partial(groups_for, collection, field, stored.options.group)
         groups = collection.remember(f"groups/{field}", stamp, gather)
     model = stored.asked_about([piece], features, groups)
-    guess = _guess(model, piece, value, collection.facts.rejected(field).get(piece, set()))
+    known, opinion = collection.facts.known.get(field, {}), model.opinion(piece)
+    if opinion.stated:
+        opinion = replace(opinion, familiarity=1)
+    guess = _guess(model, opinion, value, collection.facts.rejected(field).get(piece, set()))
     explainer = collection.remember(f"explainer/{field}", stamp, partial(Explainer, stored, groups))
     case = explainer.case(features, nodes, guess.value)
-    known, opinion = collection.facts.known.get(field, {}), model.opinion(piece)
     neighbours = [
         LabelledNeighbour(collection.paths[other][0], known[other], similarity)
         for other, similarity in case.neighbours
@@ -124,17 +125,16 @@ def _explain(
         neighbours,
         case.reasons,
         case.against,
-        opinion.familiar,
+        opinion.familiarity >= 0.5,
         tuple(dict.fromkeys((*opinion.candidates[:5], *opinion.stated))),
     )
 
 
-def _guess(model: TargetModel, piece: PieceId, value: str, rejected: set[str]) -> Guess:
+def _guess(model: TargetModel, opinion: Opinion, value: str, rejected: set[str]) -> Guess:
     """Return the guess of this value, or with none the best. One that is not listed gets 0."""
-    opinion = model.opinion(piece)
     for guess in opinion.guesses(model.calibration, rejected):
         if value in ("", guess.value):
             return guess
     value = value or next(iter(opinion.candidates or opinion.stated)).value
     chances = {it.value: it.confidence for it in (*opinion.stated, *opinion.candidates)}
-    return Guess(piece, value, round(chances.get(value, 0) * opinion.familiarity, 4), False)
+    return Guess(opinion.piece, value, round(chances.get(value, 0) * opinion.familiarity, 4), False)

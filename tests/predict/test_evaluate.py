@@ -50,7 +50,7 @@ def test_unseen_pieces_take_no_part_in_the_embedding(styled, monkeypatch, unseen
 
     result = cross_validate(labels, DefaultMethod(graph), folds=folds, unseen=unseen)
 
-    assert embedded == ([{"b"}, {"a"}] if unseen else [{"a", "b"}])
+    assert sorted(embedded, key=min) == ([{"a"}, {"b"}] if unseen else [{"a", "b"}])
     assert result.accuracy == 1
 
 

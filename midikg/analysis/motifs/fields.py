@@ -35,6 +35,9 @@ _INTERVALS = (
 _CONTROLLERS = {
     **{0: "bank select", 1: "modulation", 6: "data entry", 7: "volume", 10: "pan"},
     **{11: "expression", 64: "sustain pedal", 67: "soft pedal", 91: "reverb", 93: "chorus"},
+    **{32: "fine bank select", 38: "fine data entry", 71: "resonance", 74: "brightness"},
+    **{98: "fine device parameter", 99: "device parameter", 100: "fine parameter"},
+    **{101: "parameter", 120: "all sound off", 121: "reset", 123: "all notes off"},
     **{128: "channel pressure", 129: "pitch bend", 130: "program"},
 }
 
