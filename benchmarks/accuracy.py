@@ -44,7 +44,9 @@ def task_rows(data: Path, name: str) -> list[list[object]]:
     task = load_task(data, name)
     with tempfile.TemporaryDirectory() as folder:
         project = project_of(task, Path(folder))
-        result = project.evaluate("label", folds="fold", group="group", unseen=True)
+        result = project.evaluate(
+            "label", folds="fold", group="group", unseen=True, evidence="music"
+        )
         linear = project.evaluate("label", folds="fold", group="group", vectors=project.vectors())
     found = result.to_dict()
     rows: list[list[object]] = [

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from midikg import progress
 from midikg.errors import InputError
 from midikg.io.threads import in_threads
-from midikg.predict.methods import DefaultMethod, Groups, Method
+from midikg.predict.methods import Groups, Method, ScoredMethod
 from midikg.predict.metrics import CrossValidation, Outcome
 from midikg.predict.opinions import Guess
 from midikg.predict.targets import (
@@ -47,12 +47,12 @@ def cross_validate(
             outcomes[name] = _predict_fold(labels, method, groups, fold_of, name, unseen=unseen)
             advance(1)
 
-        # The other methods use every core by themselves.
-        if isinstance(method, DefaultMethod):
-            in_threads(predict, names)
-        else:
+        # The paper's method and PyKEEN use every core by themselves.
+        if isinstance(method, ScoredMethod):
             for name in names:
                 predict(name)
+        else:
+            in_threads(predict, names)
     ordered = (outcome for name in names for outcome in outcomes[name])
     return CrossValidation(tuple(ordered), unseen, targets.multi_valued)
 
