@@ -77,16 +77,18 @@ def _scores(paths: Sequence[Path]) -> Iterator[tuple[Path, Score]]:
 
 
 def credits(data: Path) -> Iterator[Row]:
-    """Read the whole web archive, and score what is asserted from the text of four sites."""
+    """Read the whole web archive, and score what is asserted from the text of two sites."""
     files = [path for path in sorted((data / "web-archive").rglob("*.*")) if path.suffix != ".txt"]
     readings, paths = {}, defaultdict(list)
     for path, score in _scores(files):
         readings[score.md5] = read_text(score)
-        paths[score.md5].append(path.name)
+        paths[score.md5].append(path.relative_to(data).as_posix())
     rows = _table(data / "tasks/web-archive-text.csv")
     rows = [row for row in rows if row["path"].split("/")[1] in REPORTED_SITES]
-    for label, names in (("", paths), (", names hidden", {})):
-        said = _asserted({"text": read_texts(readings, names, [])}, "text")
+    settings = {"": (paths, PRECISION), ", names hidden": ({}, PRECISION)}
+    settings[", `--precision 0.85`"] = paths, 0.85
+    for label, (names, precision) in settings.items():
+        said = _asserted({"text": read_texts(readings, names, [])}, "text", precision)
         for column, fields in _COLUMNS.items():
             tally, same = Tally(), same_title if column == "title" else same_name
             for row in rows:
@@ -98,9 +100,11 @@ def credits(data: Path) -> Iterator[Row]:
             yield f"Web archive: {column}{label}", *tally.cells
 
 
-def _asserted(found: dict, source: str) -> dict[tuple[str, str], list[str]]:
+def _asserted(
+    found: dict, source: str, precision: float = PRECISION
+) -> dict[tuple[str, str], list[str]]:
     said = defaultdict(list)
-    for it, is_sure in asserted_findings(found, [], PRECISION)[source]:
+    for it, is_sure in asserted_findings(found, [], precision)[source]:
         said[it.piece, it.field] += [it.value] * is_sure
     return said
 
@@ -111,13 +115,14 @@ def songs(data: Path) -> Iterator[Row]:
     catalogue = data / "tasks/song-catalogue.csv"
     works = {row["id"]: row for row in _table(catalogue)}
     with tempfile.TemporaryDirectory() as scratch:
+        (folder := Path(scratch, "midi")).mkdir()
         for piece, path in truth.items():
-            shutil.copy(path, Path(scratch, f"{piece}.mid"))
-        project = Project(Path(scratch, "lakh.kg"))
-        project.add(*sorted(Path(scratch).glob("*.mid")))
-        cells = project.collection().facts.asserted
+            shutil.copy(path, folder / f"{piece}.mid")
+        project = Project(Path(scratch, "lakh.kg"), workers=1)
+        project.add(folder)
+        cells = project.collection().source_facts.asserted
         project.link(catalogue)
-        links = project.collection().facts.links
+        links = project.collection().matched_links
     read_from = {
         field: {p: [c.value for c in cs if c.source == "text"] for p, cs in pieces.items()}
         for field, pieces in cells.items()

@@ -15,7 +15,7 @@ from midikg.text.folding import WORD, fold
 from midikg.text.sources import likeliest
 from midikg.text.values import Finding
 
-REPORTED_SITES = ("botproductions", "christian", "elephanttalk", "emusic")
+REPORTED_SITES = ("elephanttalk", "emusic")
 _ASIDE = re.compile(r"\(.*?\)|\[.*?\]")
 
 

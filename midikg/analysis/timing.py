@@ -6,7 +6,7 @@ from typing import TypeVar
 import numpy as np
 
 from midikg.io.arrays import Array
-from midikg.midi.events import DEFAULT_TEMPO
+from midikg.midi.clock import seconds_at
 from midikg.midi.notes import frame_ticks_per_second
 from midikg.midi.score import Score
 from midikg.model.music import Timing, TimingKind
@@ -110,17 +110,6 @@ def triple_lead(score: Score) -> float:
         for lags in ((3, 6, 9), (4, 8, 16))
     )
     return float((threes - fours) / 3 / (flat @ flat / beats + 1e-9))
-
-
-def seconds_at(score: Score, ticks: Array) -> Array:
-    """Return the times of ticks, which need not be whole."""
-    if rate := frame_ticks_per_second(score.resolution):
-        return ticks / rate
-    starts, tempos = np.array([(0, DEFAULT_TEMPO), *score.tempos], float).T
-    rates = tempos / 1e6 / score.ticks_per_beat
-    seconds = np.append(0, np.cumsum(np.diff(starts) * rates[:-1]))
-    stretch = np.maximum(starts.searchsorted(ticks, "right") - 1, 0)
-    return seconds[stretch] + (ticks - starts[stretch]) * rates[stretch]
 
 
 def _shares(score: Score, ticks: list[int], settings: list[T]) -> dict[T, float]:

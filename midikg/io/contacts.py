@@ -3,6 +3,7 @@
 import re
 from functools import lru_cache
 
+CONTACT = "[…]"  # stands where an address or a telephone number was
 _NAME = r"[^\W\d_][\w.'-]{0,20}"
 _DOMAINS = r"com|net|org|edu|gov"
 _STREETS = (
@@ -41,6 +42,7 @@ _POSTAL = (
     r"(?:\.?,.{0,80}|\.? [^-\W].{0,60}\d{3}.{0,40}|\.|$|(?= ?[^\w\s]| {2}))",
     r"\b(?:p\.? ?o\.? ?box|postfach|postbus|bo[iî]te postale|caixa postal|apartado|apt|apartment)"
     r"\W{0,3}\d.{0,80}",
+    r"\b\d{3,5} (?-i:[NSEW]|[NS][EW])\.? \w.{0,60}",
     # Lindenstraße 12
     r"\b[\w-]{0,30}(?:stra(?:ss|ß)e|(?<=\w{4})str\.|straat|gasse"
     r"|(?<=\w{3})(?:weg|laan|gatan|v[äa]gen|vej|veien|katu|platz)),? ?\d{1,4}[a-z]?\b.{0,60}",

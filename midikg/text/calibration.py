@@ -38,7 +38,7 @@ def shipped_calibration() -> Calibration:
 def assertable(confidences: Sequence[float], precision: float) -> float:
     """Return the least confidence down to which values are right, on the whole, as promised.
 
-    No single value may be more than four times as doubtful as the whole, however sure the rest.
+    No single value may be more than three times as doubtful as the whole, however sure the rest.
 
     >>> assertable([0.99, 0.99, 0.9, 0.82, 0.5], 0.95)
     0.9
@@ -46,5 +46,5 @@ def assertable(confidences: Sequence[float], precision: float) -> float:
     values, counts = np.unique(confidences, return_counts=True)
     values, counts = values[::-1], counts[::-1]
     means = np.cumsum(values * counts) / np.cumsum(counts)
-    holds = (means >= precision - 1e-9) & (values >= max(1 - 4 * (1 - precision), 0.5))
+    holds = (means >= precision - 1e-9) & (values >= max(1 - 3 * (1 - precision) - 1e-9, 0.5))
     return float(values[holds].min(initial=np.inf))

@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 
 from midikg.model.texts import TextReading
 from midikg.text.calibration import Calibration, shipped_calibration
-from midikg.text.candidates import GROUPS, Candidate, Candidates, Group
+from midikg.text.candidates import GROUPS, Candidate, Group
+from midikg.text.evidence import Evidence
 from midikg.text.rights import DOUBTFUL, best_notice, years_in
 from midikg.text.values import Finding, title_key
 
@@ -28,15 +29,15 @@ def read_credits(
     lend a title credence, and never supply one. `known` holds the names that labels give, by field.
     """
     calibration = calibration or shipped_calibration()
-    candidates = Candidates(readings, paths or {}, known or {})
-    titles, creators, sequencers = (_weighed(candidates, group, calibration) for group in GROUPS)
+    evidence = Evidence(readings, paths or {}, known or {})
+    titles, creators, sequencers = (_weighed(evidence, group, calibration) for group in GROUPS)
     findings = [
         Finding(piece, group, it.value(group), confidence, (says(it.line),))
         for group, weighed in zip(GROUPS, (_one_title(titles), creators, sequencers), strict=True)
         for piece, found in weighed.items()
         for confidence, it in found
     ]
-    findings += _callings(candidates, creators, calibration)
+    findings += _callings(evidence, creators, calibration)
     for piece, reading in readings.items():
         findings += _rights_and_year(piece, reading, sequencers.get(piece, [])[:1])
     return [finding for finding in findings if finding.confidence >= LEAST_CONFIDENCE]
@@ -48,8 +49,8 @@ def says(line: str) -> str:
     return f"the file says “{line[:_QUOTE_LENGTH]}{'…' * (len(line) > _QUOTE_LENGTH)}”"
 
 
-def _weighed(candidates: Candidates, group: Group, calibration: Calibration) -> Weighed:
-    described = list(candidates.described(group))
+def _weighed(evidence: Evidence, group: Group, calibration: Calibration) -> Weighed:
+    described = list(evidence.described(group))
     chances = calibration.chances(group, [row for _, row in described])
     weighed: Weighed = defaultdict(list)
     for chance, (it, _) in sorted(zip(chances, described, strict=True), key=lambda pair: -pair[0]):
@@ -68,13 +69,11 @@ def _one_title(titles: Weighed) -> Weighed:
     return titles
 
 
-def _callings(
-    candidates: Candidates, creators: Weighed, calibration: Calibration
-) -> Iterator[Finding]:
+def _callings(evidence: Evidence, creators: Weighed, calibration: Calibration) -> Iterator[Finding]:
     found = [pair for pairs in creators.values() for pair in pairs]
-    evidence = [candidates.calling(it) for _, it in found]
+    rows = [evidence.calling(it) for _, it in found]
     for field in ("composer", "artist"):
-        for (chance, it), share in zip(found, calibration.chances(field, evidence), strict=True):
+        for (chance, it), share in zip(found, calibration.chances(field, rows), strict=True):
             if share >= 0.5:
                 yield Finding(
                     it.piece, field, it.value("creator"), chance * share, (says(it.line),)

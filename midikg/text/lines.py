@@ -4,14 +4,13 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from midikg.io.contacts import mask_contacts
+from midikg.io.contacts import CONTACT, mask_contacts
 from midikg.midi import events
 from midikg.midi.score import Score
 from midikg.text.lyrics import Texts, is_chord, split_texts
 
 MAX_LINES = 64
 MAX_LINE_LENGTH = 240
-CONTACT = "[…]"  # stands where an address or a telephone number was
 _MAX_EVENTS = 1000
 _LATE_MARKERS = 3
 _OPENING_LYRICS, _CLOSING_LYRICS = 5, 2

@@ -12,8 +12,8 @@ import numpy as np
 
 from midikg.io.contacts import has_contact
 from midikg.midi import events
+from midikg.midi.clock import seconds_at
 from midikg.midi.meta import Meta
-from midikg.midi.notes import frame_ticks_per_second
 from midikg.midi.score import Score
 from midikg.model.texts import Lyrics
 
@@ -88,7 +88,8 @@ def read_lyrics(score: Score) -> Lyrics:
 def timed_lyrics(score: Score) -> list[LyricLine]:
     """Return the lines of `read_lyrics`, with the time in seconds of each line and syllable."""
     song = _song(score)
-    times = iter(_seconds(score, [tick for phrase in song for tick in phrase.ticks]))
+    ticks = np.array([tick for phrase in song for tick in phrase.ticks])
+    times = iter(seconds_at(score, ticks).tolist())
     return [
         LyricLine(p.text, tuple(Syllable(next(times), text) for text in p.syllables), p.opens_verse)
         for p in song
@@ -161,7 +162,7 @@ def _phrases(score: Score, metas: Sequence[Meta]) -> list[Phrase]:
     written = [meta.payload.decode(encoding, "replace").translate(_UNSPOKEN) for meta in metas]
     phrases = [Phrase([], [], False)]
     for meta, text in zip(metas, _spaced(written), strict=True):
-        for place, piece in enumerate(_BREAK.split(text)):
+        for place, piece in enumerate([text] if text.strip(" ").isalpha() else _BREAK.split(text)):
             last = phrases[-1]
             if place % 2 and last.ticks:
                 phrases.append(Phrase([], [], piece == "\\" or piece.count("\n") > 1))
@@ -208,13 +209,3 @@ def _wrapped(phrase: Phrase, ticks_per_beat: float) -> Iterator[Phrase]:
                 yield Phrase(ticks[start:index], syllables[start:index], opens_verse)
                 start, length, opens_verse = index, 0, beats >= _VERSE_BEATS
     yield Phrase(ticks[start:], syllables[start:], opens_verse)
-
-
-def _seconds(score: Score, ticks: Sequence[int]) -> list[float]:
-    if rate := frame_ticks_per_second(score.resolution):
-        return [tick / rate for tick in ticks]
-    starts, tempos = np.array([(0, events.DEFAULT_TEMPO), *score.tempos]).T
-    rates = tempos / 1e6 / score.resolution
-    elapsed = np.append(0, np.cumsum(np.diff(starts) * rates[:-1]))
-    held = np.searchsorted(starts, ticks, side="right") - 1
-    return (elapsed[held] + (ticks - starts[held]) * rates[held]).tolist()

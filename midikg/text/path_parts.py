@@ -10,6 +10,7 @@ from rapidfuzz import fuzz
 
 from midikg.text.filenames import composer_of_folder, split_path
 from midikg.text.folding import listed
+from midikg.text.patterns import without_ending
 from midikg.text.people import SPELLINGS, compare_names, sound
 from midikg.text.values import as_title, name_key, tidied
 from midikg.text.words import word_keys
@@ -53,7 +54,7 @@ def path_parts(path: str) -> list[Part]:
     """
     folder, _, name = path.rpartition("/")
     folders = tuple(folder.split("/")) if folder else ()
-    parsed = split_path(unquote(name).rpartition(".")[0] + ".mid")
+    parsed = split_path(without_ending(unquote(name)) + ".mid")
     stem = " ".join(parsed.stem.split()) if parsed else ""
     shape = (bool(_LEADING_NUMBER.match(stem)), bool(_TRAILING_NUMBER.search(stem)), "-" in stem)
     own = [

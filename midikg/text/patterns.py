@@ -8,11 +8,16 @@ from midikg.errors import InputError
 
 _HOLE = re.compile(r"\{([^{}/]*)\}|\*")
 _COPY = re.compile(r"(?<!\bno)(?<!\bop)(?<!\bvol)(?<![\d ])\.\d{1,2}$", re.IGNORECASE)
-_ENDING = re.compile(r"\.(?:midi?|kar|rmi|smf|\*)$", re.IGNORECASE)
+_ENDING = re.compile(r"(?:\.(?:midi?|kar|rmi|smf|(?:music)?xml|mxl|krn|abc|gz))+$", re.IGNORECASE)
 _EXAMPLE = 'as in "{artist}/{title}" or "* - {composer} - {title}"'
 
 # The text before the first field, and then each field ("" for `*`) with the text after it.
 Step = tuple[str, list[tuple[str, str]]]
+
+
+def without_ending(name: str) -> str:
+    """Return a file's name without ".mid", ".mid.gz" or the like, if it has that."""
+    return _ENDING.sub("", name)
 
 
 @dataclass(frozen=True)
@@ -24,9 +29,11 @@ class Pattern:
 
     @classmethod
     def parse(cls, text: str) -> "Pattern":
-        """Raises `InputError` for a pattern that names no field, or that cannot be told apart."""
+        """Raises `InputError` for a pattern with no field, or with two that touch."""
         steps = []
-        for step in _ENDING.sub("", text.replace("\\", "/").strip("/")).split("/"):
+        for step in without_ending(text.replace("\\", "/").strip("/").removesuffix(".*")).split(
+            "/"
+        ):
             lead, *rest = _HOLE.split(step)
             holes = [
                 ((name or "").strip(), after)
@@ -53,7 +60,7 @@ class Pattern:
         {'artist': 'Mira Voss', 'title': 'Paper Lanterns'}
         """
         whole = PurePosixPath(path)
-        names = [*whole.parent.parts, _COPY.sub("", whole.stem)][-len(self.steps) :]
+        names = [*whole.parent.parts, _COPY.sub("", without_ending(whole.name))][-len(self.steps) :]
         if len(names) < len(self.steps):
             return None
         values: dict[str, str] = {}

@@ -1,15 +1,17 @@
 """What one file's text seems to say, before the rest of the collection is heard."""
 
 from collections.abc import Iterator, Sequence
+from functools import reduce
 
 import numpy as np
 
 from midikg.midi.score import Score
 from midikg.model.texts import Mention, TextReading
+from midikg.text.features import readable
 from midikg.text.lines import Line, read_lines
 from midikg.text.rights import has_rights_sign
 from midikg.text.tagger import Tagger, Tags, shipped_tagger
-from midikg.text.words import readable, split_words
+from midikg.text.words import split_words, word_keys
 
 _LEAST_CHANCE = 0.12
 _SHORT_LINE = 8  # words
@@ -41,7 +43,7 @@ def reading_of(lines: Sequence[Line], tagger: Tagger, tune: int) -> TextReading:
     mentions = []
     for start, stop, whole in sorted(runs):
         (first, opening), (last, closing) = places[start], places[stop - 1]
-        text = " ".join(line.text for line in lines[first : last + 1])
+        text = reduce(_joined, (line.text for line in lines[first : last + 1]))
         end = len(text) - len(lines[last].text) + closing.end
         # "Sequenced by" often has a track of its own, and belongs to the evidence.
         before = lines[first - 1].text if first else ""
@@ -71,6 +73,8 @@ def _runs(lines: Sequence[Line], tags: Tags) -> Iterator[tuple[int, int, float]]
             # The chance that the value goes on, given that it has come this far.
             onward = min(continues[stop] / max(something[stop - 1], 0.01), 0.999)
             ends_line = stop == len(rows) or rows[stop] != rows[stop - 1]
+            if ends_line and onward > 0.1 and _is_repeat(lines, rows[stop]):
+                onward = 0
             # A short line is worth a second look as a whole, even if one word of it is doubted.
             is_line = opens_line and rows[stop - 1] == rows[start] and stop - start <= _SHORT_LINE
             whole = so_far * (1 - onward)
@@ -84,7 +88,18 @@ def _runs(lines: Sequence[Line], tags: Tags) -> Iterator[tuple[int, int, float]]
                 break
 
 
+def _joined(line: str, following: str) -> str:
+    is_hyphenated = line.endswith("-") and line[-2:-1].isalpha()
+    return line + following if is_hyphenated else f"{line} {following}"
+
+
+def _is_repeat(lines: Sequence[Line], row: int) -> bool:
+    return word_keys(lines[row].text) == word_keys(lines[row - 1].text)
+
+
 def _may_name_the_piece(line: Line) -> bool:
-    if line.kind in ("instrument", "copyright") or line.is_late:
+    if line.kind in ("instrument", "copyright") or (line.is_late and line.text.count(" ") < 2):
         return False
+    if line.kind == "lyric":
+        return not line.is_late
     return line.kind != "name" or not line.plays or line.track == 0

@@ -25,7 +25,8 @@ _END = re.compile(
 )
 # What a program writes for its user to fill in.
 _BLANK = re.compile(
-    r"[<>�]|\bby (?:user|unknown|me|your ?name)\W*$|\bunregistered|copyright notice|\bxxxx|\byyyy",
+    r"[<>�]|\bby (?:user|unknown|me|your ?name)\W*$|\bunregistered|copyright notice|\bxxxx|\byyyy"
+    r"|\bby noteworthy",
     re.IGNORECASE,
 )
 _FILLER = re.compile(rf"{_NOTICE.pattern}|\b(?:by|von|tune|this)\b|[\W\d_]", re.IGNORECASE)

@@ -10,8 +10,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from midikg.io.arrays import load_arrays
+from midikg.text.features import gap_features, line_features, word_features
 from midikg.text.lines import Line
-from midikg.text.words import gap_features, line_features, split_words, word_features
+from midikg.text.words import split_words
 
 # A `work` holds the piece, as an album, a film or a game does. An `author` composed and sequenced.
 ROLES = ("nothing", "title", "work", "composer", "artist", "sequencer", "author")
@@ -23,7 +24,7 @@ Floats = NDArray[np.float32]
 
 
 class Features(NamedTuple):
-    """For each word of a file, its rows in the two tables; and the number of words of each line."""
+    """For each word of a file, its hashes and its places; and the number of words of each line."""
 
     words: NDArray[np.int32]
     places: NDArray[np.int32]
@@ -48,21 +49,29 @@ def features_of(lines: Sequence[Line]) -> Features:
     return Features(np.array(words, np.int32), np.array(places, np.int32), lengths)
 
 
+def rows_of(hashes: NDArray[np.int32], vocabulary: NDArray[np.int32]) -> NDArray[np.intp]:
+    """Look features up in a sorted vocabulary. Unknown ones get row 0, which says nothing."""
+    rows = vocabulary.searchsorted(hashes, side="right") - 1
+    return rows * (vocabulary[rows] == hashes)
+
+
 @dataclass(frozen=True, eq=False)
 class Tagger:
     """Each layer mixes a word with two others, with its line's mean and with the file's peak."""
 
+    vocabulary: NDArray[np.int32]
     arrays: dict[str, Floats]
 
     @classmethod
     def from_stored(cls, stored: dict[str, NDArray[Any]]) -> "Tagger":
         arrays = {name: array.astype(np.float32) for name, array in stored.items()}
         arrays["words"] *= arrays["word_scale"]  # they are stored as bytes
-        return cls(arrays)
+        return cls(stored["vocabulary"], arrays)
 
     def tag(self, lines: Sequence[Line]) -> Tags:
         weights = self.arrays
-        words, places, lengths = features_of(lines)
+        hashes, places, lengths = features_of(lines)
+        words = rows_of(hashes, self.vocabulary)
         state = np.hstack([weights["words"][words.T].sum(0), weights["places"][places.T].sum(0)])
         width = state.shape[1]
         starts, shares = lengths.cumsum() - lengths, (1 / lengths[:, None]).astype(np.float32)

@@ -5,9 +5,8 @@ import unicodedata
 from functools import lru_cache
 from typing import NamedTuple
 
-from midikg.io.contacts import has_contact
+from midikg.io.contacts import CONTACT, has_contact
 from midikg.text.folding import ROMAN, listed
-from midikg.text.lines import CONTACT
 from midikg.text.words import word_keys
 
 MAX_VALUE_LENGTH = 120

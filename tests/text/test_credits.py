@@ -33,10 +33,10 @@ def test_credits_are_read_across_several_tracks():
 
 
 def test_a_karaoke_header_gives_the_title_and_who_it_is_by():
-    found = asserted(read(karaoke("Rivers of Gold", "Tom Harlan")))
+    found = asserted(read(karaoke("Paper Lanterns", "Mira Voss")))
 
-    assert found["title"] == "Rivers of Gold"
-    assert (found.get("artist") or found["creator"]) == "Tom Harlan"
+    assert found["title"] == "Paper Lanterns"
+    assert (found.get("artist") or found["creator"]) == "Mira Voss"
 
 
 @pytest.mark.parametrize(
@@ -57,6 +57,22 @@ def test_a_line_that_unrelated_files_share_is_no_title():
     assert asserted(alone) == {"title": "Songs from the Attic"}
     assert min(it.confidence for it in read_texts(readings, {}, [])) > 0.85
     assert max((it.confidence for it in read_texts(unrelated, {}, [])), default=0) < 0.75
+
+
+def test_a_bare_by_is_no_surer_a_sequencer_for_being_repeated():
+    scores = [
+        score_with(title=title, text=["By Helmut Orlik"], seed=n) for n, title in enumerate(TITLES)
+    ]
+
+    assert "sequencer" not in asserted(*scores)
+    credited = score_with("Sequenced by Helmut Orlik")
+    assert asserted(*scores, credited, credited)["sequencer"] == "Helmut Orlik"
+
+
+def test_one_person_may_be_both_composer_and_sequencer():
+    found = asserted(score_with("Composed and sequenced by Helen Marsh"))
+
+    assert (found["composer"], found["sequencer"]) == ("Helen Marsh", "Helen Marsh")
 
 
 def test_a_reason_quotes_the_line_without_its_address():
@@ -83,6 +99,7 @@ def test_a_notice_gives_no_year_where_the_labels_mean_another():
         ("Copyright © <Year> by <Name>", None),
         ("(c) 1994 by", None),
         ("Horn (C)", None),
+        ("Copyright © 1998 by NoteWorthy ArtWare, Inc.", None),
     ],
 )
 def test_a_notice_is_cut_from_its_line_and_a_blank_form_is_none(line, notice):

@@ -21,7 +21,7 @@ from training.text.network import fit_tagger
 from training.text.songs import fit_choice, song_cases
 from training.text.variation import Pools
 
-EPOCHS = 40
+EPOCHS = 36
 
 
 def unseen_readings(data: Path, examples: Sequence[Example]) -> dict[str, TextReading]:

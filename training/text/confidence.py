@@ -1,9 +1,9 @@
 """Fit the confidences, on what taggers read in files that they had not learned from."""
 
+import re
 import zlib
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import product
 from random import Random
 from typing import Any
 
@@ -12,13 +12,16 @@ from numpy.typing import NDArray
 from sklearn.neural_network import MLPClassifier
 
 from midikg.model.texts import TextReading
-from midikg.text.candidates import GROUPS, Candidates
+from midikg.text.candidates import GROUPS
+from midikg.text.evidence import Evidence
 from midikg.text.values import name_key, title_key
+from midikg.text.words import word_keys
 from training.text.corpus import Example
 
 FOLDS = 3
-_MEMBERS = 4
+_MEMBERS = 8
 _ROLES = {"title": ["title"], "creator": ["composer", "artist"], "sequencer": ["sequencer"]}
+_PLAIN_WORDS = {"the", "from", "of", "for", "to", "theme", "music", "song", "tune", "no"}
 
 Rows = list[tuple[Sequence[float], bool, str]]
 
@@ -27,7 +30,7 @@ def maker_of(example: Example) -> str:
     """Name a file's sequencer, or failing that its folder's artist, or else the file."""
     if sequencers := example.values("sequencer"):
         return sequencers[0].lower().split()[-1]
-    is_filed = example.path.startswith(("lakh", "classical"))
+    is_filed = example.path.startswith(("lakh", "classical", "web-archive/botproductions"))
     return example.path.split("/")[1] if is_filed else example.md5
 
 
@@ -46,11 +49,12 @@ def credit_rows(
     """Return for each question the evidence, the right answer and the file's maker."""
     by_md5 = {example.md5: example for example in examples}
     rows: dict[str, Rows] = defaultdict(list)
-    for candidates in _collections(examples, readings):
+    for evidence in _collections(examples, readings):
         for group in GROUPS:
-            for it, row in candidates.described(group):
+            for it, row in evidence.described(group):
                 example = by_md5[it.piece]
-                is_right = _is_among(it.text, _answers(example, group))
+                is_right = _is_among(it.text, example.values(*_ROLES[group]))
+                is_right |= group == "title" and _is_fair_title(it.text, example)
                 is_acceptable = is_right or example.also_accepts(group, it.value(group))
                 rows[group].append((row, is_acceptable, maker_of(example)))
                 if group == "creator" and is_right:
@@ -60,19 +64,21 @@ def credit_rows(
                     is_artist = (
                         _is_among(it.text, artists) and collection_of(example) != "classical"
                     )
-                    rows["composer"].append((candidates.calling(it), is_composer, it.key))
-                    rows["artist"].append((candidates.calling(it), is_artist, it.key))
+                    rows["composer"].append((evidence.calling(it), is_composer, it.key))
+                    rows["artist"].append((evidence.calling(it), is_artist, it.key))
     return rows
 
 
-def _answers(example: Example, group: str) -> list[str]:
-    """A title is also right without its aside, and beside the work that it is from."""
-    values = example.values(*_ROLES[group])
-    if group == "title":
-        values += [title.partition("(")[0] for title in values]
-        for title, work in list(product(values, example.values("work"))):
-            values += [f"{work} {title}", *(f"{title} {by} {work}" for by in ("", "from", "of"))]
-    return values
+def _is_fair_title(text: str, example: Example) -> bool:
+    """A title may lack its aside or a word such as "theme", and add its work, number or aside."""
+
+    def telling(value: str) -> set[str]:
+        return set(word_keys(re.sub(r"(?<=\w) ?\(.*", "", value))) - _PLAIN_WORDS
+
+    own, titles = telling(text), [*filter(None, map(telling, example.values("title")))]
+    others = own.difference(*titles, *map(word_keys, example.values("work")))
+    is_whole = any(title <= own for title in titles)
+    return is_whole and all(map(str.isdigit, others)) and not re.match(r"\d+\W", text)
 
 
 def _is_among(text: str, values: Sequence[str]) -> bool:
@@ -81,7 +87,7 @@ def _is_among(text: str, values: Sequence[str]) -> bool:
 
 def _collections(
     examples: Sequence[Example], readings: Mapping[str, TextReading]
-) -> Iterator[Candidates]:
+) -> Iterator[Evidence]:
     """Yield each corpus whole and in small parts, with and without names and labels."""
     chance, corpora = Random(0), defaultdict(list)
     for example in examples:
@@ -92,7 +98,7 @@ def _collections(
             for part in (files[start : start + size] for start in range(0, len(files), size)):
                 field = {"lakh": "artist", "classical": "composer"}.get(name, "")
                 folders = [it.path.split("/")[1] for it in part[::2] if has_labels and field]
-                yield Candidates(
+                yield Evidence(
                     {it.md5: readings[it.md5] for it in part},
                     {it.md5: [it.path] for it in part if has_names},
                     {field: folders},
@@ -108,7 +114,7 @@ def fit_questions(questions: Mapping[str, Rows]) -> dict[str, NDArray[Any]]:
         counts = Counter(makers)
         weights = np.array([min(1, 3 / counts[maker] ** 0.5) for maker in makers])
         members = [
-            MLPClassifier((16,), alpha=0.15, learning_rate_init=0.004, tol=1e-3, random_state=seed)
+            MLPClassifier((16,), alpha=0.08, learning_rate_init=0.004, tol=5e-4, random_state=seed)
             for seed in range(_MEMBERS)
         ]
         for member in members:

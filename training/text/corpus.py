@@ -15,11 +15,12 @@ from typing import NamedTuple
 
 import midikg
 from midikg.midi.score import read
+from midikg.text.features import readable
 from midikg.text.lines import Line, read_lines
 from midikg.text.lyrics import read_lyrics
 from midikg.text.reading import tune_of
 from midikg.text.values import name_key
-from midikg.text.words import readable, split_words
+from midikg.text.words import split_words
 
 LABELS = Path(__file__).with_name("labels.txt")
 CORPORA = ("lakh", "roles-pop", "classical", "genre8", "roles-jazz", "web-archive")

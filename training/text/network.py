@@ -1,5 +1,6 @@
 """Train the tagger with PyTorch. `midikg.text.tagger` runs the same network on NumPy."""
 
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from random import Random
 from typing import Any
@@ -10,19 +11,22 @@ from numpy.typing import NDArray
 from torch import nn
 from torch.nn import functional
 
-from midikg.text.tagger import REACHES, ROLES, features_of
-from midikg.text.words import MAX_WORDS, PLACE_ROWS, WORD_ROWS, split_words
+from midikg.text.features import MAX_WORDS, PLACE_ROWS, word_features
+from midikg.text.tagger import REACHES, ROLES, features_of, rows_of
+from midikg.text.words import split_words
+from training.text.confidence import maker_of
 from training.text.corpus import Example, Row
-from training.text.variation import Pools, varied
+from training.text.variation import CREDITS, HEADINGS, OTHERS, Pools, varied
 
 WORD_WIDTH, WIDTH = 32, 64
 _BATCH_FILES = 24
+_LEAST_SOURCES = 4
 
 
 class Network(nn.Module):
-    def __init__(self) -> None:
+    def __init__(self, known: int) -> None:
         super().__init__()
-        self.words = nn.EmbeddingBag(WORD_ROWS, WORD_WIDTH, mode="sum", sparse=True, padding_idx=0)
+        self.words = nn.EmbeddingBag(known, WORD_WIDTH, mode="sum", sparse=True, padding_idx=0)
         self.places = nn.EmbeddingBag(PLACE_ROWS, WIDTH - WORD_WIDTH, mode="sum")
         nn.init.zeros_(self.words.weight)
         nn.init.zeros_(self.places.weight)
@@ -70,7 +74,8 @@ def fit_tagger(
 ) -> dict[str, NDArray[Any]]:
     """Return the arrays of a tagger, as they are stored."""
     torch.manual_seed(seed)
-    chance, network = Random(seed), Network()
+    vocabulary = _vocabulary(examples, pools)
+    chance, network = Random(seed), Network(len(vocabulary))
     dense = [value for name, value in network.named_parameters() if name != "words.weight"]
     optimisers = [
         torch.optim.AdamW(dense, lr=3e-3, weight_decay=0.15),
@@ -84,7 +89,7 @@ def fit_tagger(
     ]
     for _ in range(steps):
         drawn = chance.choices(examples, cum_weights=weights, k=_BATCH_FILES)
-        batch = _batch([varied(example.rows, pools, chance) for example in drawn])
+        batch = _batch([varied(example.rows, pools, chance) for example in drawn], vocabulary)
         scores = network(batch)
         loss = functional.cross_entropy(scores[:, :-1], batch["roles"], label_smoothing=0.002)
         loss += functional.binary_cross_entropy_with_logits(scores[:, -1], batch["continues"])
@@ -94,7 +99,33 @@ def fit_tagger(
         for optimiser, schedule in zip(optimisers, schedules, strict=True):
             optimiser.step()
             schedule.step()
-    return network.stored()
+    return network.stored() | {"vocabulary": vocabulary}
+
+
+def _vocabulary(examples: Sequence[Example], pools: Pools) -> NDArray[np.int32]:
+    """Keep the features that several sources have, so that rare words are unknown here too."""
+    by_maker = defaultdict(set)
+    for example in examples:
+        by_maker[maker_of(example)].update(line.text for line in example.lines)
+    values = [
+        *pools.songs,
+        *pools.works,
+        *pools.sung,
+        *pools.people,
+        *pools.composers,
+        *pools.known["artist"],
+    ]
+    phrases = [text for phrase in (*HEADINGS, *CREDITS, *OTHERS) for text in phrase.split()]
+    sources = [*by_maker.values(), *([value] for value in values), *[phrases] * _LEAST_SOURCES]
+    counts = Counter(
+        feature
+        for texts in sources
+        for feature in {
+            f for t in texts for word in split_words(t) for f in word_features(word.text)
+        }
+    )
+    known = {feature for feature, count in counts.items() if count >= _LEAST_SOURCES}
+    return np.array(sorted(known | {0}), np.int32)
 
 
 def _rarity(examples: Sequence[Example]) -> list[float]:
@@ -105,7 +136,9 @@ def _rarity(examples: Sequence[Example]) -> list[float]:
     return np.cumsum(np.where(has_values, 1, 0.4) / np.sqrt(counts[groups])).tolist()
 
 
-def _batch(files: Sequence[Sequence[Row]]) -> dict[str, torch.Tensor]:
+def _batch(
+    files: Sequence[Sequence[Row]], vocabulary: NDArray[np.int32]
+) -> dict[str, torch.Tensor]:
     files = [[row for row in rows if split_words(row.line.text)][:MAX_WORDS] for rows in files]
     files = [rows for rows in files if rows]
     features = [features_of([row.line for row in rows]) for rows in files]
@@ -114,7 +147,7 @@ def _batch(files: Sequence[Sequence[Row]]) -> dict[str, torch.Tensor]:
         *(tag for rows in files for row in rows for tag in _tags(row)), strict=True
     )
     arrays = {
-        "words": np.vstack([it.words for it in features]).astype(np.int64),
+        "words": rows_of(np.vstack([it.words for it in features]), vocabulary),
         "places": np.vstack([it.places for it in features]).astype(np.int64),
         "lines": np.arange(len(lengths)).repeat(lengths),
         "files": np.arange(len(files)).repeat([len(it.words) for it in features]),

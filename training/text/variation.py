@@ -2,13 +2,15 @@
 
 import csv
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
 from benchmarks.text_tasks import is_reported_artist
-from midikg.text.lines import CONTACT, Kind, Line
+from midikg.io.contacts import CONTACT
+from midikg.text.lines import Kind, Line
 from midikg.text.words import word_keys
 from training.text.corpus import INITIALS, Example, Fragment, Row
 
@@ -27,6 +29,7 @@ class Pools:
     works: list[str]
     sung: list[str]
     people: list[str]
+    composers: list[str]  # the better known, the more often
     known: dict[str, list[str]]
 
     @classmethod
@@ -35,6 +38,14 @@ class Pools:
         songs = [song for song in songs if not is_reported_artist(song["artist"])]
         works = _table(data / "linking/musicbrainz-works/classical-works.tsv")
         people = _table(data / "linking/doremus-artists/artist-names.tsv")
+        played = _table(data / "linking/doremus-works/concert-expressions.tsv")
+        counts = Counter(work["composer_name"] for work in played)
+        composers = [
+            name
+            for name, count in sorted(counts.items())
+            if count > 1 and _PLAIN.fullmatch(name)
+            for _ in range(round(count**0.6))
+        ]
         known = {
             role: sorted({value for example in examples for value in example.values(role)})
             for role in INITIALS.values()
@@ -46,6 +57,7 @@ class Pools:
             [work["title"] for work in works if len(work["title"]) < 50],
             sorted(filter(_PLAIN.fullmatch, lines)),
             [person["name"] for person in people if _PLAIN.fullmatch(person["name"])],
+            composers,
             known,
         )
 
@@ -54,6 +66,12 @@ class Pools:
             pools = [self.songs, self.works, self.sung, self.known["title"], self.known[role]]
             pool = chance.choices(pools, (9, 2, 2, 4, 3) if role == "title" else (5, 0, 0, 1, 4))[0]
             return chance.choice(pool).title() if pool is self.sung else chance.choice(pool)
+        if role == "composer" and chance.random() < 0.4:
+            *given, surname = chance.choice(self.composers).split()
+            initials = "".join(f"{name[0]}." for name in given)
+            return " ".join(
+                [*chance.choices([given, [initials], []], (5, 2, 1))[0], surname]
+            ).strip()
         known = self.known.get(role, self.known["sequencer"])
         if chance.random() < (0.85 if role == "artist" else 0.4):
             return chance.choice(known)
@@ -73,10 +91,11 @@ def varied(rows: Sequence[Row], pools: Pools, chance: Random) -> list[Row]:
     rows = [row for row in rows if _has_value(row) or not row.line.plays or chance.random() < 0.7]
     if chance.random() < 0.75:
         rows = _swapped(rows, pools, chance)
+    rows = [_moved(_with_another_calling(row, rows, pools, chance), chance) for row in rows]
     roles = {fragment.role for row in rows for fragment in row.fragments}
     place = chance.choice([0, len(rows), len(rows), min(1, len(rows))])
-    if chance.random() < (0.15 if len(roles) > 1 else 0.5):
-        phrases = chance.choices(CREDITS, k=chance.randint(0, 2))
+    if chance.random() < (0.2 if len(roles) > 1 else 0.6):
+        phrases = chance.choices(CREDITS, k=chance.randint(0, 3))
         phrases += chance.choices(OTHERS, k=chance.randint(0, 2))
         chance.shuffle(phrases)
         if "title" not in roles and chance.random() < 0.6:
@@ -85,8 +104,38 @@ def varied(rows: Sequence[Row], pools: Pools, chance: Random) -> list[Row]:
             place = len(rows)
         made = _made_up(phrases, pools, chance, is_first=place == 0)
         rows = [*rows[:place], *made, *rows[place:]]
+    elif len(roles) < 2 and chance.random() < 0.1:
+        rows = [*rows[:place], *_karaoke_header(pools, chance), *rows[place:]]
     joined = (row.line._replace(text="".join(part.text for part in row.fragments)) for row in rows)
     return [Row(line, row.fragments) for line, row in zip(joined, rows, strict=True)]
+
+
+def _karaoke_header(pools: Pools, chance: Random) -> Iterator[Row]:
+    artist, track = pools.draw(chance.choice(["artist", ""]), chance), chance.randint(1, 2)
+    yield Row(Line("", "name", 1, False, False), [Fragment("Soft Karaoke")] * chance.randint(0, 1))
+    for part in (Fragment(pools.draw("title", chance), "title"), Fragment(artist, "artist")):
+        yield Row(Line("", "heading", track, False, False), [part])
+
+
+def _with_another_calling(row: Row, rows: Sequence[Row], pools: Pools, chance: Random) -> Row:
+    """A bare "By" may introduce anyone, whatever it does in the files at hand."""
+    if len(row.fragments) != 3 or word_keys(row.fragments[0].text) != ["by"]:
+        return row
+    lead, name, rest = row.fragments
+    is_alone = sum(part.text == name.text for other in rows for part in other.fragments) == 1
+    if not is_alone or word_keys(rest.text) or chance.random() < 0.5:
+        return row
+    role = chance.choices(["composer", "artist", "sequencer"], (5, 2, 2))[0]
+    return Row(row.line, [lead, Fragment(pools.draw(role, chance), role), rest])
+
+
+def _moved(row: Row, chance: Random) -> Row:
+    """Any kind of event may hold a title."""
+    if all(part.role != "title" for part in row.fragments) or chance.random() > 0.1:
+        return row
+    kinds: list[Kind] = ["name", "text", "marker", "instrument"]
+    kind = chance.choices(kinds, (3, 3, 2, 1))[0]
+    return Row(row.line._replace(kind=kind, plays=chance.random() < 0.5), row.fragments)
 
 
 def _has_value(row: Row) -> bool:

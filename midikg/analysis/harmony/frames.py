@@ -5,8 +5,9 @@ from typing import NamedTuple
 import numpy as np
 
 from midikg.analysis.harmony.runs import run_edges
-from midikg.analysis.timing import TOGETHER_S, seconds_at
+from midikg.analysis.timing import TOGETHER_S
 from midikg.io.arrays import Array
+from midikg.midi.clock import seconds_at
 from midikg.midi.scanner import kernel
 from midikg.midi.score import Score
 from midikg.model.music import TimingKind
