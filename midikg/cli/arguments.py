@@ -21,6 +21,15 @@ class LinkMethodName(StrEnum):
 
 
 LinkMethod = Annotated[LinkMethodName | None, Option(help="paper is MIDI2vec's plain baseline.")]
+LinkPrecision = Annotated[
+    float | None,
+    Option(
+        "--precision",
+        help=f"The least probability of an accepted link: the project's, or {PRECISION}.",
+        min=0,
+        max=1,
+    ),
+]
 LinkFiles = Annotated[
     list[Path] | None,
     Option("--output", "-o", help="Accepted links: .sssom.tsv, .ttl or .rdf (Alignment)."),

@@ -22,6 +22,7 @@ def link(
     ] = None,
     catalogues: a.Catalogues = None,
     method: a.LinkMethod = None,
+    precision: a.LinkPrecision = None,
     output: a.LinkFiles = None,
     review: Annotated[
         Path | None,
@@ -39,8 +40,8 @@ def link(
     project, wanted = a.open_project(folder), [*(sources or ()), *(catalogues or ())]
     if not (wanted or output or review or reference):
         raise InputError("name a catalogue to link to, or one of -o, --review and --reference")
-    if (method or refresh) and not wanted:
-        raise InputError("--method and --refresh apply to linking; name a catalogue")
+    if (method or refresh or precision is not None) and not wanted:
+        raise InputError("--method, --precision and --refresh apply to linking; name a catalogue")
     for path in output or ():
         output_format(path)
     read = [reference, *(file for source in wanted for file in catalogue_files(source))]
@@ -50,7 +51,12 @@ def link(
     if review and is_filled(review):
         say(f"Imported {count(project.import_review_table(review), 'new decision')} from {review}.")
     if wanted:
-        project.link(*wanted, method=method.value if method else "default", refresh=refresh)
+        project.link(
+            *wanted,
+            method=method.value if method else "default",
+            precision=precision,
+            refresh=refresh,
+        )
     print_links(project.link_counts())
     for path in output or ():
         write_links(path, project.links())

@@ -33,6 +33,7 @@ def match(
     ] = None,
     reference: a.Reference = None,
     method: a.LinkMethod = None,
+    precision: a.LinkPrecision = None,
     cache: Annotated[Path | None, typer.Option(help="Folder for the answers of services.")] = None,
     refresh: a.Refresh = False,
 ) -> None:
@@ -52,9 +53,10 @@ def match(
         "reference": reference,
         "method": method and method.value,
         "cache": cache,
+        "precision": precision,
     }
     job = Job.load(source) if target is None else Job(source, target)
-    job = replace(job, **{name: value for name, value in given.items() if value})
+    job = replace(job, **{name: value for name, value in given.items() if value or value == 0})
     result = job.run(refresh=refresh)
 
     waiting = len({link.source for link in result.candidates})

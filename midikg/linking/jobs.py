@@ -6,7 +6,7 @@ import tomllib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields, replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, Any
 
 from midikg.errors import InputError
 from midikg.io.outputs import check_outputs
@@ -24,10 +24,11 @@ from midikg.linking.formats.review_table import (
     warn_of_outdated,
     write_review,
 )
-from midikg.linking.match.linker import match_records
+from midikg.linking.match.linker import check_settings, match_records
 from midikg.linking.records import Catalogue, Method, Record
 from midikg.model.decisions import Decision, merge_decisions, settle_links
 from midikg.model.links import Link
+from midikg.model.options import PRECISION
 from midikg.ontology.namespaces import BASE
 from midikg.reports import Rows
 
@@ -85,6 +86,7 @@ class Job:
     decisions: PathLike | None = None
     reference: PathLike | None = None
     cache: PathLike | None = None
+    precision: float = PRECISION
 
     @classmethod
     def load(cls, path: PathLike) -> "Job":
@@ -105,6 +107,8 @@ class Job:
             is_side = key in ("source", "target")
             if is_side and isinstance(value, dict):
                 return {**value, "source": located(key, value.get("source"))}
+            if key == "precision":
+                return value
             if not isinstance(value, str) or not value:
                 raise InputError(f"{path}: {key} needs a text in quotation marks")
             if key == "method" or (is_side and service_address(value, Path(path).parent)):
@@ -127,7 +131,11 @@ class Job:
         target = kept_apart(target, source)
         expected = resolve_reference(reference, source, target) if reference else None
         found = match_records(
-            source.records, target.records, method=self.method, catalogue=target.name
+            source.records,
+            target.records,
+            method=self.method,
+            precision=self.precision,
+            catalogue=target.name,
         )
         # Read again, since people go on reviewing while a job runs.
         (kept, stale), (copied, stale_copies) = (
@@ -163,8 +171,7 @@ class Job:
         return first.with_name(f"{stem}.review.tsv")
 
     def _check(self, review: Path | None) -> None:
-        if self.method not in get_args(Method):
-            raise InputError(f"the method is default or paper, not {self.method!r}")
+        check_settings(self.method, self.precision)
         if review:
             check_review_name(review)
         for path in self.output:
@@ -208,6 +215,7 @@ def match(
     decisions: PathLike | None = None,
     reference: PathLike | None = None,
     cache: PathLike | None = None,
+    precision: float = PRECISION,
 ) -> MatchResult:
     """Link the records of one source to those of another. Only named files are written.
 
@@ -229,6 +237,8 @@ def match(
         Links that are known to be right. They give the scores; the matcher never sees them.
     cache
         The folder for the answers of services. By default, the user's cache folder.
+    precision
+        The least probability of an accepted link.
 
     Returns
     -------
@@ -244,7 +254,9 @@ def match(
         If a service fails. The answers so far are kept, so the same call resumes.
     """
     outputs = [output] if isinstance(output, str | os.PathLike) else output
-    return Job(source, target, outputs, method, review, decisions, reference, cache).run()
+    return Job(
+        source, target, outputs, method, review, decisions, reference, cache, precision
+    ).run()
 
 
 def _location(side: Source) -> str:

@@ -15,24 +15,33 @@ Agreement = Literal["agree", "partial", "differ", "missing"]
 
 @dataclass(frozen=True, slots=True)
 class Evidence:
-    """How one field compares. `weight` is what it added to the score, or took from it."""
+    """One finding about a field: what the source and the target say, and its `meaning` in words.
+
+    `weight` is what it adds to the natural logarithm of the link's odds, or takes from it.
+    """
 
     field: str
     source: str
     target: str
     verdict: Agreement
     weight: float = 0.0
+    meaning: str = ""
 
     def __str__(self) -> str:
         sign = {"agree": "=", "partial": "~", "differ": "≠", "missing": "|"}[self.verdict]
-        return f"{self.field}: {self.source or '?'} {sign} {self.target or '?'}"
+        if not self.meaning:
+            return f"{self.field}: {self.source or '?'} {sign} {self.target or '?'}"
+        values = f" {sign if self.verdict != 'missing' else '/'} ".join(
+            dict.fromkeys(filter(None, (self.source, self.target)))
+        )
+        return f"{self.meaning}{f' ({values})' if values else ''} {self.weight:+.1f}"
 
 
 @dataclass(frozen=True, slots=True)
 class Link:
-    """A source that is the target (`same`) or one of its movements (`part`).
+    """A source that is the target (`same`), or a movement or one work of it (`part`).
 
-    `score` lies in [0, 1] and ranks candidates; it is not a probability. `reason` says why a link
+    `score` is the probability that the link is right, relation included. `reason` says why a link
     is left to review. `facts` maps a field to the labels that the link brings in once accepted.
     In a project, `people` are those of its composers and artists who have an IRI.
     """

@@ -16,7 +16,11 @@ if TYPE_CHECKING:
 
 class Linking(ProjectBase):
     def link(
-        self, *catalogues: Where, method: Method = "default", refresh: bool = False
+        self,
+        *catalogues: Where,
+        method: Method = "default",
+        precision: float | None = None,
+        refresh: bool = False,
     ) -> LinkReport:
         """Link the pieces to catalogues, replacing the earlier links to them.
 
@@ -26,6 +30,8 @@ class Linking(ProjectBase):
             Tables, RDF files, dumps, field mappings, endpoints, "doremus" or "musicbrainz".
         method
             "default", or "paper" for MIDI2vec's baseline.
+        precision
+            The least probability of an accepted link. By default, the project's precision.
         refresh
             Ask services again, and use no answer from the cache.
 
@@ -41,7 +47,7 @@ class Linking(ProjectBase):
         from midikg.steps.linking import link
 
         with self._editing() as edit:
-            link(edit, several(catalogues), method, refresh=refresh)
+            link(edit, several(catalogues), method, precision=precision, refresh=refresh)
         return self.link_counts()
 
     def unlink(self, *catalogues: Where) -> LinkReport:

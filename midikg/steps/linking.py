@@ -6,15 +6,17 @@ from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 from midikg.analysis.analysers import LYRICS, TEXT
 from midikg.errors import InputError
 from midikg.linking.catalogues.row_names import NumberedRows, moved_to, row_namespace, stem_of
+from midikg.midi.names import PROGRAM_NAMES
 from midikg.model.decisions import Decision
 from midikg.model.digests import digest
 from midikg.model.links import Link
+from midikg.model.pieces import PieceSummary
 from midikg.model.resolver import values_of
 from midikg.ontology.namespaces import PIECE
 from midikg.reports import LinkReport
@@ -32,20 +34,31 @@ log = logging.getLogger("midikg")
 
 
 def link(
-    edit: Edit, catalogues: Sequence[str], method: "Method", *, refresh: bool = False
+    edit: Edit,
+    catalogues: Sequence[str],
+    method: "Method",
+    *,
+    precision: float | None = None,
+    refresh: bool = False,
 ) -> LinkReport:
-    """Link every piece, replacing the earlier links to these catalogues."""
+    """Link every piece at the project's precision or another, replacing the earlier links."""
     from midikg.linking.catalogues.remote import forget_answers
     from midikg.linking.people import with_people
     from midikg.linking.pieces import link_pieces
 
     descriptions, cache, done = _descriptions(edit), edit.state.folder / "cache", set[str]()
+    precision = edit.manifest.precision if precision is None else precision
     for catalogue in catalogues:
         if refresh:
             forget_answers(catalogue, cache)
         opened: list[Catalogue] = []
         found = link_pieces(
-            descriptions, [catalogue], method=method, cache_dir=cache, on_open=opened.append
+            descriptions,
+            [catalogue],
+            method=method,
+            precision=precision,
+            cache_dir=cache,
+            on_open=opened.append,
         )
         found = with_people(found, read := opened.pop())
         done.add(name := _enter(edit, catalogue, found, done))
@@ -81,9 +94,19 @@ def _descriptions(collection: Collection) -> list["PieceDescription"]:
             read.get(piece, {}),
             texts[piece],
             lyrics[piece].text,
+            **_music(collection.pieces[piece]),
         )
         for piece in collection.paths
     ]
+
+
+def _music(piece: PieceSummary) -> dict[str, Any]:
+    programs = dict.fromkeys(program for part in piece.parts for program in part.programs)
+    return {
+        "key": (piece.key or "").replace("-", "b"),  # music21's sign for a flat
+        "seconds": piece.duration_s,
+        "instruments": [PROGRAM_NAMES[program] for program in programs],
+    }
 
 
 def _enter(edit: Edit, catalogue: str, found: Sequence[Link], done: Container[str]) -> str:

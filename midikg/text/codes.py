@@ -37,6 +37,10 @@ _SYNONYMS = {
     "kv": "k",
     "kk": "k",
     "hoboken": "hob",
+    "oeuvre": "op",
+    "kochel": "k",
+    "deutsch": "d",
+    "longo": "l",
     "bmv": "bwv",
 }
 PREFIXES = frozenset([*OWNERS, *_SYNONYMS, *"bdfghjklprswz"]) | listed(
@@ -47,19 +51,24 @@ _CODE = re.compile(
     r"(?<![a-z'])(?!n[or]?\b)(?P<prefix>[a-z]{1,12}+)[ .]*+"
     r"(?P<annex>anh(?:ang)?[ .]*(?:i{1,3} )?|post[a-z]*[ .]*)?"
     r"(?P<number>\d{1,4})(?!\d)(?P<letter> [a-d]$|[a-r](?![a-z\d]))?"
-    r"(?P<sub>[ ,.]*(?:nos?|nr|num|numero|n|#)[ .o]*(?P<stated>\d{1,3})[a-d]?(?!\d)"
-    r"|(?P<mark> ?[/-] ?|[.,: ]\s*)(?P<bare>\d{1,4})(?!\d| ?mo?[uv]|[a-z]{3}|st|nd|rd|th"
-    r"|\.? satz| [a-z]{4,}s\b)"
+    r"(?P<sub>[ ,.-]*(?:nos?|nr|num|numero|number|n|#)[ .o]*(?P<stated>\d{1,3})[a-d]?(?!\d)"
+    r"|(?P<mark> ?[/-] ?| (?:a|to) (?=\d{3})|[.,: ]\s*)"
+    r"(?P<bare>\d{1,4})(?!\d| ?mo?[uv]|[a-z]{3}|st|nd|rd|th"
+    r"|\.? satz|(?<!\d{3}) [a-z]{4,}s\b| ?(?:er|eme)\b)"
     r"[a-z]{0,2})?"
 )
+# The 4 of "op. 10 no. 3 and no. 4", and the 7 of "op. 6 and 7".
+_ANOTHER = re.compile(r" *(?:and|et|und|&|\+) *(?:n[or]?[ .]*)?(\d{1,4})\b(?! *[a-z]{4})")
 # Catalogues that number their works within groups: Hob. XVI:52, TWV 51:G9, MWV U 67.
 _GROUPED = re.compile(
-    r"\b(?:(?P<prefix>hob(?:oken)?|twv|mwv|jw|qv)[ .]*(?P<group>[ivx]+[a-h]?|\d+|[a-z])"
-    r"(?:[ .:/]+|(?<=[a-z]))(?:n[or]?[ .]*)?|(?P<bare>xvi{0,2}):?)"
+    r"\b(?:(?P<prefix>hob(?:oken)?|twv|mwv|jw|qv|kk(?= ?[iv])|h(?=[ .]*[ivx]+[a-h]?[ .:/]+\d))[ .]*"
+    r"(?P<group>[ivx]+(?: ?[a-h](?![a-z]))?|\d+|[a-z])"
+    r"(?:[ .:/]+|(?<=[a-z]))(?:n[or]?[ .]*)?|(?P<bare>xvi{0,2})[:/-]?)"
     r"(?P<number>[a-z]{0,3}\.? ?\d{1,3})(?!\d)"
 )
-_MAY_BE_GROUPED = re.compile("hob|wv|jw|qv|xv")
+_MAY_BE_GROUPED = re.compile(r"hob|wv|jw|qv|xv|kk|\bh[ .]*[ivx]")
 _FIRST_KOECHEL = {pair[4:]: int(pair[:3]) for pair in KOECHEL.split()}
+LATER_KOECHEL = {int(pair[:3]): int(pair[4:-1]) for pair in KOECHEL.split()}
 _RUN_TOGETHER = re.compile(r"(?<=\d) ?([a-z]?)(?=(?!N)[A-Z][A-Za-z]*[ .]+\d)")
 _CAPITALS = re.compile(r"\b([A-Z][a-z]{0,5}[A-Z]{1,3})\.? ?\d")
 _NOT_PREFIXES = frozenset([*ROMAN, "wtc", "wtk", "no", "nr", "midi", "gm", "xg"]) - PREFIXES
@@ -102,8 +111,8 @@ def take_codes(folded: str, typed: str = "", *, any_prefix: bool = False) -> Cod
     owners: list[str] = []
 
     def grouped(found: re.Match[str]) -> str:
-        prefix = _SYNONYMS.get(found["prefix"], found["prefix"] or "hob")
-        group = found["group"] or found["bare"]
+        prefix = "hob" if found["prefix"] in (None, "h", "hoboken") else found["prefix"]
+        group = (found["group"] or found["bare"]).replace(" ", "")
         number = re.sub(r"\D", "", found["number"])
         series = re.sub(r"[^a-z]", "", found["number"])
         codes.append(Code(f"{prefix} {ROMAN.get(group, group)}{series}", int(number)))
@@ -119,8 +128,12 @@ def take_codes(folded: str, typed: str = "", *, any_prefix: bool = False) -> Cod
             position = found.end("number")
             continue
         codes.extend(_codes(found))
+        end = found.end()
+        while another := _ANOTHER.match(rest, end):
+            last, number, end = codes[-1], int(another[1]), another.end()
+            codes.append(last._replace(sub=number) if last.sub else Code(last.prefix, number))
         owners.append(OWNERS.get(prefix) or OWNERS.get(_SYNONYMS.get(prefix, ""), ""))
-        rest, position = f"{rest[: found.start()]} , {rest[found.end() :]}", found.start()
+        rest, position = f"{rest[: found.start()]} , {rest[end:]}", found.start()
     return Codes(tuple(codes), next(filter(None, owners), ""), rest)
 
 
@@ -145,16 +158,17 @@ def _codes(found: re.Match[str]) -> list[Code]:
         prefix += " anh"
     code = Code(prefix, int(found["number"]), (found["letter"] or "").strip())
     if prefix == "k" and (first := _FIRST_KOECHEL.get(f"{code.number}{code.letter}")):
-        return [Code(prefix, first), code]
+        code = Code(prefix, first)
     if found["stated"]:
         return [code._replace(sub=int(found["stated"]))]
     if not found["bare"]:
         return [code]
     second, mark = int(found["bare"]), found["mark"].strip()
-    if prefix != "op" and mark == "-" and second > code.number:
+    if prefix != "op" and mark in ("-", "a", "to") and second > code.number:
         return [code._replace(last=second)]
     if second >= 100:  # a number in another edition of the catalogue, or a year
-        return [code, Code(prefix, second, found["sub"].lstrip(" /0123456789"))][
-            : 1 + (mark == "/")
-        ]
+        letter = found["sub"].lstrip(" /0123456789")
+        is_known = prefix == "k" and f"{second}{letter}" in _FIRST_KOECHEL
+        other = Code(prefix, _FIRST_KOECHEL[f"{second}{letter}"]) if is_known else None
+        return [code, other or Code(prefix, second, letter)] if mark == "/" else [code]
     return [code._replace(sub=second, loose=mark not in ("/", ",") or prefix != "op")]

@@ -1,6 +1,7 @@
 """Keys, as five languages write them."""
 
 import re
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from midikg.text.folding import fold
@@ -11,6 +12,7 @@ _FLAT = r"flat|bemolle|bemol|b"
 _SHARP = r"sharp|diese|diesis|sostenido|#"
 _MINOR = r"minore|minor|mineur|menor|moll|min"
 _MAJOR = r"major|majeur|maggiore|mayor|dur|maj"
+KEY_WORDS = frozenset("|".join([_FLAT, _SHARP, _MINOR, _MAJOR, *_SOLFEGE]).split("|"))
 _TONIC = (
     rf"(?P<note>ut|do|re|mi|fa|sol|la|si|[a-h])"
     rf"(?:[ -]*(?:(?P<flat>{_FLAT})|(?P<sharp>{_SHARP}))|(?P<german>is|es|s))?"
@@ -36,6 +38,15 @@ class Key(NamedTuple):
 
     def __str__(self) -> str:
         return f"{self.name} {self.mode}".strip()
+
+
+def keys_conflict(left: Sequence[Key], right: Sequence[Key]) -> bool:
+    """Say whether both sides state keys, and none of one is a key of the other."""
+    return bool(left and right) and not any(
+        one.pitch_class == other.pitch_class and {one.mode, other.mode} != {"major", "minor"}
+        for one in left
+        for other in right
+    )
 
 
 def take_key(folded: str) -> tuple[Key | None, str]:

@@ -6,19 +6,22 @@ the words of a phrase, and in the table of forms the plurals follow a slash.
 
 import re
 from collections.abc import Iterator
-from functools import lru_cache
+from functools import cache, lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
 from rapidfuzz import fuzz, process
 
-from midikg.text.folding import listed
+from midikg.text.folding import LETTER, listed
 
 _FORMS = """
-    symphony symphonie sinfonie sinfonia simfonia sym symph / symphonies sinfonien sinfonias;
+    symphony symphonie sinfonie sinfonia simfonia sym symph three-part-invention 3-part-invention
+        three-voice-invention / symphonies sinfonien sinfonias three-part-inventions
+        3-part-inventions;
     sonata sonate / sonatas sonates sonaten; sonatina sonatine / sonatinas sonatines sonatinen;
     concerto konzert concierto concert / concertos concerti konzerte conciertos concerts;
-    concerto-grosso / concerti-grossi concertos-grossos; concertino / concertinos;
+    concerto-grosso / concerti-grossi concertos-grossos;
+    concertino konzertstuck / concertinos;
     suite suitte / suites suiten; partita partia / partitas partiten;
     serenade serenata / serenades serenaden; divertimento divertissement / divertimenti;
     duet duo duett duetto dueto / duets duos duette duetti; trio / trios;
@@ -34,28 +37,32 @@ _FORMS = """
     chorale choral choralsatz corale coral / chorales chorals;
     chorale-prelude choralvorspiel choralbearbeitung orgelchoral / chorale-preludes
         choralvorspiele;
+    song-without-words lied-ohne-worte romance-sans-paroles / songs-without-words
+        lieder-ohne-worte romances-sans-paroles;
     song lied chanson melodie cancion / songs lieder chansons melodies canciones gesange chants;
     prelude praludium praeludium preludio preludium vorspiel prel / preludes praludien preludi
         preludios vorspiele;
-    fugue fuge fuga / fugues fugen fugas; fughetta fughette; canon kanon canone / canons;
-    toccata tocata / toccatas toccaten;
+    fugue fuge fuga / fugues fugen fugas; fughetta fughette fuguette; canon kanon canone / canons;
+    toccata tocata toccate / toccatas toccaten;
     invention inventio invenzione invencion / inventions inventionen;
     fantasia fantasy fantaisie fantasie phantasie / fantasias fantasies fantaisies;
     variations variation variationen variazioni variaciones;
     overture ouverture obertura / overtures;
-    etude study studio estudio etuede / etudes studies etuden studi estudios;
+    etude study studio estudio etuede concert-etude concert-study /
+        etudes studies etuden studi estudios;
     nocturne notturno nocturno / nocturnes notturni nocturnos;
     ballade ballad ballata balada / ballades balladen; scherzo / scherzi scherzos;
     impromptu / impromptus; waltz valse walzer valzer vals / waltzes valses;
     mazurka mazurca / mazurkas mazurken; polonaise polacca polonesa / polonaises; polka / polkas;
     march marche marsch marcia marcha / marches marsche;
     dance danse tanz danza / dances danses tanze danze danzas;
-    rhapsody rhapsodie rapsodie rapsodia / rhapsodies rhapsodien;
-    capriccio caprice capricho / caprices capricci caprichos;
-    bagatelle bagatela / bagatelles bagatellen; intermezzo intermedio / intermezzi;
+    rhapsody rhapsodie rapsodie rapsodia / rhapsodies rhapsodien rapsodies;
+    capriccio caprice capricho / caprices capriccios capricci caprichos;
+    bagatelle bagatela bagatella / bagatelles bagatellen;
+    intermezzo intermedio / intermezzi intermezzos;
     romance romanze romanza / romances romanzen; rondo rondeau / rondos;
     barcarolle barcarola barcarole; berceuse; arabesque arabeske / arabesques;
-    piece stuck pezzo pieza morceau / pieces stucke pezzi piezas morceaux;
+    piece stuck pezzo pieza morceau / pieces stucke stuecke pezzi piezas morceaux;
     passacaglia passacaille pasacalle / passacailles; chaconne ciaccona chacona;
     pavane pavan pavana; galliard gaillarde gagliarda; allemande allemanda alemanda;
     courante corrente; bourree / bourrees; sarabande sarabanda zarabanda; gigue giga jig;
@@ -63,6 +70,7 @@ _FORMS = """
     minuet menuet menuett minuetto menuetto minueto minue / minuets menuets menuette minuetti;
     passepied; loure; siciliana siciliano sicilienne; aria air arie / arias airs arien;
     recitative recitativo recitatif rezitativ; chorus coro chor choeur; ricercar ricercare;
+    humoresque humoreske / humoresques humoresken; tarantella tarentelle tarantelle;
     requiem; magnificat; te-deum; stabat-mater; ave-maria; salve-regina"""
 _INSTRUMENTS = """
     piano pianoforte fortepiano klavier / pianos klaviere pianoforti;
@@ -85,7 +93,7 @@ _INSTRUMENTS = """
     mandolin mandoline mandolino; harp harpe harfe arpa;
     percussion percussions schlagzeug percussione timpani timbales; celesta;
     strings string cordes streicher streich archi cuerda cuerdas;
-    winds wind vents blaser fiati vientos woodwind brass;
+    winds wind vent vents blaser fiati vientos woodwind brass;
     continuo basso-continuo basse-continue bajo-continuo generalbass;
     orchestra orchestre orchester orquesta orchestral orch kammerorchester chamber-orchestra
         orchestre-de-chambre orchestra-da-camera symphony-orchestra orchestre-symphonique
@@ -113,16 +121,56 @@ _WORDS = """
     military militar militaire militare; funeral funebre trauer;
     wedding hochzeit nuptiale nuziale; great grosse grande grand gran;
     little kleine kleines petit petite petites piccola pequena short;
+    transcendental transcendante transcendantes execution-transcendante dexecution-transcendante
+        transcendent trascendentali;
+    romanian rumanian roumaine roumaines rumanische; polish polnische polonais;
+    norwegian norwegische norvegienne norvegiennes; turkish turca turque turkischer turc;
+    viennese viennoise viennoises wiener; vienna vienne wien; london londres londoner;
+    prague prag prager praga; paris pariser; rhenish rheinische rhenane;
+    lyric lyrical lyrique lyriques lyrische; poetic poetique poetiques poetische;
+    poem poeme poemes poems dichtung poema; serious serieuses serieux ernste;
+    brilliant brillant brillante brillantes brillanti; revolutionary revolutionnaire revolution;
+    folk populaire populaires volks popolari populares;
+    sacred geistliche geistliches sacre sacres sacree sacra;
+    new neue neuen nouveau nouvelle nouvelles nuovo nuevo; world welt monde mondo mundo;
+    children childrens childhood kinder enfant enfants enfantines bambini ninos;
+    youth young jugend jeunesse gioventu; scenes scene szenen scenen escenas;
+    pictures bilder tableaux quadri cuadros; exhibition ausstellung exposition esposizione;
+    dream dreams traum traume songe reve reves sogno sueno; reverie traumerei dreaming traeumerei;
+    love liebe liebes amour amore amor; death tod mort morte muerte;
+    maiden girl madchen jeune-fille fille fanciulla; hair cheveux; flaxen lin;
+    forest woods wald foret foresta bosque; sea meer mer mare; lake lac lago; snow schnee neige;
+    swan swans schwan schwanen cygne cygnes cigno cisne; bird birds vogel oiseau oiseaux;
+    butterflies papillons schmetterlinge; flowers blumen fleurs fiori flores;
+    animals animaux tiere animali; fire feuer feu fuoco fuego; rain regen pluie;
+    fireworks feuerwerk feuerwerks feux-d-artifice; garden gardens garten jardin jardins;
+    bell bells cloche cloches glocken; clock uhr horloge; hunt jagd chasse caccia;
+    farewell abschied abschieds adieu adieux lebewohl; surprise paukenschlag;
+    morning morgen matin mattino; evening abend soir sera; day tag jour giorno;
+    journey reise voyage viaggio; years annees jahre anni; pilgrimage pelerinage;
+    king konig roi rey; queen konigin reine reina; magic zauber enchantee magico magica;
+    marriage nozze noces bodas; barber barbier barbiere barbero; seville sevilla siviglia;
+    nutcracker nussknacker casse-noisette schiaccianoci cascanueces;
+    sleeping-beauty dornroschen belle-au-bois-dormant; carnival carnaval karneval carnevale;
+    messiah messie messias messia mesias; creation schopfung creazione creacion;
+    lullaby wiegenlied ninna-nanna; counterpoint contrepoint contrapunctus contrapuntus;
+    moments moment momenti; sunken engloutie; cathedral cathedrale; island isle ile insel;
+    afternoon apres-midi; faun faune; reflections reflets; steps footsteps;
+    january januar janvier; february februar fevrier; april avril; june juni juin;
+    july juli juillet; august aout; september septembre; october oktober octobre;
+    november novembre; december dezember decembre;
+    concertante de-concert da-concerto;
     symphonic symphonique symphoniques sinfonische sinfonico sinfonica;
     chamber chambre kammer camera camara;
-    well-tempered wtc wtk wohltemperierte wohltemperiertes wohltemperirte bien-tempere
+    well-tempered wtc wtk wohltemperierte wohltemperierten wohltemperiertes wohltemperirte
+        bien-tempere
         ben-temperato bien-temperado;
     art kunst arte; musical musikalisches musicale musicaux musicali; music musik musique musica;
     offering opfer offrande offerta ofrenda; theme thema tema;
     seasons jahreszeiten saisons stagioni estaciones; spring fruhling printemps primavera;
     summer sommer estate verano; autumn herbst automne autunno otono;
-    winter hiver inverno invierno; night nacht nuit notte noche;
-    moonlight mondschein clair-de-lune chiaro-di-luna claro-de-luna; water wasser acqua;
+    winter hiver inverno invierno; night nights nacht nuit notte noche;
+    moonlight mondschein clair-de-lune chiaro-di-luna claro-de-luna; water wasser acqua eau;
     tempest sturm tempete tempesta tempestad; trout forelle forellen truite trota trucha;
     emperor kaiser empereur imperatore emperador; coronation kronung couronnement;
     christmas weihnacht weihnachts noel natale navidad; easter oster paques pasqua pascua;
@@ -136,13 +184,19 @@ _FILLER = """
     sur avec au aux der die das dem den ein eine einer eines und oder fur mit von zu im uber il
     lo gli i di del della dei e ed per con una y el los las para por s st saint san sankt da no
     nr n selon obbligato obligato oblige complete completo spurious posth posthumous posthume
-    midi mid version excerpt excerpts
+    midi mid version excerpt excerpts livres books bis format score track untitled super sopra nach
+        vom am al
     extrait extraits partie parte molto ma non troppo assai poco piu quasi brio moto op opus"""
 _CARDINALS = """
-    2 two deux zwei due dos; 3 three trois drei tre tres; 4 four quatre vier quattro cuatro;
+    1 one eins uno; 2 two deux zwei due dos; 3 three trois drei tre tres;
+    4 four quatre vier quattro cuatro;
     5 five cinq funf cinque cinco; 6 six sechs sei seis; 7 seven sept sieben sette siete;
     8 eight huit acht otto ocho; 9 nine neuf neun nove nueve; 10 ten dix zehn dieci diez;
-    12 twelve douze zwolf dodici doce"""
+    11 eleven onze undici; 12 twelve douze zwolf dodici doce; 13 thirteen treize dreizehn;
+    14 fourteen quatorze vierzehn; 15 fifteen quinze funfzehn; 16 sixteen sechzehn;
+    17 seventeen dix-sept siebzehn; 18 eighteen dix-huit achtzehn; 19 nineteen dix-neuf neunzehn;
+    20 twenty vingt zwanzig; 24 twenty-four vierundzwanzig ventiquattro veinticuatro;
+    30 thirty trente dreissig; 40 forty quarante vierzig; 50 fifty cinquante funfzig"""
 _ORDINALS = """
     1 first premier premiere erste erster erstes primo prima primer primera;
     2 second seconde deuxieme zweite zweiter zweites secondo seconda segundo segunda;
@@ -152,7 +206,10 @@ _ORDINALS = """
     6 sixth sixieme sechste sechstes sesto sesta sexto sexta;
     7 seventh septieme siebte siebente settimo settima septimo septima;
     8 eighth huitieme achte ottavo ottava octavo octava; 9 ninth neuvieme neunte nona novena;
-    10 tenth dixieme zehnte decimo decima"""
+    10 tenth dixieme zehnte decimo decima; 11 eleventh onzieme elfte;
+    12 twelfth douzieme zwolfte; 13 thirteenth treizieme; 14 fourteenth quatorzieme;
+    15 fifteenth quinzieme; 16 sixteenth seizieme; 17 seventeenth; 18 eighteenth; 19 nineteenth;
+    20 twentieth vingtieme; 30 thirtieth trentieme; 40 fortieth quarantieme"""
 
 # Works in several movements, and the forms that are often one movement of such a work.
 MULTI_MOVEMENT = listed("""
@@ -165,6 +222,13 @@ MOVEMENT_FORMS = listed("""
 ENSEMBLE_FORMS = frozenset(["duet", "trio", "quartet", "quintet", "sextet", "septet", "octet"])
 # A composer seldom sets these twice, so with the composer they name a work.
 SACRED_TEXTS = listed("requiem magnificat te-deum stabat-mater ave-maria salve-regina")
+_KINDRED = """
+    suite partita overture; concerto concertino concerto-grosso; sonata sonatina;
+    serenade divertimento; fugue fughetta; song aria;
+    chorale chorale-prelude prelude; mass requiem; cantata oratorio passion motet"""
+NUMBER_WORDS = {entry.split()[1]: entry.split()[0] for entry in _CARDINALS.split(";")}
+# Sets in several books, which titles name beside a piece's own form.
+CYCLES = listed("well-tempered mikrokosmos pilgrimage")
 KEYBOARDS = frozenset(["piano", "keyboard", "harpsichord"])
 
 
@@ -192,19 +256,33 @@ TERMS = {
     **dict(_entries("instrument", _INSTRUMENTS)),
     **dict(_entries("form", _FORMS)),
 }
+# "Thirty-two" and "twenty-first" are the tens and the units.
+TERMS |= {
+    f"{tens}-{units}": Term(unit.kind, str(int(ten.meaning) + int(unit.meaning)))
+    for tens, ten in TERMS.items()
+    if ten.kind == "cardinal" and ten.meaning in ("20", "30", "40", "50")
+    for units, unit in TERMS.items()
+    if unit.kind in ("cardinal", "ordinal") and len(unit.meaning) == 1
+}
 _TOKEN = re.compile(
-    r"\d+(?:st|nd|rd|th|ere|er|eme|e|o|a)\b|^\d+\.(?= [a-z])|\d+|[^\W\d_]+|[\"(),#]"
+    r"[a-z]++(?![^\0-\x7f])|\d+(?:st|nd|rd|th|ere|er|eme|e|o|a)\b|^\d+\.(?= [a-z])|\d+"
+    rf"|{LETTER}+|[\"(),#]"
 )
 _PHRASE_STARTS = frozenset(word.partition("-")[0] for word in TERMS if "-" in word)
 _LONG_TERMS = {
     start: list(words)
-    for start, words in groupby(sorted(w for w in TERMS if len(w) > 6), lambda word: word[:2])
+    for start, words in groupby(
+        sorted(word for word in TERMS if len(word) > 6 and "-" not in word), lambda word: word[:2]
+    )
 }
 _COMPOUND_ENDS = tuple(
-    listed("""
+    sorted(
+        listed("""
     sonate sonaten konzert konzerte quartett quintett trio sinfonie symphonie suite messe kantate
-    fuge walzer marsch tanz stuck stucke lieder passion oratorium variationen ouverture vorspiel
-    vorspiele musik orchester fantasie""")
+    fuge walzer marsch tanz tanze stuck stucke stuecke lieder passion oratorium variationen
+    ouverture vorspiel vorspiele musik orchester fantasie szenen scenen reise traum flote etude
+    etuden""")
+    )
 )
 
 
@@ -216,12 +294,24 @@ def tokenize(folded: str) -> list[str]:
     position = 0
     while position < len(tokens) - 1:
         if tokens[position] in _PHRASE_STARTS:
-            for length in (3, 2):
+            for length in (4, 3, 2):
                 if (phrase := "-".join(tokens[position : position + length])) in TERMS:
                     tokens[position : position + length] = [phrase]
                     break
         position += 1
     return tokens
+
+
+def is_distinctive(word: str) -> bool:
+    """Say whether a word may name a piece, as no form, tempo or instrument does."""
+    return word not in TERMS or TERMS[word].kind == "word"
+
+
+@cache
+def kindred_forms(form: str) -> frozenset[str]:
+    """Return the other forms that a work of this form may be called."""
+    groups = map(str.split, _KINDRED.split(";"))
+    return frozenset(kin for group in groups if form in group for kin in group) - {form}
 
 
 def is_section(form: str) -> bool:
@@ -239,6 +329,8 @@ def terms_of(word: str) -> tuple[Term, ...]:
     if word in TERMS:
         return (TERMS[word],)
     if len(word) > 6:
+        if word[0] in "dl" and word[1] in "aeiou" and word[1:] in TERMS:  # a lost apostrophe
+            return (TERMS[word[1:]],)
         for end in _COMPOUND_ENDS if word.endswith(_COMPOUND_ENDS) else ():
             if word.endswith(end) and len(head := word.removesuffix(end)) > 3:
                 known = [stem for stem in (head, head[:-1], head[:-2]) if stem in TERMS]

@@ -34,7 +34,7 @@ _RESPELLINGS = [
 _CYRILLIC = str.maketrans(
     dict(zip("абвгдезиклмнопрстуфыэ", "abvgdeziklmnoprstufye", strict=True))
     | {"ж": "zh", "х": "kh", "ц": "ts", "ч": "ch", "ш": "sh", "щ": "shch", "ю": "yu", "я": "ya"}
-    | {"ь": "", "ъ": ""}
+    | {"й": "i", "ь": "", "ъ": ""}
 )
 # What a name that begins with this letter may begin with once it is respelled.
 _RESPELT_INITIALS = {"j": "i", "y": "i", "w": "v", "p": "f", "c": "kS", "k": "cS"}
@@ -190,6 +190,7 @@ def best_agreement(left: Iterable[Person], right: tuple[Person, ...]) -> Agreeme
     return next((verdict for verdict in order if verdict in verdicts), "missing")
 
 
+@lru_cache(maxsize=1 << 14)
 def display_name(name: str) -> str:
     """Turn a library's "HINDEMITH,Paul(1895-1963)" into "Paul Hindemith"."""
     surname, _, given = (part.strip(" ,") for part in re.sub(r"\(.*?\)", "", name).partition(","))

@@ -7,6 +7,7 @@ from midikg.text.codes import Code, take_codes
 from midikg.text.folding import ROMAN, fold, listed, numeral
 from midikg.text.keys import Key, take_key
 from midikg.text.lexicon import (
+    CYCLES,
     ENSEMBLE_FORMS,
     MOVEMENT_FORMS,
     MULTI_MOVEMENT,
@@ -19,6 +20,8 @@ from midikg.text.lexicon import (
 from midikg.text.movements import split_title
 
 _QUOTED = re.compile(r"''|(?<![^ (])'(?=\w)|'(?=$|[,)])")
+_EXCERPT = re.compile(r"[ ,]*\(?\b(?:extraits?|excerpts?|auszuge?|highlights)\b(?! d)\)?[ :,]*")
+_UNOPENED = re.compile(r'^([^"]*(?:\d[a-z]?|[,/:]) |)([^"]*[^\s"(])"')
 _SEVERAL = re.compile(r"\bnos[ .]*\d+(?: ?[-,] ?\d+)+|\bnos?[ .]*\d+ ?(?:&|and|et|to) ?\d+\b")
 _DIGIT = re.compile(r"\d")
 _LOWER_CASE_KEY = re.compile(r"[A-Z].* in [a-h]\b")
@@ -28,7 +31,6 @@ _AFTER = frozenset(["after", "nach", "apres"])
 _ARRANGED = listed("arr arrange arranged arrangement transcription transcr transcribed")
 _SOLO = listed("solo seul seule sola unaccompanied")
 _VOICE_PARTS = frozenset(["part", "parts", "parties", "voice"])  # "two-part inventions"
-WELL_TEMPERED = "well-tempered"
 
 
 @dataclass(slots=True)
@@ -37,20 +39,35 @@ class Title:
 
     forms: list[str] = field(default_factory=list)
     number: int = 0
+    bare: bool = False  # the number is in digits with no "no.", so it may be an opus or a movement
     book: int = 0
+    year: int = 0
     key: Key | None = None
     codes: tuple[Code, ...] = ()
     owner: str = ""  # the composer whom a code gives away
     instruments: dict[str, int] = field(default_factory=dict)  # how many; 0 if just "several"
     name: list[str] = field(default_factory=list)  # the words that no other field explains
     nickname: list[str] = field(default_factory=list)  # those in quotes, brackets or at the end
+    second_nickname: int = 0  # where in `nickname` another pair of brackets opens
     collection: list[str] = field(default_factory=list)  # the name before a colon
     movement: list[str] | None = None
     movement_number: int = 0
     count: int = 0  # the 12 of "12 Études"
     plural: bool = False
+    from_folder: bool = False  # the file's own name says nothing, so it may be only a part
+    excerpts: bool = False  # of the work, without saying which
     arranged: bool = False
     unaccompanied: bool = False
+
+    @property
+    def is_set(self) -> bool:
+        """Whether the title counts its works, numbers their book, or gives a range of codes."""
+        is_volume = bool(self.book) or not CYCLES.isdisjoint(self.name)
+        return (
+            (is_volume and (self.plural or not self.forms) and not self.number)
+            or (self.count > 1 and (self.plural or not self.forms))
+            or any(code.last for code in self.codes)
+        )
 
 
 def parse_title(text: str) -> Title:
@@ -65,30 +82,86 @@ def parse_title(text: str) -> Title:
     folded = fold(text).replace("_", " ")
     if "'" in folded:
         folded = _QUOTED.sub('"', folded)
-    work, movement, movement_number, collection = split_title(folded)
+    if '"' in folded and not folded.startswith('"'):
+        folded = _UNOPENED.sub(
+            r'\1"\2"', folded.removesuffix('"') if _has_stray(folded) else folded
+        )
+    folded, excerpts = _without_excerpt_mark(folded)
+    work, movement, movement_number, collection, act = split_title(folded)
     title = _parse(work, text)
     if collection:
-        outer = _parse(collection, text)
-        title.collection, title.book = outer.name + outer.nickname, title.book or outer.book
+        title = within(title, _parse(collection, text))
     if movement is not None:
-        _add_movement(title, _parse(movement, text), movement_number)
+        inner = _parse(movement, text)
+        if _is_member(inner, title, movement_number):
+            return within(inner, title, movement_number)
+        _add_movement(title, inner, movement_number)
+        if act:  # it holds many numbers, as a book does
+            title.book, title.movement = act, title.movement or ["act"]
     elif _ends_in_first_line(title, work):
         title.movement, title.nickname = title.nickname, []
     elif len(title.forms) > 1:
         _find_unmarked_movement(title, work)
     if title.key and not title.key.mode and _LOWER_CASE_KEY.search(text):
         title.key = title.key._replace(mode="minor")
+    if not title.forms and not title.name:
+        title.name, title.nickname = title.nickname, []
+    title.excerpts = excerpts and title.movement is None
     return title
+
+
+def _has_stray(folded: str) -> bool:
+    """A table that was quoted twice moves a title's first quotation mark to its end."""
+    return folded.endswith('"') and folded.count('"') > 1 and bool(_UNOPENED.match(folded))
+
+
+def _without_excerpt_mark(folded: str) -> tuple[str, bool]:
+    """What follows "(excerpt)" names the excerpt. If nothing does, say so."""
+    found = _EXCERPT.search(folded) if "x" in folded or "g" in folded else None
+    if not found:
+        return folded, False
+    before, after = folded[: found.start()], folded[found.end() :]
+    return (f"{before} | {after}", False) if before and after else (before + after, True)
+
+
+def _is_member(inner: Title, outer: Title, place: int) -> bool:
+    """What has a code of its own, or a place in a set of works, is a work and not a movement."""
+    if outer.codes and set(inner.codes).difference(outer.codes):
+        return MULTI_MOVEMENT.isdisjoint(outer.forms) or outer.plural
+    return (outer.is_set or outer.plural) and bool(place or inner.number or inner.codes)
+
+
+def within(member: Title, collection: Title, place: int = 0) -> Title:
+    """Fill the gaps of a work's title from the title of its collection."""
+    place = place or member.number
+    if not member.codes and place:
+        whole = [code for code in collection.codes if not code.last]
+        member.codes = tuple(code._replace(sub=code.sub or place) for code in whole)
+        member.owner = collection.owner
+        member.number = member.number or (0 if whole else place)
+    if all(TERMS[form].kind == "tempo" for form in member.forms) and collection.plural:
+        member.forms = collection.forms
+    member.collection = collection.name + collection.nickname
+    member.book = member.book or collection.book
+    member.instruments = member.instruments or collection.instruments
+    return member
 
 
 def _ends_in_first_line(title: Title, folded: str) -> bool:
     """Say whether the title is an opera's name followed by an aria's words in quotes."""
     is_plain = not (title.forms or title.codes or title.count)
-    return is_plain and bool(title.name and title.nickname) and folded.rstrip().endswith('"')
+    return is_plain and bool(title.name and title.nickname) and folded.find('"') > 0
 
 
 def _add_movement(title: Title, movement: Title, number: int) -> None:
     """The movement's own key is dropped, since it need not be the work's."""
+    is_short = title.forms and not (title.plural or title.name) and all(map(_is_short, title.forms))
+    if is_short and not number and not movement.forms:
+        title.nickname += movement.name + movement.nickname  # "Chorale: Sleepers awake"
+        return
+    if title.forms and number and not movement.forms and not movement.name:
+        title.nickname += movement.nickname  # 'Symphony no. 38, 2nd movement "Prague"'
+        movement.nickname = []
     title.movement = movement.forms + movement.name + movement.nickname
     title.movement_number = number
     title.codes, title.owner = title.codes + movement.codes, title.owner or movement.owner
@@ -96,6 +169,10 @@ def _add_movement(title: Title, movement: Title, number: int) -> None:
     if not title.forms and not title.name and not title.codes:
         title.key = title.key or movement.key
     _find_unmarked_movement(title, "")
+
+
+def _is_short(form: str) -> bool:
+    return form not in MULTI_MOVEMENT and form != "variations"
 
 
 def _find_unmarked_movement(title: Title, folded: str) -> None:
@@ -121,9 +198,6 @@ def _parse(folded: str, typed: str) -> Title:
         # In "Bagatelles for Wind Quintet" and "Trio Sonata" the ensemble is not the form.
         others = [form for form in title.forms if form not in ENSEMBLE_FORMS]
         title.forms = title.forms if all(map(is_section, others)) else others
-    if WELL_TEMPERED in title.nickname:
-        title.nickname.remove(WELL_TEMPERED)
-        title.name.append(WELL_TEMPERED)
     return title
 
 
@@ -136,7 +210,6 @@ class _Reader:
         self.quoted = False
         self.aside = False  # past the main phrase: in brackets, or behind a number, key or code
         self.quantity = 0
-        self.voices = 0
 
     def read(self) -> None:
         title = self.title
@@ -145,6 +218,8 @@ class _Reader:
             if token == '"':
                 self.quoted = not self.quoted
             elif token in "(),":
+                if token == "(" and not title.second_nickname:
+                    title.second_nickname = len(title.nickname)
                 opens_aside = token == "(" or self._following().kind in ("form", "cardinal")
                 self.aside = self.aside or bool(title.forms or (title.name and opens_aside))
             elif token in _BOOKS and self._next_numeral():
@@ -164,26 +239,35 @@ class _Reader:
             else:
                 for term in terms_of(token):
                     self._read_term(term)
-        if self.voices == 3 and title.forms == ["invention"]:
-            title.forms = ["symphony"]  # Bach called these Sinfonias
         title.nickname = [word for word in title.nickname if word not in title.forms]
 
     def _next_numeral(self) -> int:
         if self.tokens[self.position] == "o":  # what is left of a degree sign
             self.position += 1
-        return numeral(self.tokens[self.position].rstrip(".aeo"))
+        token = self.tokens[self.position]
+        if token in TERMS and TERMS[token].kind == "cardinal":
+            return int(TERMS[token].meaning)
+        return numeral(token.rstrip(".aeo")[:6])
 
     def _take_numeral(self) -> int:
         value = self._next_numeral()
         self.position += 1
         return value
 
-    def _set_number(self, number: int) -> None:
-        if WELL_TEMPERED in self.title.name + self.title.nickname and not self.title.book:
-            self.title.book = number
-        else:
-            self.title.number = self.title.number or number
-        self.aside = self.aside or bool(self.title.forms or self.title.name)
+    def _set_number(self, number: int, *, bare: bool = False) -> None:
+        title = self.title
+        follows_cycle = self._previous().meaning in CYCLES or self._previous(2).meaning in CYCLES
+        if follows_cycle and number < 4 and not title.book:
+            title.book = number
+        elif not title.number:
+            title.number, title.bare = number, bare
+        elif bare and number < 20:
+            title.movement, title.movement_number = [], number  # the 2 of "Sonata 8-2"
+        self.aside = self.aside or bool(title.forms or title.name)
+
+    def _previous(self, steps: int = 1) -> Term:
+        place = self.position - 1 - steps
+        return terms_of(self.tokens[place])[-1] if place >= 0 else Term("filler", "")
 
     def _is_roman_number(self, token: str) -> bool:
         """ "I" is also a word, so it counts only at the end of a phrase."""
@@ -196,25 +280,32 @@ class _Reader:
         previous = self.tokens[self.position - 2] if self.position > 1 else ""
         following = self._following()
         is_known = self.title.forms and (self.title.number or self.title.codes)
-        if digits != token and following.kind != "filler":
+        if digits != token and self.title.number and not following.meaning:
+            self._set_number(value, bare=True)  # "Sonata 2 3rd"
+        elif digits != token and following.kind != "filler":
             self._read_term(Term("ordinal", str(value)))
         elif following.kind == "tempo" or (following.meaning in MOVEMENT_FORMS and is_known):
             self.title.movement_number = value
+        elif not previous and following.meaning.isdigit():
+            self._set_number(value, bare=True)  # "570 2"
+        elif not previous and token[0] == "0" and following.meaning:
+            self.title.movement_number = value  # a track's number
         elif following.meaning in _VOICE_PARTS:
-            self.voices = value
             self.position += 1
         elif previous == "a" and value < 13 and following.kind != "instrument":
             return  # "a 4" counts the voices
-        elif value > 1400 and self.aside:
-            return  # a year
+        elif 1400 < value < 2100 and (self.aside or previous == "("):
+            self.title.year = value
         elif value > 1400 or self.quoted or (not previous and following.meaning in ("", ",")):
             self._add_word(str(value))
         elif following.kind == "instrument" and (following.plural or self.title.forms):
             self.quantity = value
         elif not previous or (following.plural and following.kind == "form"):
             self._read_term(Term("cardinal", str(value)))
+        elif self.title.codes and previous == "," and self.title.codes[-1].sub and value < 10:
+            self.title.movement, self.title.movement_number = [], value  # "op. 36 no. 1 2"
         else:
-            self._set_number(value)
+            self._set_number(value, bare=token.isdigit())
 
     def _following(self) -> Term:
         token = self.tokens[self.position]
@@ -235,7 +326,7 @@ class _Reader:
                 title.forms.append(term.meaning)
             title.plural = title.plural or term.plural
         elif kind == "instrument":
-            if not (term.meaning == "keyboard" and WELL_TEMPERED in title.name + title.nickname):
+            if not (term.meaning == "keyboard" and self._previous().meaning in CYCLES):
                 title.instruments[term.meaning] = self.quantity or int(not term.plural)
             self.quantity = 0
         else:
@@ -252,8 +343,9 @@ class _Reader:
             else:
                 self._add_word(term.meaning)
         elif following.meaning in _VOICE_PARTS:
-            self.voices = value
             self.position += 1
+        elif value == 1:
+            self._add_word("one")
         elif (
             self.position > 1 and self.tokens[self.position - 2] == "a" and title.forms + title.name
         ):
@@ -266,4 +358,5 @@ class _Reader:
             self._add_word(term.meaning)
 
     def _add_word(self, word: str) -> None:
-        (self.title.nickname if self.quoted or self.aside else self.title.name).append(word)
+        is_aside = (self.quoted or self.aside) and word not in CYCLES
+        (self.title.nickname if is_aside else self.title.name).append(word)

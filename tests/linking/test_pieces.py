@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 
 from midikg.linking.match.facts import instrument_class
@@ -67,6 +69,73 @@ def test_labels_come_before_the_file_name_and_that_before_embedded_text(link):
         "name": "a",
         "text": "b",
     }
+
+
+def linked(tmp_path, rows, piece):
+    (tmp_path / "works.csv").write_text("\n".join(rows), encoding="utf-8")
+    return [it for it in link_pieces([piece], [tmp_path / "works.csv"]) if it.status == "accepted"]
+
+
+def test_a_track_name_is_no_title_but_a_reading_is(tmp_path):
+    rows = ["title,composer", "Instruments I,Morton Feldman", "Rothko Chapel,Morton Feldman"]
+
+    def found(**text):
+        return [
+            it.target_label
+            for it in linked(tmp_path, rows, PieceDescription("p", ["x.mid"], **text))
+        ]
+
+    composer = [("Morton Feldman", 0.999)]
+    assert found(texts=["Instrument 1"], readings={"composer": composer}) == []
+    assert found(readings={"title": [("Rothko Chapel", 0.999)], "composer": composer}) == [
+        "Rothko Chapel"
+    ]
+    assert found(readings={"title": [("Rothko Chapel", 0.6)], "composer": composer}) == []
+
+
+def test_a_composer_named_in_the_text_keeps_out_anothers_work(tmp_path):
+    rows = ["title,composer", "Pastoral Symphony no. 6 in F major,Beethoven"]
+    piece = PieceDescription("p", ["Pastoral Symphony no. 6 in F major.mid"])
+
+    assert linked(tmp_path, rows, piece)
+    assert not linked(
+        tmp_path, rows, replace(piece, readings={"composer": [("G. F. Handel", 0.9)]})
+    )
+
+
+def test_the_music_has_its_say(tmp_path):
+    rows = ["title,composer", "Symphony no. 5 op. 67,Beethoven"]
+    rows += ["Sonata in A major D. 664,Beethoven", "Sonata in C minor D. 958,Beethoven"]
+
+    def best(name, **music):
+        (tmp_path / "works.csv").write_text("\n".join(rows), encoding="utf-8")
+        return link_pieces(
+            [PieceDescription("p", [f"Beethoven/{name}.mid"], **music)], [tmp_path / "works.csv"]
+        )[0]
+
+    assert best("Symphony op 67", seconds=1900).relation == "same"
+    assert best("Symphony op 67", seconds=300).relation == "part"
+    assert best("Sonata D664", key="A major").score > best("Sonata D664", key="F minor").score
+
+
+@pytest.mark.parametrize(
+    ("row", "facts"),
+    [
+        ("Sinfonia Nr. 8 BWV 794,,", {"genre": ("sinfonia",)}),
+        (
+            "X BWV 794,Poème symphonique,clavecin",
+            {"genre": ("symphonic poem",), "casting": ("harpsichord",)},
+        ),
+        (
+            "X BWV 794,Messe,Flûte et violoncelle",
+            {"genre": ("mass",), "casting": ("flute", "cello")},
+        ),
+    ],
+)
+def test_forms_and_instruments_have_one_english_name(tmp_path, row, facts):
+    (link,) = linked(tmp_path, ["title,genre,casting", row], PieceDescription("p", ["bwv794.mid"]))
+
+    assert {name: link.facts[name] for name in facts} == facts
 
 
 @pytest.mark.parametrize(

@@ -70,7 +70,10 @@ def test_ordinary_words_are_no_keys(text):
         ("BWV 846–869", ["BWV 846-869"]),
         ("Hob.XVI:52", ["Hob. XVI:52"]),
         ("Hob XVI/52", ["Hob. XVI:52"]),
-        ("KV 300i", ["K 331", "K 300i"]),
+        ("KV 300i", ["K 331"]),
+        ("K. 375a", ["K 448"]),
+        ("op. 67 n° 1 et 3", ["Op. 67 no. 1", "Op. 67 no. 3"]),
+        ("BWV 846 à 869", ["BWV 846-869"]),
         ("D.899 No.3", ["D 899 no. 3"]),
         ("Op. posth. 142", ["Op. 142"]),
         ("Gustafson 99", ["GUSTAFSON 99"]),
@@ -159,6 +162,18 @@ def test_any_text_can_be_described(words, gap):
     )
 
     assert all(number > 0 for number in work.numbers)
+
+
+@pytest.mark.parametrize(("one", "other"), [("カラス", "ガラス"), ("мой", "мои"), ("कल", "काल")])
+def test_a_mark_that_makes_another_word_is_kept(one, other):
+    assert parse_title(one).name == [one] != parse_title(other).name == [other]
+
+
+@pytest.mark.parametrize(
+    ("text", "number"), [("Symphony No. Five", 5), ("Twenty-first Piano Concerto", 21)]
+)
+def test_numbers_are_read_in_words(text, number):
+    assert parse_title(text).number == number
 
 
 def test_only_the_start_of_an_enormous_title_is_read():

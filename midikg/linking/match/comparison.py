@@ -1,78 +1,127 @@
-"""The running account of one comparison: weights, doubts and a veto."""
+"""What one comparison found, and how the comparisons of one source become probabilities."""
 
 import math
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field, replace
-from itertools import combinations
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Generic, NamedTuple, TypeVar
 
-from midikg.model.links import Relation
-from midikg.text.people import Agreement
+from midikg.linking.match.features import DOUBTS, FEATURES, Weights
+from midikg.model.links import Evidence, Relation
 
-ACCEPT = 6.0  # the least total weight of an accepted link
-REVIEW = 3.5  # and of one that is worth a look
-MARGIN = 1.5  # by how much the best candidate must lead any other work
+WORTH_A_LOOK = 0.2  # the least probability of a candidate that goes to review
 MAX_TO_REVIEW = 3
-_MAX_CLOSE = 8
+_NEGLIGIBLE = -7.0  # a rival with less weight changes no probability by a thousandth
+
+Target = TypeVar("Target")
 
 
 @dataclass(slots=True)
-class Comparison:
-    """A doubt keeps a link from being accepted whatever its weight; a veto drops it."""
+class Comparison(Generic[Target]):
+    """The features that hold between a source and a target. Most have the value 1."""
 
-    target: int
-    fields: dict[str, tuple[Agreement, float]] = field(default_factory=dict)
-    weight: float = 0.0
+    target: Target
+    features: dict[str, float] = field(default_factory=dict)
     relation: Relation = "same"
-    doubt: str = ""
     vetoed: bool = False
-    is_generic: bool = False  # a twin by the same composer would fit as well
+    basis: str = "name"
+    twins: float = 0.0  # how many works that are not listed may be expected to fit just as well
+    weight: float = 0.0
 
-    def add(self, name: str, verdict: Agreement, weight: float = 0.0) -> None:
-        """Record how a field compares, in place of anything said of it before."""
-        self.weight += weight - self.fields.get(name, (verdict, 0.0))[1]
-        self.fields[name] = (verdict, weight)
+    def note(self, feature: str, value: float = 1.0) -> None:
+        if value:
+            self.features[feature] = value
 
-    def differs(self, name: str) -> bool:
-        return name in self.fields and self.fields[name][0] == "differ"
+    def has(self, *features: str) -> bool:
+        """Say whether any of these features holds."""
+        return not self.features.keys().isdisjoint(features)
 
-    def agrees(self, name: str) -> bool:
-        return name in self.fields and self.fields[name][0] == "agree"
+    def veto(self) -> None:
+        self.vetoed = True
 
-    def question(self, doubt: str) -> None:
-        self.doubt = self.doubt or doubt
-
-    @property
-    def is_coded(self) -> bool:
-        return self.agrees("catalogue") or self.agrees("opus")
-
-    @property
-    def is_named(self) -> bool:
-        return self.is_coded or self.agrees("title")
-
-    @property
-    def is_acceptable(self) -> bool:
-        return self.weight >= ACCEPT and not self.doubt
-
-    @property
-    def score(self) -> float:
-        """The weight, squeezed into [0, 1]."""
-        return round(1 / (1 + math.exp((REVIEW - self.weight) / 2)), 3)
+    def weigh(self, weights: Weights) -> None:
+        column = weights[self.basis]
+        self.weight = sum([column[name] * value for name, value in self.features.items()])
 
 
-def decide(
-    found: Iterable[Comparison], are_rivals: Callable[[Comparison, Comparison], bool]
-) -> tuple[bool, list[Comparison]]:
-    """Return True and the one clear winner, or False and the best few, each with its doubt."""
-    ranked = sorted(found, key=lambda result: (-result.weight, bool(result.doubt), result.target))
-    if not ranked:
-        return False, []
-    best = ranked[0]
-    close = [other for other in ranked if other.weight > best.weight - MARGIN]
-    contested = any(are_rivals(*pair) for pair in combinations(close[:_MAX_CLOSE], 2))
-    if best.is_acceptable and not contested:
-        return True, [best]
-    shown = [
-        result for result in ranked[:MAX_TO_REVIEW] if result.weight > best.weight - 2 * MARGIN
-    ]
-    reason = "another record fits as well" if contested else "too little agrees"
-    return False, [replace(result, doubt=result.doubt or reason) for result in shown]
+AreRivals = Callable[[Comparison[Target], Comparison[Target]], bool]
+
+
+class Outcome(NamedTuple):
+    """`rivalry` is the weight that other records take away by fitting too."""
+
+    comparison: Comparison
+    rivalry: float
+    probability: float
+    doubt: str
+
+    def evidence(self, weights: Weights, show: Callable[[str], tuple[str, str]]) -> list[Evidence]:
+        """Return each feature with its weight, the heaviest first. `show` gives the values."""
+        found = []
+        for name, value in self.comparison.features.items():
+            feature = FEATURES[name]
+            weight = round(weights[self.comparison.basis][name] * value, 2)
+            if weight or feature.doubt or feature.verdict == "agree":
+                sides = show(feature.field)
+                found.append(
+                    Evidence(feature.field, *sides, feature.verdict, weight, feature.meaning)
+                )
+        if weight := round(-self.rivalry, 2):
+            meaning = "other works fit too" + ", listed or not" * bool(self.comparison.twins)
+            found.append(Evidence("rivals", "", "", "differ", weight, meaning))
+        return sorted(found, key=lambda item: -item.weight)
+
+
+def rivals(
+    one: Comparison[Target], found: Iterable[Comparison[Target]], are_rivals: AreRivals[Target]
+) -> list[Comparison[Target]]:
+    """Return the candidates that cannot be right if this one is."""
+    return [other for other in found if other is not one and are_rivals(one, other)]
+
+
+def outcomes(
+    found: Sequence[Comparison[Target]], are_rivals: AreRivals[Target], trust: float = 1.0
+) -> Iterator[Outcome]:
+    """Yield the candidates with their probabilities, the weightiest first, until none is likely.
+
+    A candidate's odds are set against those of no match, which are 1, and those of its rivals.
+    `trust` is the probability that the source's description is true at all.
+    """
+    ranked = sorted((it for it in found if it.weight > _NEGLIGIBLE), key=lambda it: -it.weight)
+    floor = math.log(WORTH_A_LOOK / (1 - WORTH_A_LOOK))
+    for one in ranked:
+        if one.weight < floor:
+            return
+        against = [math.exp(other.weight) for other in rivals(one, ranked, are_rivals)]
+        rivalry = math.log1p(sum(against) + one.twins * math.exp(one.weight))
+        probability = trust / (1 + math.exp(rivalry - one.weight))
+        doubts = [FEATURES[name].meaning for name in one.features if name in DOUBTS]
+        yield Outcome(
+            one, rivalry, min(probability, 0.5) if doubts else probability, "; ".join(doubts)
+        )
+        # Its rivals, and all that weigh less and have it as a rival, are unlikely too.
+        if probability < WORTH_A_LOOK and len(against) >= 1 / WORTH_A_LOOK:
+            return
+
+
+def decide(found: Iterable[Outcome], precision: float) -> tuple[bool, list[Outcome]]:
+    """Return True and the link to accept, or False and the few candidates that are worth a look.
+
+    The record of the piece itself is preferred to that of a whole which holds it.
+    """
+    part, likely = None, []
+    for outcome in found:
+        if outcome.probability >= precision and not outcome.doubt:
+            if outcome.comparison.relation == "same":
+                return True, [outcome]
+            part = part or outcome
+        elif outcome.probability >= WORTH_A_LOOK:
+            likely.append(outcome)
+    if part:
+        return True, [part]
+    return False, sorted(likely, key=lambda outcome: -outcome.probability)[:MAX_TO_REVIEW]
+
+
+def reason(outcome: Outcome) -> str:
+    """Say why a candidate is left to review."""
+    contested = outcome.rivalry > 1
+    return outcome.doubt or ("another work fits as well" if contested else "too little agrees")

@@ -4,23 +4,28 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import NamedTuple, TypeVar
+from typing import Literal, NamedTuple, TypeVar
 
 from midikg.linking.match.instruments import Scoring, is_sung, leading_instruments
 from midikg.linking.records import Record
-from midikg.text.codes import OWNERS, Code, Codes, parse_codes
-from midikg.text.filenames import composer_of_folder, opening_composer, parse_path, split_path
+from midikg.text.codes import Code, Codes, parse_codes
+from midikg.text.filenames import (
+    as_path,
+    composer_of_folder,
+    opening_composer,
+    parse_path,
+    split_path,
+)
 from midikg.text.keys import Key, parse_key
 from midikg.text.lexicon import MULTI_MOVEMENT, TERMS
 from midikg.text.people import (
     SPELLINGS,
     Person,
-    compare_names,
     display_name,
     parse_people,
     sound,
 )
-from midikg.text.titles import WELL_TEMPERED, Title, parse_title
+from midikg.text.titles import Title, parse_title
 
 T = TypeVar("T")
 MAX_TITLES = 40
@@ -30,11 +35,26 @@ _cached_title = lru_cache(maxsize=1 << 12)(parse_title)
 
 
 class Name(NamedTuple):
-    """Words that may name a work. In a series, as "Hungarian Dance" is, they need a number."""
+    """Words that may name a work: its title, a nickname, or the title of its collection."""
 
     words: tuple[str, ...]
-    in_series: bool = False
-    is_nickname: bool = False
+    kind: Literal["title", "nickname", "collection"] = "title"
+
+
+class Music(NamedTuple):
+    """What the notes of a piece say. `instruments` are names in words, such as General MIDI's."""
+
+    key: Key | None = None
+    seconds: float = 0.0
+    instruments: tuple[str, ...] = ()
+
+
+class Account(NamedTuple):
+    """One description of a source. `trust` is the probability that it is true."""
+
+    record: Record
+    music: Music | None = None
+    trust: float = 1.0
 
 
 @dataclass(slots=True)
@@ -46,6 +66,7 @@ class Work:
     people: tuple[Person, ...] = ()
     codes: tuple[Code, ...] = ()
     numbers: tuple[int, ...] = ()
+    bare: bool = False  # the number has no "no.", so it may be an opus or a movement
     book: int = 0
     keys: tuple[Key, ...] = ()
     forms: tuple[str, ...] = ()
@@ -60,12 +81,29 @@ class Work:
     count: int = 0
     is_collection: bool = False
     plural: bool = False
+    excerpts: bool = False
     arranged: bool = False
     unaccompanied: bool = False
+    is_file_name: bool = False
+    in_fields: bool = False  # a file's name such as "makam--form--title--composer"
+    from_folder: bool = False
+    abbreviated: bool = False
+    music: Music | None = None
+    taught: tuple[str, ...] = ()  # the fields that other records of the catalogue filled
 
     @property
-    def sub_numbers(self) -> set[int]:
+    def places(self) -> set[int]:
+        """The 3 of "op. 10 no. 3"."""
         return {code.sub for code in self.codes if code.sub}
+
+    @property
+    def is_long(self) -> bool:
+        """Whether its form is one in several movements."""
+        return not MULTI_MOVEMENT.isdisjoint(self.forms or self.genres)
+
+    @property
+    def words(self) -> set[str]:
+        return {word for name in self.names for word in name.words}
 
 
 def composer_of(record: Record) -> str:
@@ -81,44 +119,44 @@ def composer_of(record: Record) -> str:
 
 
 def describe(record: Record, parent: Work | None = None, *, is_source: bool = False) -> Work:
-    """Parse a record. A source's title is also searched for the composer."""
+    """Parse a record. A source's title may also be a file's name, and open with the composer."""
     work = Work(record, composer_of(record))
     if is_source and not work.composer and record.titles:
         work.composer = opening_composer(record.titles[0])
-    titles = [title for text in record.titles[:MAX_TITLES] for title in _parse(text)]
+    titles = [it for text in record.titles[:MAX_TITLES] for it in _parse(text, work, is_source)]
     coded: list[Title | Codes] = [*map(parse_codes, record.catalogue_numbers), *titles]
-    owner = next((item.owner for item in coded if item.owner), "")
-    work.composer = work.composer or (parent.composer if parent else "") or owner
+    if not work.composer:
+        owner = next((item.owner for item in coded if item.owner), "")
+        work.composer = (parent.composer if parent else "") or owner
     work.people = parse_people(work.composer)
-    work.codes = _unique(code for item in coded for code in item.codes)
+    work.codes = titles[0].codes if len(coded) == len(titles) == 1 else _all_codes(coded)
     if len(work.codes) > 1:
         work.codes = _most_precise(work.codes)
-    _add_titles(work, titles)
+    if titles:
+        _add_titles(work, titles)
     _add_fields(work, record)
-    if work.forms == ("cantata",) and work.numbers and not work.codes and _is_bach(work):
-        work.codes = (Code("bwv", work.numbers[0]),)  # his cantatas go by their BWV numbers
+    if work.places and not _lists_several(work.codes) and (is_source or len(work.codes) == 1):
+        work.is_collection = work.is_collection and work.count > 1 and len(titles) == 1
+    if len(titles) > 1 and not work.is_collection:  # a range is that of the set which it lists
+        work.codes = tuple(code for code in work.codes if not code.last)
     if record.parent and not _stands_alone(work, parent):
         _make_movement(work, parent)
     return work
 
 
-def _parse(text: str) -> list[Title]:
-    path = split_path(text)
-    if path and path.stem.count("--") > 1:  # a name in fields, any of which may be the title
+def _parse(text: str, work: Work, is_source: bool) -> list[Title]:
+    path = as_path(text) if is_source else split_path(text)
+    if not path:
+        return [parse_title(text)]
+    if path.stem.count("--") > 1:  # a name in fields, any of which may be the title
+        work.in_fields = True
         return [parse_title(part) for part in path.stem.split("--") if part]
-    return [parse_path(path) if path else parse_title(text)]
+    work.is_file_name = True
+    return [parse_path(path, work.composer)]
 
 
-@lru_cache(maxsize=1 << 14)
-def may_single_out(text: str) -> bool:
-    """Whether a text has a code, or a form with a number or key. Most track names recur."""
-    titles = _parse(text)
-    has_form = any(title.forms for title in titles)
-    return any(title.codes or (has_form and (title.number or title.key)) for title in titles)
-
-
-def _is_bach(work: Work) -> bool:
-    return compare_names(work.composer, OWNERS["bwv"]) == "agree"
+def _all_codes(coded: list[Title | Codes]) -> tuple[Code, ...]:
+    return _unique(code for item in coded for code in item.codes)
 
 
 def _unique(values: Iterable[T]) -> tuple[T, ...]:
@@ -132,63 +170,86 @@ def _most_precise(codes: tuple[Code, ...]) -> tuple[Code, ...]:
 
 
 def _add_titles(work: Work, titles: list[Title]) -> None:
-    if not titles:
-        return
     wholes = [title for title in titles if title.movement is None]
     if not wholes:
         work.movement = _unique(word for title in titles for word in title.movement or ())
         work.movement_number = titles[0].movement_number
     titles = wholes or titles
-    work.forms = _unique(form for title in titles for form in title.forms)
-    work.numbers = _unique(title.number for title in titles if title.number)
-    work.keys = _unique(title.key for title in titles if title.key)
-    work.book = max(title.book for title in titles)
-    work.scoring = next((title.instruments for title in titles if title.instruments), work.scoring)
-    work.count = max(title.count for title in titles)
-    work.unaccompanied = any(title.unaccompanied for title in titles)
-    work.arranged = any(title.arranged for title in titles)
-    work.plural = all(title.plural for title in titles)
+    first = titles[0]
+    work.bare, work.excerpts, work.from_folder = first.bare, first.excerpts, first.from_folder
+    work.plural = work.needs_name = True
     for title in titles:
         if title.name:
             title.name = _without_composer(title.name, work.people)
         elif not title.forms and not title.codes and len(work.record.titles) == 1:
             title.name = list(title.instruments)  # they are all that the title consists of
-    work.names = _unique(name for title in titles for name in _names(title))
-    work.needs_name = all(title.name for title in titles)
-    work.is_collection = _is_collection(titles)
+        _add_title(work, title)
+    if len(titles) > 1:
+        for name in ("forms", "numbers", "keys", "names"):
+            setattr(work, name, _unique(getattr(work, name)))
+    work.is_collection = work.movement is None and _is_collection(titles)
+
+
+def _add_title(work: Work, title: Title) -> None:
+    work.forms += tuple(title.forms)
+    if title.number:
+        work.numbers += (title.number,)
+    if title.key:
+        work.keys += (title.key,)
+    if title.year:
+        work.years = (title.year, title.year)
+    if title.name or title.nickname or title.collection:
+        work.names += _names(title)
+    work.book, work.count = work.book or title.book, work.count or title.count
+    work.scoring = work.scoring or title.instruments
+    work.unaccompanied |= title.unaccompanied
+    work.arranged |= title.arranged
+    work.plural &= title.plural
+    work.needs_name &= bool(title.name)
 
 
 def _without_composer(words: list[str], people: tuple[Person, ...]) -> list[str]:
-    if not any(sound(word) in person.surnames for word in words[:3] for person in people):
+    starts = {surname[0] for person in people for surname in person.surnames}
+    likely = [word for word in words[:3] if word[0] in starts or word[0] in "cjkptwy"]
+    if not any(sound(word) in person.surnames for word in likely for person in people):
         return words
     own = {word for person in people for word in person.sounds}
     return [word for word in words if sound(word) not in own]
 
 
-def _names(title: Title) -> list[Name]:
-    in_series = bool(title.number or WELL_TEMPERED in title.name or (title.book and _is_set(title)))
-    names = [Name(tuple(title.name), in_series), Name(tuple(title.nickname), is_nickname=True)]
+def _names(title: Title) -> tuple[Name, ...]:
+    names = [Name(tuple(title.name)), Name(tuple(title.nickname), "nickname")]
+    if title.second_nickname:
+        cut = title.second_nickname
+        names += [
+            Name(tuple(it), "nickname") for it in (title.nickname[:cut], title.nickname[cut:])
+        ]
     if title.name and title.nickname:
         names.append(Name((*title.name, *title.nickname)))
-    if title.collection:
-        names += [Name(tuple(title.collection), True), Name((*title.collection, *title.name), True)]
-    return [name for name in names if name.words]
+    if title.collection and title.collection != title.name:
+        names.append(Name(tuple(title.collection), "collection"))
+    return tuple(name for name in names if name.words)
+
+
+def _lists_several(codes: tuple[Code, ...]) -> bool:
+    plain = {code._replace(letter="", loose=False) for code in codes}
+    return len(plain) > len({code.prefix for code in codes})
 
 
 def _is_set(title: Title) -> bool:
-    is_volume = bool(title.book or WELL_TEMPERED in title.name) and (
-        title.plural or not title.forms
+    """Libraries give one sonata the title "Sonatas", but then put its opus in another field."""
+    is_one = title.number or title.key or (len(title.codes) == 1 and title.codes[0].sub)
+    return title.is_set or (
+        title.plural and (bool(title.codes and not is_one) or _lists_several(title.codes))
     )
-    is_counted = title.count > 1 and title.forms != ["variations"]
-    return is_volume or is_counted or any(code.last for code in title.codes)
 
 
 def _is_collection(titles: list[Title]) -> bool:
     """A piece may list its set among its titles, beside a number, key or name of its own."""
     sets = [title for title in titles if _is_set(title)]
+    others = [title for title in titles if title not in sets] if sets else []
     return bool(sets) and not any(
-        title.number or title.key or (title.name and not title.plural and title not in sets)
-        for title in titles
+        title.number or title.key or (title.name and not title.plural) for title in others
     )
 
 
@@ -198,7 +259,7 @@ def _add_fields(work: Work, record: Record) -> None:
         title = _cached_title(f"no. {bare}" if bare.isalnum() else text)
         title = _cached_title(text) if not title.number else title
         work.numbers = _unique([*work.numbers, *filter(None, [title.number])])
-        work.book = work.book or title.book
+        work.book, work.bare = work.book or title.book, False
     if record.keys:
         work.keys = _unique([*filter(None, map(_cached_key, record.keys)), *work.keys])
     if record.genres:
@@ -232,8 +293,7 @@ def _stands_alone(work: Work, parent: Work | None) -> bool:
     own_codes = set(work.codes).difference(parent.codes if parent else work.codes)
     if parent and not work.book:
         work.book = parent.book
-    is_long = not MULTI_MOVEMENT.isdisjoint(work.forms)
-    return is_long or bool(own_codes or (work.numbers and work.keys))
+    return bool((work.forms and work.is_long) or own_codes or (work.numbers and work.keys))
 
 
 def _make_movement(work: Work, parent: Work | None) -> None:
@@ -248,6 +308,7 @@ def _make_movement(work: Work, parent: Work | None) -> None:
         work.numbers, work.keys, work.book = parent.numbers, parent.keys, parent.book
     if parent:
         work.codes, work.scoring = work.codes or parent.codes, work.scoring or parent.scoring
+        work.is_collection = False
 
 
 class SearchTerms(NamedTuple):

@@ -5,8 +5,10 @@ from collections.abc import Collection
 
 from midikg.linking.match.describe import Work
 from midikg.linking.match.instruments import instruments_of
+from midikg.linking.match.music import is_before_the_symphony
 from midikg.linking.records import Record
 from midikg.text.concepts import genres_in, media_in
+from midikg.text.folding import fold
 from midikg.text.lexicon import KEYBOARDS, TERMS
 from midikg.text.movements import clean_movement
 from midikg.text.people import display_name, parse_people
@@ -22,19 +24,26 @@ def facts_of(work: Work) -> Facts:
     """Return what a catalogue's record states, or its title shows, of the work."""
     record = work.record
     forms = [form for form in work.forms if TERMS[form].kind == "form"]
+    genres = list(genres_in(record.genres or [" and ".join(forms).replace("-", " ")]))
     instruments = instruments_of(record.casting) or list(work.scoring)
+    if "symphony" in genres and _is_sinfonia(work, instruments):
+        genres[genres.index("symphony")] = "sinfonia"
     facts = {
         "composer": _composers(work),
-        "genre": genres_in(
-            record.genres or ((" and ".join(forms).replace("-", " "),) if forms else ())
-        ),
+        "genre": tuple(genres),
         "key": tuple(str(key) for key in work.keys[:1] if key.mode),
-        "casting": media_in(record.casting)
-        or tuple(name.replace("-", " ") for name in instruments),
-        "movement": (clean_movement(_movement_label(work)),),
+        "casting": media_in(record.casting or [it.replace("-", " ") for it in instruments]),
+        "movement": (clean_movement(label),) if (label := _movement_label(work)) else (),
         "instrument_class": (instrument_class(instruments, forms + list(work.genres), record),),
     }
     return {name: labels for name, labels in facts.items() if any(labels)}
+
+
+def _is_sinfonia(work: Work, instruments: Collection[str]) -> bool:
+    """A Baroque or a keyboard sinfonia is no symphony."""
+    titles = fold(" ".join(work.record.titles))
+    is_keyboard = bool(instruments) and KEYBOARDS.issuperset(instruments) and "sinfoni" in titles
+    return is_keyboard or "invention" in titles or is_before_the_symphony(work)
 
 
 def _movement_label(work: Work) -> str:

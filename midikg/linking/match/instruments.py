@@ -62,8 +62,9 @@ def _essence(scoring: Scoring, in_ensemble: bool) -> set[str]:
     return names - {"keyboard"} or names
 
 
-def compare_scorings(left: Scoring, right: Scoring, *, in_ensemble: bool) -> Agreement:
+def compare_scorings(left: Scoring, right: Scoring, forms: tuple[str, ...]) -> Agreement:
     """Tell a piano trio from a string trio, and a concerto for one violin from one for two."""
+    in_ensemble = not ENSEMBLE_FORMS.isdisjoint(forms)
     one, other = _essence(left, in_ensemble), _essence(right, in_ensemble)
     if not one or not other:
         return "missing"
@@ -86,11 +87,18 @@ def compare_scorings(left: Scoring, right: Scoring, *, in_ensemble: bool) -> Agr
     return "partial" if one & other else "differ"
 
 
+def leaves_scoring_open(forms: tuple[str, ...]) -> bool:
+    """Say whether works of this form are numbered apart for each instrument."""
+    return not (ENSEMBLE_FORMS.isdisjoint(forms) and _SCORED_FORMS.isdisjoint(forms))
+
+
 def is_usual(scoring: Scoring, forms: tuple[str, ...]) -> bool:
     """Say whether a title may leave the scoring out: a sonata is for keyboard unless it says."""
     if "symphony" in forms:
         return "orchestra" in scoring or not any(scoring.values())
     in_ensemble = not ENSEMBLE_FORMS.isdisjoint(forms)
-    if not in_ensemble and _SCORED_FORMS.isdisjoint(forms):
-        return True
-    return _essence(scoring, in_ensemble) <= {"keyboard", "strings", "orchestra"}
+    return not leaves_scoring_open(forms) or _essence(scoring, in_ensemble) <= {
+        "keyboard",
+        "strings",
+        "orchestra",
+    }

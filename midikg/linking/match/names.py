@@ -4,89 +4,160 @@ from collections.abc import Sequence
 
 from midikg.linking.match.comparison import Comparison
 from midikg.linking.match.describe import Name, Work
-from midikg.linking.match.parts import names_the_movement
-from midikg.text.folding import WORD, extended_jaccard, fold
+from midikg.linking.match.numbering import CODED
+from midikg.linking.match.shelf import Shelf
+from midikg.text.folding import WORD, extended_jaccard, fold, overlap
+from midikg.text.lexicon import is_distinctive
 
-SAME_NAME = 0.8
+SAME_NAME = 0.88
+CLOSE_NAME = 0.72
 
 
-def name_similarity(left: Sequence[str], right: Sequence[str]) -> float:
-    """Return Extended Jaccard, but let a first line be cut short and words be run together."""
+def name_similarity(left: Sequence[str], right: Sequence[str], shelf: Shelf) -> float:
+    """Return Extended Jaccard by rarity, but let a first line be cut short or run together."""
     if "".join(left) == "".join(right):
         return 1.0
-    similarity = extended_jaccard(left, right)
+    similarity = extended_jaccard(left, right, shelf.rarity)
     length = min(len(left), len(right))
-    may_be_cut = length > 1 and 0 < similarity < SAME_NAME
+    may_be_cut = length > 2 and 0 < similarity < CLOSE_NAME
     if may_be_cut and extended_jaccard(left[:length], right[:length]) > 0.9:
-        return max(similarity, SAME_NAME if length > 2 else 0.7)
+        return CLOSE_NAME
     return similarity
 
 
-def compare_titles(source: Work, target: Work, result: Comparison) -> None:
-    """Weigh the best pair of names. Codes and forms must have been compared already."""
-    if names_the_movement(source, target):
-        result.add("title", "agree", 4.4)
-        result.add("movement", "agree", 2.0)
-        return
+def compare_own_names(source: Work, target: Work, result: Comparison[Work], shelf: Shelf) -> bool:
+    """Say whether one side names alone what the other names within its work: "Iberia: Triana"."""
+    if (source.movement is None) == (target.movement is None):
+        return False
+    inner, alone = (source, target) if source.movement is not None else (target, source)
+    words = [word for word in inner.movement or () if is_distinctive(word)]
+    if not words or (alone.forms and alone.is_long) or alone.is_collection:
+        return False
+    if not set(alone.forms) <= {*inner.forms, *(inner.movement or ())}:
+        return False  # a fugue on a hymn is not the cantata's chorus on it
+    for name in alone.names:
+        rest = [word for word in name.words if word not in inner.words]
+        if name.kind != "collection" and name_similarity(words, rest, shelf) >= SAME_NAME:
+            result.note("name")
+            result.note("own_name")
+            result.note("rare_words", shelf.name_rarity(words))
+            result.note("collection", not inner.words.isdisjoint(alone.words))
+            return True
+    return False
+
+
+def compare_names(source: Work, target: Work, result: Comparison[Work], shelf: Shelf) -> None:
+    """Note how the best pair of names agrees, and what either side says besides."""
+    is_coded = result.has(*CODED)
     if not source.names or not target.names:
-        if source.needs_name or target.needs_name:
-            same_book = source.book and source.book == target.book
-            result.add("title", "missing", 0.0 if result.is_coded or same_book else -1.5)
+        if not is_coded:
+            result.note("name_only_in_source", source.needs_name)
+            result.note("name_only_in_record", target.needs_name and not source.book)
         return
     similarity, one, other = max(
-        (name_similarity(one.words, other.words), one, other)
-        for one in source.names
-        for other in target.names
+        (
+            (name_similarity(one.words, other.words, shelf), one, other)
+            for one in source.names
+            for other in target.names
+        ),
+        key=lambda found: found[0] - 0.13 * ("collection" in (found[1].kind, found[2].kind)),
     )
-    if similarity >= SAME_NAME:
-        # Without the composer, it takes a name of three words to single a work out.
-        length = min(len(one.words), len(other.words), 3)
-        bonus = 0.0 if result.agrees("composer") else length - 1.0
-        bonus += 0.75 * result.agrees("form")  # the cantata rather than the hymn of the same name
-        result.add("title", "agree", 4.0 + bonus + 2.0 * (similarity - SAME_NAME))
-        _check_series(source, target, one, other, result)
-        if not (one.is_nickname or other.is_nickname):
-            _compare_subtitles(source, target, result)
-    elif similarity >= 0.3:
-        result.add("title", "partial", 5.0 * similarity - 1.5)
-    elif result.agrees("catalogue"):
-        result.add("title", "differ", -0.5)
+    if similarity < CLOSE_NAME:
+        _note_unlike_names(source, target, result, shelf, similarity)
+        return
+    if "collection" in (one.kind, other.kind):
+        result.note("collection")
+    elif not (source.needs_name and target.needs_name) or "nickname" in (one.kind, other.kind):
+        is_nickname = not target.needs_name or other.kind == "nickname"
+        result.note("nickname" if is_nickname and similarity >= SAME_NAME else "name_close")
     else:
-        both_need = source.needs_name and target.needs_name
-        result.add("title", "differ", -2.5 if both_need and not result.agrees("opus") else -1.0)
-    if similarity >= 0.7:
-        _compare_details(source, target, result)
+        result.note("name" if similarity >= SAME_NAME else "name_close")
+    if not is_coded:
+        result.note("rare_words", shelf.name_rarity(min(one.words, other.words, key=len)))
+        is_numbered = target.numbers or target.keys
+        result.note(
+            "nickname_of_work", result.has("nickname") and target.is_long and bool(is_numbered)
+        )
+        result.note("abbreviated", source.abbreviated)
+        _note_other_words(source, target, one, other, result, shelf)
 
 
-def _compare_subtitles(source: Work, target: Work, result: Comparison) -> None:
-    """Many pieces are a "Sacred Song", and only their first lines tell them apart."""
-    if result.is_coded or len(source.record.titles) > 1 or len(target.record.titles) > 1:
-        return
-    left, right = ([n.words for n in work.names if n.is_nickname] for work in (source, target))
-    is_numbered = source.numbers and target.numbers
-    if left and right and not is_numbered and name_similarity(left[0], right[0]) < SAME_NAME:
-        result.add("subtitle", "differ", -2.5)
+def _note_unlike_names(
+    source: Work, target: Work, result: Comparison[Work], shelf: Shelf, similarity: float
+) -> None:
+    both_need = source.needs_name and target.needs_name
+    if not similarity:
+        in_record = in_source = 0.0
+    else:
+        in_record, in_source = (
+            _weight_within(source, target, shelf),
+            _weight_within(target, source, shelf),
+        )
+    if result.has(*CODED):
+        unlike = "name_differs" if both_need else "nickname_differs"
+        result.note("name_overlaps" if similarity else unlike)
+    elif in_record or in_source:
+        opens = any(
+            len(one.words) > 1 and extended_jaccard(one.words, other.words[: len(one.words)]) > 0.8
+            for one in source.names
+            for other in target.names
+        )
+        within = "name_within_record" if in_record >= in_source else "name_within_source"
+        result.note("name_opens" if opens else within)
+        result.note("rare_words_within", min(max(in_record, in_source), 3.0))
+        _note_details(source, target, result)
+    elif similarity >= 0.35:
+        result.note("name_overlaps")
+    else:
+        result.note("name_differs" if both_need else "nickname_differs")
+        result.note("name_only_in_source", source.needs_name and not both_need)
+        result.note("name_only_in_record", target.needs_name and not both_need)
 
 
-def _check_series(source: Work, target: Work, one: Name, other: Name, result: Comparison) -> None:
-    """ "Hungarian Dance" needs a number or a key on both sides, and "Images" its book."""
-    if not (one.in_series or other.in_series) or result.is_coded:
-        return
-    if bool(source.book) != bool(target.book):
-        result.question("only one side says which book")
-    elif source.numbers or target.numbers or source.keys or target.keys:
-        is_numbered = source.numbers and (target.numbers or target.sub_numbers)
-        if not is_numbered and not (source.keys and target.keys):
-            result.question("the name is that of a series")
-    elif not source.book and any(len(name.words) > len(one.words) for name in source.names):
-        result.question("only the collection's name agrees")
+def _weight_within(short: Work, long: Work, shelf: Shelf) -> float:
+    """Return the weight of the best name of one work whose words are all in the other's."""
+    words = list(long.words)
+    found = (
+        overlap(it.words, words, shelf.rarity) for it in short.names if it.kind != "collection"
+    )
+    return max((shared for shared, left, _ in found if left < 0.12 * shared), default=0.0)
 
 
-def _compare_details(source: Work, target: Work, result: Comparison) -> None:
+def _note_details(source: Work, target: Work, result: Comparison[Work]) -> None:
     """A file name in several fields may repeat the target's genre and notes beside its title."""
-    if len(source.names) < 3:
-        return
-    fields = {"".join(name.words) for name in source.names}
-    details = target.record.genres + target.record.notes
-    if shared := sum("".join(WORD.findall(fold(text))) in fields for text in details):
-        result.add("details", "agree", 1.5 * shared)
+    if source.in_fields:
+        fields = {"".join(name.words) for name in source.names}
+        details = target.record.genres + target.record.notes
+        shared = sum("".join(WORD.findall(fold(text))) in fields for text in details)
+        result.note("details", shared)
+        result.note("details_differ", len(details) - shared)
+
+
+def _note_other_words(
+    source: Work, target: Work, one: Name, other: Name, result: Comparison[Work], shelf: Shelf
+) -> None:
+    """Many pieces are a "Sacred Song", and only their first lines tell them apart."""
+    _note_details(source, target, result)
+    if (
+        source.in_fields
+        or len(source.record.titles) > 1
+        or len(target.record.titles) > 1
+        or "title" in target.taught
+    ):
+        return  # the other titles are translations
+    own, theirs = (
+        [word for name in work.names if name.kind != "collection" for word in name.words]
+        for work in (source, target)
+    )
+    own = [word for word in own if word not in one.words and word not in target.words]
+    theirs = [word for word in theirs if word not in other.words and word not in source.words]
+    shared, only_own, only_theirs = overlap(own, theirs, shelf.rarity)
+    if own and theirs and not shared:
+        result.note("subtitle_differs")
+    elif only_own or only_theirs:
+        is_main = one.kind != "title" and source.needs_name and only_own
+        result.note("source_says_more" if not is_main else "name_only_in_source", bool(only_own))
+        is_main = other.kind != "title" and target.needs_name and only_theirs
+        result.note(
+            "record_says_more" if not is_main else "record_named_otherwise", bool(only_theirs)
+        )

@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from midikg.linking.match.describe import describe
+from midikg.linking.match.describe import Account, describe
 from midikg.linking.match.facts import facts_of
 from midikg.linking.records import Record
 from midikg.model.links import Evidence, Link
@@ -54,8 +54,8 @@ class PaperLinker:
                 for token in {*entry.codes, *(token for title in entry.titles for token in title)}:
                     self._blocks[composer, token].append(position)
 
-    def link(self, record: Record) -> list[Link]:
-        source = _entry(record)
+    def link(self, account: Account) -> list[Link]:
+        source = _entry(account.record)
         for code in source.codes:
             for target in self._sharing(source, [code]):
                 return [_link(source, target, Evidence("catalogue", code, code, "agree", 1.0))]

@@ -1,108 +1,167 @@
-"""Telling a work from its movements, and from the collection that it belongs to."""
+"""Deciding the relation: telling a work from its movements, and from its collection."""
+
+import math
 
 from midikg.linking.match.comparison import Comparison
 from midikg.linking.match.describe import Work
+from midikg.linking.match.numbering import CATALOGUED, CODED, NAMED
 from midikg.text.folding import extended_jaccard
-from midikg.text.lexicon import MULTI_MOVEMENT, TERMS, is_section
+from midikg.text.lexicon import ENSEMBLE_FORMS, TERMS, is_section
+
+_DERIVED_FORMS = frozenset(["suite", "overture", "variations", "fantasia"])
+_INSTRUMENTAL_FORMS = ENSEMBLE_FORMS | {"symphony", "sonata", "concerto", "rhapsody", "waltz"}
+_EXCERPT_FORMS = frozenset(["overture", "march", "chorus", "aria"])
 
 
-def compare_parts(source: Work, target: Work, result: Comparison) -> None:
+def compare_extents(source: Work, target: Work, result: Comparison[Work]) -> None:
     """Set the relation, or raise a doubt or a veto, where the two are of different extent."""
-    if result.agrees("movement"):
-        return
+    if target.excerpts and not source.excerpts:
+        result.note("excerpts")
     if target.movement is not None:
         _against_movement(source, target, result)
-        return
-    is_part = _names_a_part(source, target, result) or _is_excerpt(source, target, result)
-    if source.movement is not None or is_part:
+    elif source.is_collection and not target.is_collection:
+        is_member = target.places or target.numbers or target.keys or result.has("in_range")
+        result.vetoed |= bool(is_member) and not result.has("number", "place", "key")
+        result.note("source_is_set", not (target.plural or result.has(*NAMED)))
+    elif result.has("in_range") and not result.has(*CATALOGUED):
+        _make_part(result, "member")
+    elif target.is_collection and _is_member(source, target, result):
+        if source.numbers and target.count and not result.has(*CODED):
+            result.note("member_numbered", math.log(target.count))
+        _make_part(
+            result, "member" if result.has(*CODED, *NAMED, "collection") else "member_unnamed"
+        )
+    elif result.has("place_in_record") or _lists_its_cycle(source, target, result):
+        _make_part(result, "member")
+    elif source.movement is not None and not result.has("place_is_movement"):
+        _make_part(result, "movement_of" if _has_movements(target) else "movement_of_piece")
+    elif result.has("number_is_movement") or _ends_in_movement(source, target, result):
         result.relation = "part"
+    elif _names_a_part(source, target, result) or _is_excerpt(source, target, result):
+        _make_part(result, "section_of")
     elif _names_a_part(target, source, result):
-        result.add("movement", "differ", -2.0)
-        result.question("the target may be only a part of the work")
-    # A song that lists its cycle among its own titles is a part of it, as a movement would be.
-    in_own_cycle = _lists_its_cycle(source, target, result)
-    if in_own_cycle:
-        result.relation = "part"
-    else:
-        _compare_sub_numbers(source, target, result)
-    for collection, member, side in ((target, source, "target"), (source, target, "source")):
-        if not in_own_cycle and _is_member(member, collection, result):
-            result.add("collection", "differ", -2.0)
-            result.question(f"the {side} is a collection, and the other is one work of it")
+        result.note("record_is_section")
+    elif source.from_folder and target.is_long:
+        result.note("only_folder")
+    if result.has(*NAMED) and not result.has(*CODED) and target.movement is None:
+        _check_derivation(source, target, result)
 
 
-def names_the_movement(source: Work, target: Work) -> bool:
-    """Say whether the target is the source's movement, listed alone: "Iberia: Triana", "Triana"."""
-    if not source.movement or target.movement is not None or set(source.forms) & set(target.forms):
+def _make_part(result: Comparison[Work], feature: str) -> None:
+    result.relation = "part"
+    result.note(feature)
+    if feature == "section_of":
+        _explain(result, "form_overlaps", "form_differs", "nickname_differs")
+
+
+def _explain(result: Comparison[Work], *differences: str) -> None:
+    """A part need not have the form or the name of its whole."""
+    for feature in differences:
+        result.features.pop(feature, None)
+
+
+def _ends_in_movement(source: Work, target: Work, result: Comparison[Work]) -> bool:
+    """Where the record has no opus to compare, the 1 of "Sonata 21 op 53 1" is a movement."""
+    is_loose = any(code.loose for code in source.codes)
+    return is_loose and target.is_long and not target.codes and result.has("number")
+
+
+def _has_movements(work: Work) -> bool:
+    return work.is_long or work.needs_name or len(work.forms) != 1 or work.forms == ("variations",)
+
+
+def _is_member(source: Work, target: Work, result: Comparison[Work]) -> bool:
+    """Say whether the source is less than the whole collection."""
+    if source.is_collection:
+        is_fewer = 0 < source.count < target.count and result.has(*CODED)
+        if is_fewer:
+            del result.features["count_differs"]
+        return is_fewer
+    if result.has("count", "number") and not source.places:
+        return source.movement is not None
+    if source.places or (source.numbers and not result.has("number_is_code")):
+        return True
+    is_one = source.forms and not source.plural and (target.plural or not target.forms)
+    return bool(is_one or (source.keys and not target.keys) or source.movement is not None)
+
+
+def _lists_its_cycle(source: Work, target: Work, result: Comparison[Work]) -> bool:
+    """A piece that is titled "Set: Piece" is a part of the record "Set"."""
+    is_whole = not (target.numbers or target.places or target.keys)
+    names_it = any(name.kind == "collection" for name in source.names)
+    own = not any(name.kind == "collection" for name in target.names)
+    return result.has("collection") and is_whole and names_it and own
+
+
+def _is_excerpt(source: Work, target: Work, result: Comparison[Work]) -> bool:
+    """Under the code of a long work, another name marks a part of it."""
+    if not result.has(*CATALOGUED) or result.has("form", "genre", *NAMED, "name_overlaps"):
         return False
-    words = [word for word in source.movement if _is_distinctive(word)]
-    return any(extended_jaccard(words, name.words) > 0.9 for name in target.names)
+    is_terse = len(source.record.titles) == 1 and not source.years
+    return is_terse and not source.forms and source.needs_name and target.is_long
 
 
-def _is_distinctive(word: str) -> bool:
-    return word not in TERMS or TERMS[word].kind == "word"
-
-
-def _is_excerpt(source: Work, target: Work, result: Comparison) -> bool:
-    """Under the code of a long work, another name or a number of its own marks a part of it."""
-    if not result.agrees("catalogue") or result.agrees("form") or result.agrees("title"):
-        return False
-    is_long = not MULTI_MOVEMENT.isdisjoint(target.forms)
-    return not source.forms and source.needs_name and (is_long or bool(source.numbers))
-
-
-def _names_a_part(part: Work, whole: Work, result: Comparison) -> bool:
+def _names_a_part(part: Work, whole: Work, result: Comparison[Work]) -> bool:
     """An "Air, BWV 1068" is a part of the suite, and a "Fugue" of the "Prelude and Fugue"."""
-    if not part.forms or not result.is_coded:
-        return bool(part.forms) and len(part.record.titles) == 1 and _is_half(part, whole)
-    if _is_half(part, whole):
-        return len(whole.record.titles) == 1
-    if not set(part.forms).isdisjoint(whole.forms + whole.genres):
+    if not part.forms or part.is_long or result.has("year"):
         return False
-    is_long = not MULTI_MOVEMENT.isdisjoint(whole.forms) or (not whole.forms and whole.needs_name)
-    sections = [is_section(form) or form == "overture" for form in part.forms]
-    return (
-        is_long and all(sections) and not (result.agrees("title") and part.forms != ("overture",))
-    )
+    if set(part.forms) < set(whole.forms) and not whole.is_long:
+        return len(part.record.titles) == len(whole.record.titles) == 1
+    if not result.has(*CODED) or not set(part.forms).isdisjoint(whole.forms + whole.genres):
+        return False
+    is_long = whole.is_long or (not whole.forms and whole.needs_name)
+    sections = all(is_section(form) or form == "overture" for form in part.forms)
+    return is_long and sections and not (result.has(*NAMED) and part.forms != ("overture",))
 
 
-def _is_half(part: Work, whole: Work) -> bool:
-    return set(part.forms) < set(whole.forms) and MULTI_MOVEMENT.isdisjoint(whole.forms)
+def _check_derivation(source: Work, target: Work, result: Comparison[Work]) -> None:
+    """The name agrees, but "Carmen" is not the "Carmen Suite"."""
+    added = set(source.forms if source.needs_name and not target.forms else ()) - set(target.genres)
+    is_dated = result.has("year")
+    if added & _EXCERPT_FORMS and not is_dated:
+        _make_part(result, "section_of")
+    elif added & (_DERIVED_FORMS | _INSTRUMENTAL_FORMS):
+        result.note("form_on_one_side" if is_dated else "source_derived")
+    elif target.needs_name and not source.forms and target.forms:
+        is_derived = _DERIVED_FORMS.intersection(target.forms).difference(source.genres)
+        result.note("record_derived" if is_derived and not is_dated else "form_on_one_side")
 
 
-def _against_movement(source: Work, target: Work, result: Comparison) -> None:
-    own_subs = source.sub_numbers - target.sub_numbers
-    number = source.movement_number or min(own_subs, default=0)
+def _against_movement(source: Work, target: Work, result: Comparison[Work]) -> None:
+    counted = source.numbers if not target.numbers or result.has("number_is_movement") else ()
+    number = source.movement_number or min(source.places - target.places or counted, default=0)
+    if source.movement is None and number in target.numbers:
+        number = 0
     words = _movement_words(source, target)
     similarity = _movement_similarity(words, target.movement or ())
     numbered = bool(number and target.movement_number)
+    is_tempo = all(word in TERMS and TERMS[word].kind == "tempo" for word in words)
+    name = "movement_tempo" if is_tempo else "movement_name"
     if numbered and number != target.movement_number:
-        result.vetoed = True
+        result.veto()
     elif numbered and (similarity or not words or not target.movement):
-        result.add("movement", "agree", 2.0 + similarity)
+        result.note("movement_number")
+        result.note(name, bool(similarity))
     elif similarity >= 0.5:
-        result.add("movement", "agree", 1.0 + similarity)
-        is_own_name = source.movement is None and any(map(_is_distinctive, words))
-        if is_own_name and similarity >= 0.8 and not result.agrees("title"):
-            result.add("title", "agree", 2.5)  # "Träumerei" is known without its cycle
+        result.note(name)
+        is_common = similarity < 1 or "allegro" in words
+        result.note("movement_unlike", 1 - similarity)
+        result.note("movement_unconfirmed", bool(number) and is_tempo and is_common)
     elif numbered:
-        result.add("movement", "partial")
-        result.question("the movements have the same number but different names")
+        result.note("movement_named_otherwise")
     elif source.movement is None and not (number or target.movement_number or target.record.parent):
-        result.add("movement", "missing", -2.0)
-        result.question("the target may be only a part of the work")
+        result.note("record_is_section")
     else:
-        result.vetoed = True
-    is_singled_out = any(map(result.agrees, ("catalogue", "number", "title"))) or source.keys
-    if result.is_coded and target.sub_numbers and not source.sub_numbers and not is_singled_out:
-        result.question("the source does not say which number of the opus")
+        result.veto()
+    if result.has(name):
+        _explain(result, "name_only_in_source", "form_differs", "form_overlaps")
 
 
 def _movement_words(source: Work, target: Work) -> tuple[str, ...]:
     """Return the source's movement, or else whatever of its title the target's work lacks."""
     longest = max((name.words for name in source.names), key=len, default=())
     words = (*source.forms, *longest) if source.movement is None else source.movement
-    of_work = {word for name in target.names for word in name.words}.union(target.forms)
+    of_work = target.words.union(target.forms)
     if source.movement is not None:
         of_work.difference_update(target.movement or ())
     return tuple(word for word in words if word not in of_work)
@@ -112,71 +171,5 @@ def _movement_similarity(left: tuple[str, ...], right: tuple[str, ...]) -> float
     """ "Allegro" is a fair short form of "Allegro con brio", so a common opening counts."""
     length = min(len(left), len(right))
     opening = 0.6 * extended_jaccard(left[:length], right[:length])
-    return round(max(extended_jaccard(left, right), opening), 2)
-
-
-def _compare_sub_numbers(source: Work, target: Work, result: Comparison) -> None:
-    pairs = [(a, b) for a in source.codes for b in target.codes if a[:3] == b[:3]]
-    if not pairs:
-        return
-    if any(a.sub and b.sub for a, b in pairs):
-        result.add("sub-number", "agree", 1.0)
-        return
-    if any(a.prefix != "op" and not a.sub and not b.sub for a, b in pairs):
-        return
-    one, other = pairs[0]
-    if one.sub in target.numbers or other.sub in source.numbers:
-        result.add("sub-number", "agree", 1.0)
-    elif one.sub == other.sub:
-        if source.numbers and not target.numbers and target.plural and not target.keys:
-            _member_of_set(result, "target")
-        elif target.numbers and not source.numbers and source.plural and not source.keys:
-            _member_of_set(result, "source")
-    elif result.agrees("number") or (source.keys and target.keys and not target.is_collection):
-        return
-    elif other.sub:
-        if source.numbers and not target.numbers:
-            result.vetoed = True
-        elif not _is_own_name(source, target, result):
-            result.add("sub-number", "missing", -1.0)
-            result.question("the source does not say which number of the opus")
-    elif (
-        not target.plural
-        and not target.is_collection
-        and (one.loose or target.needs_name or one.prefix != "op")
-    ):
-        result.relation = "part"
-    elif not _is_own_name(source, target, result):
-        _member_of_set(result, "target")
-
-
-def _lists_its_cycle(source: Work, target: Work, result: Comparison) -> bool:
-    if len(source.record.titles) < 2 or not result.is_coded or target.sub_numbers:
-        return False
-    is_set = target.plural or target.is_collection
-    names_it = result.agrees("count") or (result.agrees("title") and is_set)
-    return names_it and bool(source.sub_numbers) and not source.keys
-
-
-def _is_own_name(source: Work, target: Work, result: Comparison) -> bool:
-    """Whether the name that agrees is the piece's own, and not that of its whole opus."""
-    return result.agrees("title") and not (source.needs_name and target.needs_name)
-
-
-def _member_of_set(result: Comparison, side: str) -> None:
-    result.add("sub-number", "missing", -1.0)
-    result.question(f"the {side} may be the whole opus, and the other one work of it")
-
-
-def _is_member(member: Work, collection: Work, result: Comparison) -> bool:
-    if member.is_collection or result.agrees("number") or result.agrees("count"):
-        return False
-    in_range = any(
-        outer.prefix == code.prefix and outer.number <= code.number <= outer.last and not code.last
-        for outer in collection.codes
-        for code in member.codes
-    )
-    if collection.is_collection:
-        has_sub = any(code.sub and not code.loose for code in member.codes)
-        return in_range or has_sub or bool(not collection.keys and (member.numbers or member.keys))
-    return in_range and not result.agrees("title")
+    is_within = length > 1 and (set(left) <= set(right) or set(right) <= set(left))
+    return round(max(extended_jaccard(left, right), opening, 0.7 * is_within), 2)

@@ -1,71 +1,129 @@
 """Linking songs to recordings and works."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import islice
 
 from rapidfuzz import fuzz, process
 
-from midikg.linking.match.comparison import REVIEW, Comparison, decide
-from midikg.linking.match.songs import Song, compare_songs, describe_song
+from midikg.linking.match.comparison import Comparison, Outcome, decide, outcomes, reason
+from midikg.linking.match.features import Weights
+from midikg.linking.match.songs import ARTIST_AGREES, Song, compare_songs, describe_song
 from midikg.linking.records import Record
-from midikg.model.links import Evidence, Link
+from midikg.model.links import Link
 from midikg.text.people import display_name
 
-MAX_CANDIDATES = 20  # from one block
-MAX_BLOCK = 20_000
+_ALIKE = 70  # of 100: looser than any comparison that can succeed, since it sees whole titles
 
 
 class SongLinker:
     """Blocks by exact title, artist and album, so one of them may be misspelt."""
 
-    def __init__(self, targets: Sequence[Record]) -> None:
+    def __init__(self, targets: Sequence[Record], weights: Weights, precision: float) -> None:
+        self._weights, self._precision = weights, precision
         self._songs = [song for song in map(describe_song, targets) if song.segments]
         self._blocks: dict[str, list[int]] = defaultdict(list)
+        self._texts: dict[str, list[str]] = {}
         for position, song in enumerate(self._songs):
             for key in _keys(song):
                 self._blocks[key].append(position)
 
-    def link(self, record: Record) -> list[Link]:
+    def link(self, record: Record, trust: float = 1.0) -> list[Link]:
         """Return the best recording and the best work, or candidates to review."""
-        source = describe_song(record)
-        by_kind: dict[bool, list[Comparison]] = defaultdict(list)
-        for position in sorted(set(self._candidates(source))):
-            target = self._songs[position]
-            result = compare_songs(source, target, position)
-            if not result.vetoed and result.weight >= REVIEW:
-                by_kind["/work/" in target.record.id].append(result)
-        # One artist's recordings of a song are equally right, so they are no rivals.
-        outcomes = [decide(found, lambda one, other: False) for found in by_kind.values()]
-        certain = [outcome for outcome in outcomes if outcome[0]]
+        by_kind: dict[bool, list[Comparison[Song]]] = defaultdict(list)
+        for result in self.candidates(record):
+            by_kind["/work/" in result.target.record.id].append(result)
+        decided = [
+            decide(outcomes(found, are_rivals, trust), self._precision)
+            for found in by_kind.values()
+        ]
+        certain = [decision for decision in decided if decision[0]]
         return [
-            _link(record, self._songs[result.target].record, result, accepted)
-            for accepted, chosen in certain or outcomes
-            for result in chosen
+            self._link(record, outcome, accepted)
+            for accepted, chosen in certain or decided
+            for outcome in chosen
         ]
 
-    def _candidates(self, source: Song) -> Iterator[int]:
-        """Yield, from each block, the songs whose title and artist are nearest."""
-        titles = source.segments[:2]
-        for key in _keys(source) if titles else ():
-            block = self._blocks.get(key, [])[:MAX_BLOCK]
-            if key in titles and len(block) <= MAX_CANDIDATES:
-                yield from block
-            elif key in titles:
-                texts = [_text(self._songs[position]) for position in block]
-                yield from _nearest(_text(source), texts, block, 0)
-            for title in set(titles) - {key}:
-                yield from _nearest(title, [_title(self._songs[p], key) for p in block], block, 65)
+    def candidates(self, record: Record) -> list[Comparison[Song]]:
+        """Return the weighed comparisons that no veto has dropped."""
+        source = describe_song(record)
+        positions = {p for key in _keys(source) for p in self._alike(source, key)}
+        results = [compare_songs(source, self._songs[p]) for p in sorted(positions)]
+        found = [result for result in results if not result.vetoed]
+        for result in found:
+            result.weigh(self._weights)
+        return found
+
+    def _alike(self, source: Song, key: str) -> list[int]:
+        """Return the songs of one block: all with the title, or an artist's with a like title."""
+        block = self._blocks.get(key, [])
+        if not block or not source.segments:
+            return []
+        if key not in self._texts:
+            self._texts[key] = [_title(self._songs[position], key) for position in block]
+        titles = {*source.segments[:2], source.subtitle + source.segments[0]} - {key}
+        near = [
+            block[found[2]]
+            for title in titles
+            for found in process.extract(
+                title, self._texts[key], scorer=fuzz.ratio, score_cutoff=_ALIKE, limit=None
+            )
+        ]
+        is_title = key in (source.segments[-1], source.without_guests) or (
+            key in source.segments[:2] and key not in source.artists
+        )
+        return near + [p for p in block if is_title and key not in self._songs[p].artists]
+
+    def _link(self, source: Record, outcome: Outcome, accepted: bool) -> Link:
+        target: Record = outcome.comparison.target.record
+        facts = {
+            "artist": _performer(describe_song(source), target),
+            "composer": tuple(map(display_name, target.composers)),
+            "genre": target.genres if target.artists and "/work/" not in target.id else (),
+        }
+        evidence = outcome.evidence(
+            self._weights, lambda it: (_show(it, source), _show(it, target))
+        )
+        return Link(
+            source=source.id,
+            target=target.id,
+            target_label=target.label,
+            status="accepted" if accepted else "review",
+            score=round(outcome.probability, 4),
+            evidence=tuple(evidence),
+            facts={name: labels for name, labels in facts.items() if labels},
+            source_label=source.label,
+            reason="" if accepted else reason(outcome),
+        )
 
 
-def _nearest(text: str, texts: list[str], block: list[int], cutoff: int) -> list[int]:
-    found = process.extract(
-        text, texts, scorer=fuzz.ratio, score_cutoff=cutoff, limit=MAX_CANDIDATES
+def _performer(source: Song, target: Record) -> tuple[str, ...]:
+    """A work may list all who have recorded it, so take the one whom the source names."""
+    if len(target.artists) < 2:
+        return target.artists
+    fitting = (
+        name
+        for name in target.artists
+        if compare_songs(source, describe_song(replace(target, artists=(name,)))).has(
+            *ARTIST_AGREES
+        )
     )
-    return [block[match[2]] for match in found]
+    return tuple(islice(fitting, 1)) or target.artists[: "/work/" not in target.id]
+
+
+def are_rivals(one: Comparison[Song], other: Comparison[Song]) -> bool:
+    """One artist's recordings of a song are equally right, so they are no rivals."""
+    left, right = one.target, other.target
+    if one.has("artist") and other.has("artist"):
+        return one.has("song_title") != other.has("song_title") or left.part != right.part
+    return set(left.members).isdisjoint(right.members)
 
 
 def _keys(song: Song) -> set[str]:
-    return {*song.segments[:2], *song.artists, song.album} - {""}
+    titles = [*song.segments[:2], song.without_guests]
+    titles += [song.subtitle + titles[0], titles[0] + song.subtitle] if song.subtitle else []
+    return {*titles, *song.artists, *song.members, song.album} - {""}
 
 
 def _title(song: Song, key: str) -> str:
@@ -73,32 +131,9 @@ def _title(song: Song, key: str) -> str:
     return song.segments[song.segments[0] == key and len(song.segments) > 1]
 
 
-def _text(song: Song) -> str:
-    return "".join([*song.artists[:1], *song.segments[:2], song.album])
-
-
-def _link(source: Record, target: Record, result: Comparison, accepted: bool) -> Link:
-    def show(name: str, record: Record) -> str:
-        if name == "artist":
-            return "; ".join(record.artists or record.composers) or record.label
-        return (record.album if name == "album" else "") or record.label
-
-    facts = {
-        "artist": target.artists[:1],
-        "composer": tuple(map(display_name, target.composers)),
-        "genre": target.genres if target.artists and "/work/" not in target.id else (),
-    }
-    return Link(
-        source=source.id,
-        target=target.id,
-        target_label=target.label,
-        status="accepted" if accepted else "review",
-        score=result.score,
-        evidence=tuple(
-            Evidence(name, show(name, source), show(name, target), verdict, round(weight, 2))
-            for name, (verdict, weight) in result.fields.items()
-        ),
-        facts={name: labels for name, labels in facts.items() if labels},
-        source_label=source.label,
-        reason=result.doubt,
+def _show(field: str, record: Record) -> str:
+    if field == "artist":
+        return "; ".join(record.artists or record.composers) or record.label
+    return {"album": record.album or record.label, "title": record.label, "take": record.label}.get(
+        field, ""
     )

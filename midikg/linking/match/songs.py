@@ -11,18 +11,24 @@ from midikg.linking.match.comparison import Comparison
 from midikg.linking.records import Record
 from midikg.text.filenames import split_path
 from midikg.text.folding import ROMAN, WORD, fold
-from midikg.text.people import Agreement, display_name
+from midikg.text.lexicon import NUMBER_WORDS
 
-NEAR = 0.88  # about one slip in ten letters
+NEAR = 0.86  # about one slip in eight letters
+ARTIST_AGREES = ("artist", "artist_shared", "artist_within")
 _DASH = re.compile(r" -+ ?|-+ |--+")
-_ASIDE = re.compile(r"\(([^()]*)\)?|\[([^\[\]]*)\]?| (?:feat|ft|featuring)\b(.*)")
-_TRACK_NUMBER = re.compile(r"^[a-z]{0,2}\d{1,4}[a-z]?(?:-(?!\d+-)|\. | - )(?=.)")
-_CREDITS = re.compile(r" (?:feat|ft|featuring|with|vs)\b|[;/]")
-_VERSION = re.compile(r"live|mix|acoustic|demo|instrumental|edit|version|karaoke|reprise")
-_PART = re.compile(r"\b(?:part|pt|vol|chapter)\b\.? ?(\d+|[ivx]+)\b")
+_ASIDE = re.compile(r"\(([^()]*)\)?|\[([^\[\]]*)\]?")
+_GUESTS = re.compile(
+    r"[ (\[](?:feat\.|ft\.|featuring |(?<=[(\[])(?:feat|ft|with) )[^()\[\]]*[)\]]?"
+)
+_MAYBE_GUESTS = re.compile(r" (?:feat|ft) (?!of ).*")  # but "A Feat of Clay" has none
+_TRACK_NUMBER = re.compile(r"^[a-z]{0,2}\d{1,4}[a-z]?(?:-(?!\d+-)|\. | - )(?=.)|^0\d+ (?=.)")
+_CREDITS = re.compile(r" (?:feat|ft|featuring|with|vs|and|x)\b|[;/&+]|,(?= \S+ \S)")
+_TAKE = re.compile(r"\b(?:live|(?:re)?mix|acoustic|unplugged|demo|instrumental|karaoke|reprise)\b")
+_EDITION = re.compile(r"\b(?:remaster\w*|radio|single|album|mono|stereo|edit|version|original)\b")
+_PART = re.compile(rf"\b(?:part|pt|vol|chapter)\b\.? ?(\d+|[ivx]+|{'|'.join(NUMBER_WORDS)})\b")
 _UNKNOWN = frozenset(["", "unknown", "unk", "variousartists", "various", "untitled"])
-_ARTICLES = frozenset(["the", "and"])
-_NUMERALS = {roman: str(value) for roman, value in ROMAN.items() if len(roman) > 1}
+_JOINERS = frozenset(["the", "and", "n", "feat", "ft", "featuring"])
+_NUMERALS = {roman: str(value) for roman, value in ROMAN.items() if len(roman) > 1} | NUMBER_WORDS
 
 
 class Song(NamedTuple):
@@ -30,51 +36,68 @@ class Song(NamedTuple):
 
     record: Record
     segments: tuple[str, ...]  # between the title's dashes; one may be the artist or the album
-    asides: tuple[str, ...]  # in its brackets
-    artists: tuple[str, ...]
+    subtitle: str  # what its brackets say, other than which take or edition it is
+    without_guests: str
+    artists: tuple[str, ...]  # each credit as written, and with its words in alphabetical order
+    members: tuple[str, ...]  # those who share a credit
     album: str
     part: str  # the 2 of "Another Brick in the Wall (Part 2)"
-    is_version: bool
+    take: frozenset[str]  # live, remix and so on; none for the plain recording
+    edition: frozenset[str]  # of one take: radio edit, remaster
+
+
+def _words(folded: str) -> list[str]:
+    words = WORD.findall(folded.replace("'", ""))
+    return [_NUMERALS.get(word, word) for word in words if word not in _JOINERS] or words
 
 
 def _squeeze(folded: str) -> str:
-    words = WORD.findall(folded.replace("'", ""))
-    return "".join([_NUMERALS.get(w, w) for w in words if w not in _ARTICLES] or words)
+    return "".join(_words(folded))
 
 
 @lru_cache(maxsize=1 << 16)
-def _artists(name: str) -> tuple[str, ...]:
-    """Return a credit, the same without its guests, and "Joel Billy" as "Billy Joel"."""
-    words = fold(name).split()
-    spellings = [fold(name), fold(display_name(name)), " ".join(words[1:] + words[:1])]
-    credits = [_squeeze(text) for whole in spellings for text in (whole, _CREDITS.split(whole)[0])]
-    return tuple(credit for credit in dict.fromkeys(credits) if credit not in _UNKNOWN)
+def _spellings(folded: str) -> tuple[str, ...]:
+    """Order does not matter in "Joel, Billy" or "Garfunkel & Simon"."""
+    words = _words(folded)
+    return tuple(dict.fromkeys({"".join(words), "".join(sorted(words))} - _UNKNOWN))
 
 
 def describe_song(record: Record) -> Song:
     """Reduce a record to its title, artists and album. A file's folders may name its artist."""
     title = next(iter(record.titles), "")
     path = split_path(title)
-    names = record.artists or record.composers or (path.folders[:2] if path else ())
-    folded = _TRACK_NUMBER.sub("", fold(path.stem if path else title))
+    names = [
+        fold(it) for it in record.artists or record.composers or (path.folders[:2] if path else ())
+    ]
+    folded = _GUESTS.sub(" ", _TRACK_NUMBER.sub("", fold(path.stem if path else title)))
     part = _PART.search(folded)
     folded = _PART.sub("", folded) if part else folded
     asides = ["".join(groups) for groups in _ASIDE.findall(folded)]
-    segments = [_squeeze(_ASIDE.sub(" ", piece)) for piece in _DASH.split(_closed(folded))]
+    pieces = _DASH.split(_ASIDE.sub(" ", folded))
+    # After a dash, only a remark that opens or ends with such a word: not "Oasis - Live Forever".
+    tails = [
+        piece.strip() for piece in pieces[1:] if not _spellings(pieces[0]) or _is_remark(piece)
+    ]
+    remarks = " , ".join([*asides, *tails, *map(fold, record.notes)])
+    subtitles = [aside for aside in asides if not (_TAKE.search(aside) or _EDITION.search(aside))]
     return Song(
         record,
-        tuple(filter(None, segments)),
-        tuple(map(_squeeze, asides)),
-        tuple(artist for name in names for artist in _artists(name)),
+        tuple(filter(None, map(_squeeze, pieces))),
+        _squeeze(subtitles[0]) if subtitles else "",
+        _squeeze(_MAYBE_GUESTS.sub("", pieces[0])),
+        tuple(sorted({artist for name in names for artist in _spellings(name)})),
+        tuple(it for name in names for one in _CREDITS.split(name) for it in _spellings(one)),
         _squeeze(_ASIDE.sub(" ", fold(record.album))) if record.album else "",
-        str(ROMAN.get(part[1], part[1])) if part else "",
-        any(map(_VERSION.search, [*asides, *segments[1:], *map(fold, record.notes)])),
+        _NUMERALS.get(part[1], str(ROMAN.get(part[1], part[1]))) if part else "",
+        frozenset(take.removeprefix("re") for take in _TAKE.findall(remarks)),
+        frozenset(word[:6] for word in _EDITION.findall(remarks)) - {"versio", "album", "origin"},
     )
 
 
-def _closed(folded: str) -> str:
-    """Remove brackets first, so that a dash within them splits nothing."""
-    return re.sub(r"\([^()]*\)", " ", folded) if "(" in folded else folded
+def _is_remark(piece: str) -> bool:
+    words = piece.split()
+    is_placed = words[:1] == ["live"] and words[1:2] in (["at"], ["in"], ["from"], ["on"])
+    return is_placed or any(pattern.match(words[-1]) for pattern in (_TAKE, _EDITION) if words)
 
 
 def _similarity(left: str, right: str, cutoff: float = NEAR) -> float:
@@ -102,42 +125,68 @@ def _read_title(song: Song, other: Song) -> tuple[str, tuple[str, ...]]:
     return first, song.artists + (tuple(rest[:1]) if not song.record.artists else ())
 
 
-def compare_songs(source: Song, target: Song, position: int = 0) -> Comparison:
-    """Weigh title, artist and album. The title alone is never enough."""
-    result = Comparison(position)
-    (left, left_artists), (right, right_artists) = (
-        _read_title(source, target),
-        _read_title(target, source),
-    )
-    # "(I Can't Get No) Satisfaction" is also written without its brackets.
-    similarity = max(
-        _similarity(one, other)
-        for one in _with_asides(left, source)
-        for other in _with_asides(right, target)
-    )
-    if not similarity or (source.part and target.part and source.part != target.part):
-        result.vetoed = True
+def compare_songs(source: Song, target: Song) -> Comparison[Song]:
+    """Compare title, artist, album and take. The title alone is never enough."""
+    result = Comparison(target, {"song": 1.0})
+    title, artists = _read_title(source, target)
+    other_title, other_artists = _read_title(target, source)
+    _compare_titles(source, target, title, other_title, result)
+    if source.part and target.part and source.part != target.part:
+        result.veto()
+    if result.vetoed:
         return result
-    result.add("title", "agree", 4.0 * similarity)
-    if source.part != target.part:
-        result.question("only one side says which part")
-    # A folder may be anything, and a work's writers need not be its performers.
-    stated = source.record.artists and target.record.artists and source.artists and target.artists
-    artist: Agreement = "differ" if stated else "missing"
-    if _mentions(left_artists, right_artists):
-        artist = "agree"
-    elif any(
-        len(a) > 3 < len(b) and (a in b or b in a) for a in left_artists for b in right_artists
-    ):
-        artist = "partial"
-    result.add("artist", artist, {"agree": 3.0, "partial": 1.0, "differ": -2.0}.get(artist, 0.0))
+    result.note("song_part_unknown", source.part != target.part)
+    _compare_artists(source, target, artists, other_artists, result)
     albums = [[song.album] if song.album else song.segments[1:] for song in (source, target)]
     if (source.album or target.album) and _mentions(albums[0], albums[1], 0.8):
-        result.add("album", "agree", 2.5)
-    if source.is_version != target.is_version:
-        result.add("version", "differ", -0.25)
+        result.note("album")
+    elif source.album and target.album:
+        result.note("album_differs")
+    if not result.has(*ARTIST_AGREES, "album", "artist_differs"):
+        result.note("song_title_alone")
+    result.note("take_differs", source.take != target.take)
+    result.note("take", bool(source.take) and source.take == target.take)
+    result.note("edition_differs", source.edition != target.edition)
     return result
 
 
-def _with_asides(title: str, song: Song) -> list[str]:
-    return [title, *(text for aside in song.asides[:1] for text in (title + aside, aside + title))]
+def _compare_titles(
+    source: Song, target: Song, title: str, other: str, result: Comparison[Song]
+) -> None:
+    # "(I Can't Get No) Satisfaction" is also written without its brackets.
+    spellings = [
+        {text, text + song.subtitle, song.subtitle + text}
+        for text, song in ((title, source), (other, target))
+    ]
+    similarity = max(_similarity(left, right) for left in spellings[0] for right in spellings[1])
+    if source.without_guests == other or target.without_guests == title:
+        similarity = 1.0
+    result.vetoed = not similarity
+    result.note("song_title" if similarity == 1 else "song_title_near")
+    result.note("song_title_long", min(len(title) / 10, 2.0))
+    if (
+        source.subtitle
+        and target.subtitle
+        and not _similarity(source.subtitle, target.subtitle, 0.7)
+    ):
+        result.note("song_subtitle_differs")
+
+
+def _compare_artists(
+    source: Song,
+    target: Song,
+    left: tuple[str, ...],
+    right: tuple[str, ...],
+    result: Comparison[Song],
+) -> None:
+    if _mentions(left, right):
+        result.note("artist")
+    elif _mentions(left + source.members, right + target.members):
+        result.note("artist_shared")
+    elif any(len(a) > 3 < len(b) and (a in b or b in a) for a in left for b in right):
+        result.note("artist_within")
+    elif source.record.artists and target.record.artists and source.artists and target.artists:
+        result.note("artist_differs")
+    elif left and target.record.artists and target.artists:
+        # A folder may be anything, and a work's writers need not be its performers.
+        result.note("artist_not_named")

@@ -190,6 +190,8 @@ def in_words(evidence: Evidence) -> str:
     'the key differs: “C major” here, “A minor” in the catalogue'
     """
     field, ours, theirs = evidence.field.replace("_", " "), evidence.source, evidence.target
+    if evidence.meaning:
+        return str(evidence) * (evidence.field != "start")
     if evidence.verdict == "missing":
         holder = "the piece" if ours else "the catalogue"
         return f"only {holder} gives the {field}: “{ours or theirs}”" if ours or theirs else ""

@@ -56,3 +56,45 @@ def test_a_work_with_only_the_title_in_common_is_left_to_review():
     links = match_records([Record("s", ("Yesterday",), artists=("Beatles",))], [work])
 
     assert [link.status for link in links] == ["review"]
+
+
+VOSS = [
+    Record(RECORDING + name, (title,), artists=(artist,))
+    for name, title, artist in [
+        ("live", "Harbour Lights (live)", "Mira Voss"),
+        ("plain", "Harbour Lights", "Mira Voss"),
+        ("kites", "Winter Kites", "Mira Voss feat. Otto Brandl"),
+        ("clay", "A Feat of Clay", "Mira Voss"),
+        ("forever", "Live Forever Young", "Mira Voss"),
+        ("seven", "7 Seconds", "Voss & The Brandls"),
+        ("glass", "ガラス", "Mira Voss"),
+    ]
+]
+
+
+@pytest.mark.parametrize(
+    ("title", "artist", "expected"),
+    [
+        ("Harbour Lights (Album Version)", "Mira Voss", ["plain"]),
+        ("Harbour Lights - Radio Edit", "Mira Voss", ["plain"]),
+        ("Harbour Lights - 2011 Remaster", "Mira Voss", ["plain"]),
+        ("Harbour Lights - Live", "Mira Voss", ["live"]),
+        ("Winter Kites (feat. Otto Brandl)", "Mira Voss", ["kites"]),
+        ("Winter Kites ft Otto Brandl", "Mira Voss", ["kites"]),
+        ("Winter Kites", "Otto Brandl, Mira Voss", ["kites"]),
+        ("Seven Seconds", "The Brandls and Voss", ["seven"]),
+        ("A Feat of Strength", "Mira Voss", []),
+        ("Forever Young", "Mira Voss", []),
+        ("カラス", "Mira Voss", []),
+    ],
+)
+def test_takes_editions_and_guests_are_told_from_the_title(title, artist, expected):
+    assert accepted(Record("s", (title,), artists=(artist,)), VOSS) == expected
+
+
+@pytest.mark.parametrize("namesakes", [10, 30, 3000])
+def test_no_number_of_namesakes_hides_the_artists_song(namesakes):
+    others = [Record(f"r/{n}", ("Intro",), artists=(f"Band {n}",)) for n in range(namesakes)]
+    own = Record("r/own", ("Intro",), artists=("Mira Voss",))
+
+    assert accepted(Record("s", ("Intro",), artists=("Mira Vos",)), [*others, own]) == ["own"]

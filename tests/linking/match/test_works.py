@@ -1,10 +1,11 @@
+import math
 import random
 
 import msgspec
 import pytest
 
 from midikg.errors import InputError
-from midikg.linking.match import works
+from midikg.linking.match import linker, works
 from midikg.linking.match.linker import match_records
 from midikg.linking.records import Record
 from midikg.model.links import Link
@@ -117,13 +118,6 @@ def test_a_near_twin_is_not_accepted_in_the_works_absence(title, target):
         ("Les Huguenots", "Les Huguenots « Nobles seigneurs »"),
         ("Otello, Act 1: Già nella notte densa", "Otello: Fuoco di gioia (Act 1)"),
         ("12 Études, op. 10", "Étude op. 10 no. 3"),
-        ("Étude op. 10 no. 3", "12 Études, op. 10"),
-        ("Études, op. 10: Étude no. 5", "Douze études op. 10"),
-        ("Nocturne op. 9 no. 2", "Nocturnes, op. 9"),
-        ("Prelude and Fugue, BWV 872", "The Well-Tempered Clavier, Book 2, BWV 870-893"),
-        ("Prelude and Fugue in C-sharp major, WTC II", "Das wohltemperierte Klavier, Teil 2"),
-        ("Brandenburg Concerto no. 3", "Brandenburg Concertos"),
-        ("Impromptu D. 899 no. 3", "4 Impromptus, D. 899"),
         ("Symphony no. 5: II. Andante", "Symphony no. 5: III. Allegro"),
     ],
 )
@@ -145,6 +139,23 @@ def test_a_work_is_neither_its_movement_nor_its_collection(work, other):
 )
 def test_a_movement_without_a_record_is_a_part_of_its_work(title, target):
     assert outcome(title, target) == "part 0"
+
+
+@pytest.mark.parametrize(
+    ("work", "collection"),
+    [
+        ("Étude op. 10 no. 3", "12 Études, op. 10"),
+        ("Études, op. 10: Étude no. 5", "Douze études op. 10"),
+        ("Nocturne op. 9 no. 2", "Nocturnes, op. 9"),
+        ("Prelude and Fugue, BWV 872", "The Well-Tempered Clavier, Book 2, BWV 870-893"),
+        ("Brandenburg Concerto no. 3", "Brandenburg Concertos"),
+        ("Impromptu D. 899 no. 3", "4 Impromptus, D. 899"),
+        ("Mazurka op. 67 no. 3", "Mazurkas op. 67 n° 1 et 3"),
+    ],
+)
+def test_a_work_is_a_part_of_its_collection_until_it_has_a_record(work, collection):
+    assert outcome(work, collection) == "part 0"
+    assert outcome(work, collection, work) == "same 1"
 
 
 def test_a_movement_goes_to_its_own_record_and_the_work_to_the_whole():
@@ -173,6 +184,111 @@ def test_two_works_that_fit_equally_are_left_to_review():
 
     assert [(link.target, link.status) for link in links] == [("0", "review"), ("1", "review")]
     assert all(link.reason for link in links)
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("chpn_op10_e12", "part 0"),
+        ("Etudes_op_25/10/DANILO02.mid", "same 1"),
+        ("Chopin/Etudes_op_25/11/Lee02M.mid", "none"),
+        ("Piano_Sonatas_14-2", "part 3"),
+        ("Chopin/Piano_Sonatas/14-2/LeeS03.mid", "part 3"),
+        ("Sonata op 35 1.mid", "part 3"),
+        ("Polonaises_53", "same 4"),
+        ("noct_op9_2.mid.gz", "same 5"),
+        ("Sonata number fourteen, second movement", "part 3"),
+    ],
+)
+def test_collectors_names_find_the_record_and_the_relation(name, expected):
+    targets = [
+        "Douze Études op. 10",
+        "Étude op. 25 n° 10",
+        "Étude op. 25 n° 2",
+        "Sonate pour piano n° 14 op. 35",
+        "Polonaise n°6 op 53",
+        "3 nocturnes op 9 (extrait) : 2. Nocturne en Mi bémol Majeur",
+    ]
+
+    assert outcome(name, *targets, composer="Frédéric Chopin") == expected
+
+
+def test_a_number_is_not_taken_for_that_of_another_series():
+    numbered = [(2, "op. 27 Clair de lune"), (3, "op 12 n°3"), (5, "op 10"), (8, "op 13")]
+    numbered += [(8, "op 30 n°3"), (9, "op 14 n°1"), (13, "op 27 n°1"), (18, "op 31 n°3")]
+    targets = [f"Sonate n°{number} {rest}" for number, rest in numbered]
+
+    assert outcome("Piano Sonata no. 8", *targets) == "same 3"
+    assert outcome("Piano Sonata no. 3", *targets) in ("review", "none")
+    assert outcome("Piano Sonata no. 2", *targets) in ("review", "none")
+
+
+def test_one_record_teaches_the_others_of_its_work():
+    whole, excerpt = "Sonate op. 57", "Sonate n°23 op 57 « Appassionata » (extrait) : 3. Presto"
+
+    assert outcome("Appassionata Sonata no. 23", whole) in ("review", "none")
+    assert outcome("Appassionata Sonata no. 23", whole, excerpt) == "same 0"
+
+
+def dated(name, title, year):
+    return Record(name, (title,), ("Ann Author",), dates=(str(year),))
+
+
+def test_namesakes_are_told_apart_by_their_years():
+    early, late = dated("early", "Night Music", 1951), dated("late", "Night Music", 1953)
+
+    def accepted(source, *targets):
+        return [it.target for it in match_records([source], targets) if it.status == "accepted"]
+
+    assert accepted(dated("s", "Night Music", 1953), early, late) == ["late"]
+    assert accepted(dated("s", "Night Music", 1962), early, late) == []
+    assert accepted(dated("s", "Night Music II", 1953), early) == []
+    assert outcome("Night Music", early, late) == "review"
+
+
+def test_the_score_is_the_probability_that_the_evidence_adds_up_to():
+    targets = [
+        Record(it, (f"Sonata in A major, D. {it}",), ("Ann Author",)) for it in ("664", "959")
+    ]
+
+    for title in ("Sonata D. 664", "Sonata in A major"):
+        link = match_records([Record("s", (title,), ("Ann Author",))], targets)[0]
+        log_odds = sum(item.weight for item in link.evidence)
+
+        assert link.score == pytest.approx(1 / (1 + math.exp(-log_odds)), abs=0.01)
+        assert all(item.meaning in link.explanation for item in link.evidence)
+
+
+def test_a_link_is_accepted_at_the_precision_asked_for():
+    pair = (
+        [Record("s", ("Kreisleriana",), ("Schumann",))],
+        [Record("t", ("Kreisleriana",), ("Schumann",))],
+    )
+    (link,) = match_records(*pair)
+
+    assert match_records(*pair, precision=link.score - 0.001)[0].status == "accepted"
+    assert match_records(*pair, precision=link.score + 0.001)[0].status == "review"
+    with pytest.raises(InputError, match="probability"):
+        match_records(*pair, precision=95)
+
+
+@pytest.mark.parametrize("copies", [1, 24, 25, 400, 600, 2000])
+@pytest.mark.parametrize("title", ["bwv846.mid", "Goldberg Variations"])
+def test_no_number_of_records_makes_a_link_vanish(title, copies):
+    targets = ["Prelude in C major, BWV 846"] * copies + ["Goldberg Variations, BWV 988"] * copies
+
+    assert outcome(title, *targets, composer="Bach").startswith("same")
+
+
+def test_other_processes_find_the_same_links(monkeypatch):
+    chance = random.Random(0)
+    people = [("".join(chance.choices("bdgklmrstaeiou", k=8)).title(),) for _ in range(6)]
+    titles = [f"Sonata no. {n}, op. {n + 4}" for n in range(1, 6)]
+    targets = [Record(f"{who[0]}{it}", (it,), who) for who in people for it in titles]
+    sources = [*targets[::2], Record("nobody's", (titles[0],))]
+    monkeypatch.setattr(linker, "_BATCH", 3)
+
+    assert match_records(sources, targets, workers=2) == match_records(sources, targets, workers=1)
 
 
 def test_one_work_listed_twice_is_no_rival_to_itself():
