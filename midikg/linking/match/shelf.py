@@ -66,7 +66,7 @@ class Shelf:
         return weight * 0.7 if word in TERMS else weight
 
     def name_rarity(self, words: Iterable[str]) -> float:
-        """Sum a name's rarities. The records with all its words may be of one work, so count once."""
+        """Sum a name's rarities. Records with all its words may be of one work, so count once."""
         distinct = set(words)
         fewest = min(map(self.holding, distinct), key=len)
         own = (
