@@ -13,11 +13,6 @@ from midikg.errors import InputError
 from midikg.model.options import LearningKeywords
 
 app = typer.Typer()
-_SUREST = (
-    "SELECT ?path ?value ?confidence { ?piece mk:path ?path ; mk:prediction [ mk:confidence "
-    "?confidence ; mk:value [ a mk:Value ; rdfs:label ?value ] ] } ORDER BY DESC(?confidence)"
-)
-_KEYS = "SELECT ?path ?key { ?piece mk:path ?path ; midi:key ?key }"
 _PATHS_LISTED = 10
 _MIDI = typer.Argument(metavar="MIDI...", help="Files, folders, or zip and tar archives.")
 Patterns = Annotated[
@@ -67,11 +62,8 @@ def build(
     )
     print_build(report, replaced=True)
     warn_if_stale(project)
-    predicted = report.completed and any(target.predicted for target in report.completed.targets)
     say()
-    say(
-        f"Try: midikg query {shlex.quote(str(folder))} '{_SUREST if predicted else _KEYS} LIMIT 10'"
-    )
+    say(f"Try: midikg table {shlex.quote(str(folder))} -o table.xlsx")
 
 
 @app.command()

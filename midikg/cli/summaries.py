@@ -1,6 +1,7 @@
 """The reports of the writing commands, in words."""
 
 import sys
+from collections.abc import Container
 from typing import TYPE_CHECKING
 
 from midikg.cli.display import warn, warn_each, warn_of_other_files
@@ -51,7 +52,7 @@ def print_build(report: "BuildReport", *, replaced: bool) -> None:
     if report.links:
         print_links(report.links)
     if report.completed:
-        print_completion(report.completed)
+        print_completion(report.completed, report.read)
 
 
 def print_links(links: "LinkReport") -> None:
@@ -71,11 +72,13 @@ def _accuracy(target: "TargetReport") -> str:
     return f"{learned}, {own:.0%} right out of fold; expect {expected:.0%} on the others"
 
 
-def print_completion(report: "CompleteReport") -> None:
+def print_completion(report: "CompleteReport", read: Container[str] = ()) -> None:
+    """The counts of a field that was also `read` include what was."""
     for target in report.targets:
+        joined = " with those above" * (target.target in read)
         say(
             f"Predicted {target.target} for {count(target.predicted, 'piece')}, "
-            f"{target.asserted:,} asserted ({_accuracy(target)})."
+            f"{target.asserted:,} asserted{joined} ({_accuracy(target)})."
         )
         if target.note:
             say(f"  Note: {target.note.rstrip('.')}.")

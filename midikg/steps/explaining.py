@@ -111,10 +111,12 @@ def _explain(
     guess = _guess(model, opinion, value, collection.facts.rejected(field).get(piece, set()))
     explainer = collection.remember(f"explainer/{field}", stamp, partial(Explainer, stored, groups))
     case = explainer.case(features, nodes, guess.value)
+    teaching = partial(collection.teaching, field, stored.options.evidence)
+    taught = collection.remember(f"taught/{field}", stamp, teaching)
     neighbours = [
-        LabelledNeighbour(collection.paths[other][0], known[other], similarity)
+        LabelledNeighbour(collection.paths[other][0], taught[other], similarity)
         for other, similarity in case.neighbours
-        if other in known
+        if other in taught
     ]
     return Explanation(
         field,

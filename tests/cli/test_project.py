@@ -14,15 +14,13 @@ from tests.commands import command, midikg
 ENDLESS = "SELECT (COUNT(*) AS ?n) { ?a ?b ?c . ?d ?e ?f . ?g ?h ?i }"
 
 
-def test_build_ends_with_a_query_that_works(built, tmp_path):
+def test_build_ends_with_a_command_that_works(built, tmp_path):
     arguments = ("music.kg", built / "midi", "--labels", built / "labels.csv", "--target", "genre")
     summary = midikg("build", *arguments, cwd=tmp_path).stdout
 
     assert "Predicted genre for 15 pieces" in summary
     suggestion = shlex.split(summary.splitlines()[-1])[2:]
-    answer = midikg(*suggestion, cwd=tmp_path)
-    assert len(answer.stdout.splitlines()) == 12
-    assert "notes, motifs, chords, events" in answer.stderr
+    assert midikg(*suggestion, cwd=tmp_path).stdout == "Wrote 80 rows to table.xlsx.\n"
 
 
 def test_predictions_have_the_documented_columns(built):
