@@ -19,7 +19,7 @@ from midikg.analysis.versions.candidates import propose
 from midikg.analysis.versions.comparison import Comparer
 from midikg.analysis.versions.figures import SHAPES, find_figures
 from midikg.analysis.versions.fingerprint import Fingerprint
-from midikg.analysis.versions.model import SHIPPED, Model
+from midikg.analysis.versions.model import SHIPPED, VersionModel
 from midikg.io.arrays import Array
 from midikg.predict.roles.model import predict_roles
 
@@ -55,7 +55,7 @@ def made_pieces(real: Sequence[Piece]) -> Iterator[Piece]:
     yield from (made.exercise(number, chance) for number in range(240))
 
 
-def fingerprints(pieces: Sequence[Piece], model: Model) -> dict[str, Fingerprint]:
+def fingerprints(pieces: Sequence[Piece], model: VersionModel) -> dict[str, Fingerprint]:
     scores = (piece.score for piece in pieces)
     return {score.md5: take_fingerprint(score, predict_roles(score), model) for score in scores}
 
@@ -109,7 +109,9 @@ def labelled_pairs(
             yield one, other, False, 1.0
 
 
-def fit(evidence: Array, labels: Array, weights: Array, tables: tuple[Array, Array]) -> Model:
+def fit(
+    evidence: Array, labels: Array, weights: Array, tables: tuple[Array, Array]
+) -> VersionModel:
     """Average a few small networks. Their loss allows for wrong labels, so that the confidence is
     that of the truth and not that of the names."""
     from scipy.optimize import minimize
@@ -141,14 +143,14 @@ def fit(evidence: Array, labels: Array, weights: Array, tables: tuple[Array, Arr
     hidden = np.hstack(hidden.reshape(NETWORKS, count, UNITS)) / spread[:, None]
     direct = direct.mean(axis=0) / spread
     layers = hidden, hidden_bias.ravel() - centre @ hidden, direct, output.ravel() / NETWORKS
-    return Model(*tables, *layers, bias.mean(axis=0) - centre @ direct)
+    return VersionModel(*tables, *layers, bias.mean(axis=0) - centre @ direct)
 
 
-def train(data: Path) -> Model:
+def train(data: Path) -> VersionModel:
     real, untrained = tuning_pieces(data), [np.empty(0)] * 5
     even = np.ones(SHAPES, np.float32)
-    tables = count_figures(list(fingerprints(real, Model(even, even, *untrained)).values()))
-    model = Model(*tables, *untrained)
+    tables = count_figures(list(fingerprints(real, VersionModel(even, even, *untrained)).values()))
+    model = VersionModel(*tables, *untrained)
     pieces = list({piece.md5: piece for piece in [*real, *made_pieces(real)]}.values())
     found = fingerprints(pieces, model)
     comparer = Comparer(found, model)

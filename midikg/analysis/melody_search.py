@@ -43,7 +43,7 @@ class Melody(NamedTuple):
     onsets: Array | None = None
 
 
-class Hit(NamedTuple):
+class MelodyHit(NamedTuple):
     """The best place in one piece. `track` and `channel` are None for notes of several parts."""
 
     piece: PieceId
@@ -117,7 +117,9 @@ def _checked(melody: Melody) -> Melody:
     return melody
 
 
-def search(melody: Melody, fingerprints: Mapping[PieceId, Fingerprint], count: int) -> list[Hit]:
+def search(
+    melody: Melody, fingerprints: Mapping[PieceId, Fingerprint], count: int
+) -> list[MelodyHit]:
     """Return the best `count` pieces. The scores of all the pieces that match add up to 1.
 
     A long melody that is nowhere as a whole is sought in halves, and then in quarters.
@@ -139,13 +141,15 @@ def search(melody: Melody, fingerprints: Mapping[PieceId, Fingerprint], count: i
     return [_hit(it, scores[it] / total, firsts[it], fingerprints[it]) for it in best]
 
 
-def _hit(piece: PieceId, score: float, place: _Place, fingerprint: Fingerprint) -> Hit:
+def _hit(piece: PieceId, score: float, place: _Place, fingerprint: Fingerprint) -> MelodyHit:
     line = fingerprint.lines[fingerprint.lines["notes"].cumsum().searchsorted(place.first, "right")]
     track, channel = (None, None) if line["track"] == NO_PART else line[["track", "channel"]].item()
     start, end = (
         fingerprint.seconds(fingerprint.onsets()[[place.first, place.last]]).round(1).tolist()
     )
-    return Hit(piece, round(score, 4), track, channel, start, end, place.semitones, place.exact)
+    return MelodyHit(
+        piece, round(score, 4), track, channel, start, end, place.semitones, place.exact
+    )
 
 
 def _places(

@@ -5,7 +5,7 @@ from typing import Annotated
 import typer
 
 from midikg.cli.arguments import Strict, with_encoding_options
-from midikg.cli.files import Batch, Files
+from midikg.cli.files import Files, NamedFiles
 from midikg.cli.output import Format, FormatOption, print_rows
 
 app = typer.Typer()
@@ -27,7 +27,7 @@ def chords(
     """List the chords of MIDI files. Exits with 1 if a file is refused."""
     from midikg import convert
 
-    batch, names = Batch(files, strict=strict), _COLUMNS + _DETAILS * details
+    batch, names = NamedFiles(files, strict=strict), _COLUMNS + _DETAILS * details
     rows = (
         (path, *(_shown(getattr(chord, name), form) for name in names))
         for path, score in batch

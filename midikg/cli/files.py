@@ -28,7 +28,7 @@ Files = Annotated[
 _LISTED_VALUES = 6
 
 
-class Batch:
+class NamedFiles:
     """Reads the files named on a command line. One that is refused is reported and passed over."""
 
     def __init__(self, inputs: list[str], *, strict: bool = False, encoding: str | None = None):
@@ -104,7 +104,7 @@ def inspect(
     """Show what MIDI files hold, and any damage. Exits with 1 if a file is refused."""
     from midikg import convert
 
-    batch = Batch(files, strict=strict, encoding=encoding)
+    batch = NamedFiles(files, strict=strict, encoding=encoding)
     found = ((path, convert.inspect(score)) for path, score in batch)
     if form is Format.csv:
         rows = (
@@ -134,7 +134,7 @@ def to_rdf(
     """Write every event as MIDI Linked Data, losing nothing. Exits with 1 if a file is refused."""
     from midikg import convert
 
-    batch = Batch(files, strict=strict, encoding=encoding)
+    batch = NamedFiles(files, strict=strict, encoding=encoding)
     batch.check_output(output)
 
     def scores() -> Iterator[tuple[str, "Score"]]:

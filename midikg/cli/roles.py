@@ -9,7 +9,7 @@ import typer
 from typer import Argument, Option
 
 from midikg.cli.arguments import Seed, with_encoding_options
-from midikg.cli.files import Batch
+from midikg.cli.files import NamedFiles
 from midikg.cli.output import Format, FormatOption, print_json, print_rows, say
 from midikg.errors import InputError
 
@@ -102,7 +102,9 @@ def roles(
         settings = learning.Settings(method, descriptor_set, notes_only, seed)
         if train:
             # The tables' own folders are where the files lie, unless others are named.
-            target = _target(output, use, Batch([*files, *(str(t.parent) for t in tables)]), tables)
+            target = _target(
+                output, use, NamedFiles([*files, *(str(t.parent) for t in tables)]), tables
+            )
             trained = learning.train(_labelled(tables, files, group), settings)
             save_model(trained, target)
             say(f"Trained on {trained.parameters['training_parts']:,} parts; wrote {target}")
@@ -115,7 +117,7 @@ def roles(
                 form,
             )
         return
-    batch = Batch(files)
+    batch = NamedFiles(files)
     if extract is not None:
         _extract(batch, extract, classifier, threshold, _target(output, use, batch, [model]))
     elif descriptors:
@@ -136,7 +138,7 @@ def _refuse_unused_options(context: typer.Context, use: str) -> None:
 
 
 def _target(
-    output: Path | None, use: str, batch: Batch, others: Sequence[Path | str | None] = ()
+    output: Path | None, use: str, batch: NamedFiles, others: Sequence[Path | str | None] = ()
 ) -> Path:
     if output is None:
         raise InputError(f"{use} needs a file to write: add -o PATH")
@@ -150,7 +152,7 @@ def _labelled(tables: list[Path], midi: list[str], group: str | None) -> "list[L
     return [file for table in tables for file in read_labelled_files(table, midi, group=group)]
 
 
-def _predict(batch: Batch, model: "Classifier | None", threshold: float, form: Format) -> None:
+def _predict(batch: NamedFiles, model: "Classifier | None", threshold: float, form: Format) -> None:
     from midikg.predict.roles.model import predict_roles
 
     columns = (*_PLACE, "role", "confidence", *(() if form is Format.csv else ("asserted",)))
@@ -163,7 +165,7 @@ def _predict(batch: Batch, model: "Classifier | None", threshold: float, form: F
 
 
 def _extract(
-    batch: Batch, role: str, model: "Classifier | None", threshold: float, target: Path
+    batch: NamedFiles, role: str, model: "Classifier | None", threshold: float, target: Path
 ) -> None:
     from itertools import islice
 
@@ -179,7 +181,7 @@ def _extract(
         stream.write(data)
 
 
-def _describe(batch: Batch, raw: bool, form: Format, target: Path | None) -> None:
+def _describe(batch: NamedFiles, raw: bool, form: Format, target: Path | None) -> None:
     from midikg.io.tables import write_table
     from midikg.predict.roles.chords import part_places
     from midikg.predict.roles.descriptors import DESCRIPTORS, describe_parts

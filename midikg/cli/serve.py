@@ -9,7 +9,7 @@ from typer import Option
 from midikg.cli import arguments as a
 from midikg.cli.output import say
 from midikg.errors import require
-from midikg.server.settings import Settings
+from midikg.server.settings import ServerSettings
 
 app = typer.Typer()
 
@@ -17,16 +17,18 @@ app = typer.Typer()
 @app.command()
 def serve(
     folder: a.Folder,
-    port: Annotated[int, Option(min=0, max=65535, help="0 picks a free one.")] = Settings.port,
-    host: Annotated[str, Option(help="0.0.0.0 lets other machines in.")] = Settings.host,
+    port: Annotated[
+        int, Option(min=0, max=65535, help="0 picks a free one.")
+    ] = ServerSettings.port,
+    host: Annotated[str, Option(help="0.0.0.0 lets other machines in.")] = ServerSettings.host,
     base: a.Base = None,
     review: Annotated[bool, Option("--review", help="Open the review desk, which writes.")] = False,
     timeout: Annotated[
         float, Option(min=0.1, max=86400, metavar="SECONDS", help="The time limit of a query.")
-    ] = Settings.timeout_s,
+    ] = ServerSettings.timeout_s,
     memory: Annotated[
         int, Option(min=64, metavar="MB", help="The memory limit of a query.")
-    ] = Settings.memory_mb,
+    ] = ServerSettings.memory_mb,
     origins: Annotated[
         list[str] | None,
         Option("--allow-origin", help="A web site whose scripts may query, or * for all."),
@@ -41,5 +43,5 @@ def serve(
             say(f"Review desk: {address}review")
         sys.stdout.flush()
 
-    settings = Settings(host, port, base, review, timeout, memory, origins or ())
+    settings = ServerSettings(host, port, base, review, timeout, memory, origins or ())
     require("midikg.server.run", extra="server").serve(folder, settings, announce)

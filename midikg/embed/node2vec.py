@@ -13,7 +13,7 @@ from midikg.embed.lanes import kernel
 from midikg.embed.sampling import STRIDE, Array, alias_tables, fraction, scramble
 from midikg.embed.settings import Settings
 from midikg.embed.skipgram import Trainer, keep_chances, noise_weights, targets_per_walk
-from midikg.embed.tables import Table
+from midikg.embed.tables import NodeTable
 from midikg.embed.walks import Walker
 from midikg.errors import InputError
 from midikg.io.workers import core_count
@@ -115,7 +115,9 @@ def _train(corpus: _Corpus, settings: Settings, seed: int, workers: int) -> Arra
     targets = targets_per_walk(settings)
     turn = max(1, min(_ROWS_PER_TURN // (length + targets), total // (workers * _FEWEST_ROUNDS)))
     vectors, contexts = (
-        Table(corpus.node_count, settings.dimensions, workers=workers, rows_per_round=turn * rows)
+        NodeTable(
+            corpus.node_count, settings.dimensions, workers=workers, rows_per_round=turn * rows
+        )
         for rows in (length, targets)
     )
     random = np.random.default_rng([seed, 2])

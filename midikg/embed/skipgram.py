@@ -22,7 +22,7 @@ from midikg.embed.lanes import (
 )
 from midikg.embed.sampling import STRIDE, Array, below, coin, fraction, scramble
 from midikg.embed.settings import Settings
-from midikg.embed.tables import Table, aligned_zeros, copy_row, warm
+from midikg.embed.tables import NodeTable, aligned_zeros, copy_row, warm
 from midikg.embed.walks import NO_NODE
 
 _STRETCH = 10
@@ -63,8 +63,8 @@ class Trainer:
     def __init__(
         self,
         worker: int,
-        vectors: Table,
-        contexts: Table,
+        vectors: NodeTable,
+        contexts: NodeTable,
         sampling: tuple[Array, Array, Array],
         settings: Settings,
     ) -> None:

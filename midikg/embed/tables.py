@@ -40,7 +40,7 @@ def aligned_zeros(rows: int, width: int) -> Array:
     return memory[start : start + rows * width].reshape(rows, width)
 
 
-class Table:
+class NodeTable:
     """One row for each node, padded with zeros to whole lanes, then room for the copies.
 
     A round is `claim`, `settle`, `check_out`, training, and `merge`. All workers must finish

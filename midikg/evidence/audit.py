@@ -10,7 +10,7 @@ from rapidfuzz import process
 from rapidfuzz.distance import DamerauLevenshtein
 
 from midikg.evidence.testimony import Dossier, Values
-from midikg.evidence.weighing import Candidate, Scales
+from midikg.evidence.weighing import Scales, WeighedValue
 from midikg.model.claims import Claim, PieceId
 from midikg.model.fields import TEXT_FIELDS, TITLE
 from midikg.text.folding import fold
@@ -59,7 +59,7 @@ def contradicted(dossier: Dossier, heard: Mapping[PieceId, Sequence[Claim]]) -> 
                 yield Doubt(piece, "|".join(values), rival.value, chance, rival.reasons)
 
 
-def _agree(dossier: Dossier, candidate: Candidate, value: str) -> bool:
+def _agree(dossier: Dossier, candidate: WeighedValue, value: str) -> bool:
     one, other = dossier.key(candidate.value), dossier.key(value)
     if dossier.field not in TEXT_FIELDS:
         return one == other

@@ -32,7 +32,7 @@ _LEAST, _TELLING, _SUREST = 0.0001, 0.15, 0.998
 _LEAST_KEPT, _MOST_KEPT = 0.1, 3
 
 
-class Candidate(NamedTuple):
+class WeighedValue(NamedTuple):
     """A value, the chance that it is right, and what speaks for it, the surest first."""
 
     value: str
@@ -49,13 +49,13 @@ class Candidate(NamedTuple):
 class Scales:
     dossier: Dossier
 
-    def candidates(self, weights: Array) -> dict[PieceId, list[Candidate]]:
+    def candidates(self, weights: Array) -> dict[PieceId, list[WeighedValue]]:
         """Return the values of every piece, labelled or not, the likeliest first."""
         rows, evidence = self._rows
         chances, found = np.minimum(_chances(evidence, weights), _SUREST), defaultdict(list)
         for (piece, support), chance in zip(rows, chances.tolist(), strict=True):
             spelled = next((it for it in support if it.channel == READ), support[0])
-            found[piece].append(Candidate(spelled.value, chance, support))
+            found[piece].append(WeighedValue(spelled.value, chance, support))
         return {
             piece: sorted(it, key=lambda c: (-c.chance, c.value)) for piece, it in found.items()
         }
@@ -150,7 +150,7 @@ def weigh(
         else:
             joined[piece] = candidates
 
-    def is_open(piece: PieceId, it: Candidate) -> bool:
+    def is_open(piece: PieceId, it: WeighedValue) -> bool:
         if all(said.channel == MUSIC for said in it.support):
             return any(claim.asserted and claim.value == it.value for claim in dossier.heard[piece])
         return it.value not in rejected.get(piece, ())
@@ -170,5 +170,5 @@ def weigh(
     return claims
 
 
-def _is_beside(candidate: Candidate, first: Candidate) -> bool:
+def _is_beside(candidate: WeighedValue, first: WeighedValue) -> bool:
     return candidate.support[0].source == first.support[0].source

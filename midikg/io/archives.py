@@ -15,7 +15,7 @@ from operator import itemgetter
 from typing import IO, Any
 
 from midikg.errors import InputError, LimitError
-from midikg.io.encodings import NAME_ENCODINGS, Guess, assumed, guess_encoding, is_utf8
+from midikg.io.encodings import NAME_ENCODINGS, EncodingGuess, assumed, guess_encoding, is_utf8
 
 _UNPACKERS: dict[tuple[str, ...], Callable[[IO[bytes]], Any]] = {
     (".tar",): lambda stream: stream,
@@ -100,7 +100,9 @@ def _zip_names(entries: list[zipfile.ZipInfo]) -> list[str]:
     steps = [step for name in legacy for step in name.split(b"/") if not step.isascii()]
     given = assumed.get().zip_names
     encoding, rival = (
-        Guess(given) if given else guess_encoding(b"\n".join([*legacy, b"\n"]), NAME_ENCODINGS)
+        EncodingGuess(given)
+        if given
+        else guess_encoding(b"\n".join([*legacy, b"\n"]), NAME_ENCODINGS)
     )
     if rival:
         readings = ((s.decode(rival, "replace"), s.decode(encoding, "replace")) for s in steps)

@@ -34,7 +34,7 @@ NAME_ENCODINGS = (
 _DOUBT, _PROOF, _POOR_FIT = 2.0, 2.8, 0.005
 
 
-class Guess(NamedTuple):
+class EncodingGuess(NamedTuple):
     """The likeliest encoding, and another that fits better without being certain."""
 
     encoding: str
@@ -72,11 +72,11 @@ def assume_encoding(*, tables: str | None = None, zip_names: str | None = None) 
         assumed.reset(token)
 
 
-def guess_encoding(text: bytes, legacy: Sequence[str] = TEXT_ENCODINGS) -> Guess:
+def guess_encoding(text: bytes, legacy: Sequence[str] = TEXT_ENCODINGS) -> EncodingGuess:
     """Ask chardet to choose among Unicode and the `legacy` encodings.
 
     >>> guess_encoding("Вальс цветов\\n".encode("cp1251"))
-    Guess(encoding='cp1251', rival=None)
+    EncodingGuess(encoding='cp1251', rival=None)
     """
     import chardet
 
@@ -85,12 +85,12 @@ def guess_encoding(text: bytes, legacy: Sequence[str] = TEXT_ENCODINGS) -> Guess
     usual = legacy[0]
     best, usual_fit = next(iter(fits), usual), fits.get(usual, 0)
     if best == usual or fits[best] <= _DOUBT * usual_fit:
-        return Guess(usual)
+        return EncodingGuess(usual)
     is_alike = text.decode(best, "replace") == text.decode(usual, "replace")
     return (
-        Guess(best)
+        EncodingGuess(best)
         if is_alike or fits[best] > _PROOF * max(usual_fit, _POOR_FIT)
-        else Guess(usual, best)
+        else EncodingGuess(usual, best)
     )
 
 

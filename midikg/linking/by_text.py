@@ -11,7 +11,7 @@ from midikg.linking.records import Record
 from midikg.linking.song_titles import Sighting, SongTitles, song_key
 from midikg.model.links import Evidence, Link
 from midikg.model.texts import TextReading
-from midikg.text.calibration import Calibration, assertable, shipped_calibration
+from midikg.text.calibration import TextCalibration, assertable, shipped_calibration
 from midikg.text.values import name_key
 from midikg.text.words import word_keys
 
@@ -58,7 +58,7 @@ def link_by_text(
     records: Sequence[Record],
     wanted: Container[str],
     precision: float,
-    calibration: Calibration | None = None,
+    calibration: TextCalibration | None = None,
 ) -> dict[str, Link]:
     """Return the likeliest song of each `wanted` piece that has one. Its score is a probability."""
     weights = (calibration or shipped_calibration()).weights["song"]

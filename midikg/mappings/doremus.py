@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from midikg.mappings.iris import value_iri
-from midikg.mappings.works import GENRE_FIELDS, LINKED, Work, Works
+from midikg.mappings.works import GENRE_FIELDS, LINKED, PublishedWork, Works
 from midikg.model.digests import digest
 from midikg.ontology.doremus_concepts import VOCABULARY, genre_iri, key_iri, medium_iri
 from midikg.ontology.terms import describe, iri, literal, term
@@ -13,12 +13,12 @@ from midikg.text.meanings import named_key
 ACTORS = {"person": "ecrm:E21_Person", "group": "ecrm:E74_Group", "": "ecrm:E39_Actor"}
 
 
-def piece_lines(piece: str, work: Work) -> list[str]:
+def piece_lines(piece: str, work: PublishedWork) -> list[str]:
     return describe(piece, ("ecrm:P165_incorporates", work.term("expression")))
 
 
 def work_lines(
-    works: Works, work: Work, composers: Sequence[tuple[str, int]]
+    works: Works, work: PublishedWork, composers: Sequence[tuple[str, int]]
 ) -> Iterator[tuple[int, str]]:
     """Yield lines, each after the rank of its layer."""
     for layer, lines in _statements(works, work, composers):
@@ -26,7 +26,7 @@ def work_lines(
 
 
 def _statements(
-    works: Works, work: Work, composers: Sequence[tuple[str, int]]
+    works: Works, work: PublishedWork, composers: Sequence[tuple[str, int]]
 ) -> Iterator[tuple[int, list[str]]]:
     subject, expression, event = work.term(), work.term("expression"), work.term("creation")
     yield (
@@ -61,7 +61,7 @@ def _statements(
         )
 
 
-def _properties(works: Works, work: Work) -> Iterator[tuple[int, str, str]]:
+def _properties(works: Works, work: PublishedWork) -> Iterator[tuple[int, str, str]]:
     for title, layer in works.title(work):
         yield layer, "rdfs:label", literal(title)
         yield layer, "mus:U71_has_uniform_title", literal(title)

@@ -33,7 +33,7 @@ class Value:
 
 
 @dataclass(frozen=True)
-class Person:
+class Agent:
     """A person or a group. `spellings` are those of the tables and the links."""
 
     values: Sequence[Value]
@@ -94,7 +94,7 @@ def _marks(text: str) -> tuple[str, ...]:
     return family_of(name), *name.keys
 
 
-def people_of(collection: Collection) -> list[Person]:
+def people_of(collection: Collection) -> list[Agent]:
     return collection.remember(
         "people",
         collection.facts_stamp,
@@ -102,7 +102,7 @@ def people_of(collection: Collection) -> list[Person]:
     )
 
 
-def find_people(facts: Facts, directory: Iterable[Musician]) -> list[Person]:
+def find_people(facts: Facts, directory: Iterable[Musician]) -> list[Agent]:
     """Return everyone whom a fact names. `directory` holds the people of the catalogues."""
     identity_of = people_among(facts.spellings.asserted)
     values, spellings = defaultdict(list), defaultdict(list)
@@ -116,13 +116,13 @@ def find_people(facts: Facts, directory: Iterable[Musician]) -> list[Person]:
     catalogues = _Catalogues(chain(directory, credited))
     by_name, by_link = catalogues.bearers(identity_of), _linked(facts, identity_of, catalogues)
 
-    def person(identity: Identity) -> Person:
+    def person(identity: Identity) -> Agent:
         keys = _keys(identity, by_link[identity], by_name.get(identity, set()), catalogues)
         names = list(dict.fromkeys([*spellings[identity], *(it.label for it in values[identity])]))
         kinds = {it.kind for key in keys for it in catalogues.entries[key]} - {""}
         fields = {value.field for value in values[identity]}
         kind = kinds.pop() if len(kinds) == 1 else _kind(identity, names, fields)
-        return Person(values[identity], names, sorted(catalogues.iris(keys)), kind)
+        return Agent(values[identity], names, sorted(catalogues.iris(keys)), kind)
 
     return list(map(person, values))
 
@@ -186,7 +186,7 @@ def _kind(identity: Identity, spellings: Sequence[str], fields: set[str]) -> Mus
     return "person" if is_person or ("composer" in fields and "artist" not in fields) else ""
 
 
-def same_as_lines(people: Iterable[Person], layer: str) -> Iterator[str]:
+def same_as_lines(people: Iterable[Agent], layer: str) -> Iterator[str]:
     """Join a person's values to one another, and each of them to the catalogues' IRIs."""
     for person in people:
         for place, value in enumerate(person.values):

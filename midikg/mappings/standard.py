@@ -6,13 +6,13 @@ from itertools import chain
 
 from midikg.mappings import doremus
 from midikg.mappings.iris import value_iri
-from midikg.mappings.people import Person, people_of
+from midikg.mappings.people import Agent, people_of
 from midikg.mappings.works import (
     GENRE_FIELDS,
     LINKED,
     RANKED_LAYERS,
     WORKS,
-    Work,
+    PublishedWork,
     Works,
     layer_of,
 )
@@ -25,7 +25,7 @@ from midikg.ontology.namespaces import PIECE
 from midikg.ontology.terms import describe, iri, line, literal, minted, piece_term, term
 from midikg.storage.collection import Collection
 from midikg.text.credited_names import parse_name
-from midikg.text.keys import Key
+from midikg.text.keys import KeyName
 from midikg.text.meanings import named_key
 from midikg.text.people import display_name, is_nobody
 
@@ -138,7 +138,7 @@ class Standard:
                 encodes += doremus.piece_lines(subject, work)
             yield from _ranked(work.pieces[piece], encodes)
 
-    def _about_work(self, work: Work) -> Iterator[Ranked]:
+    def _about_work(self, work: PublishedWork) -> Iterator[Ranked]:
         """Yield each line once, in the strongest layer that has it."""
         composers = [
             (person, layer)
@@ -153,7 +153,7 @@ class Standard:
             layers[it] = min(layer, layers.get(it, layer))
         return ((layer, it) for it, layer in layers.items())
 
-    def _work(self, work: Work) -> Iterator[Ranked]:
+    def _work(self, work: PublishedWork) -> Iterator[Ranked]:
         subject, works = work.term(), self.works
         yield from _ranked(work.layer, _typed(subject, "mo:MusicalWork", "schema:MusicComposition"))
         for title, layer in works.title(work):
@@ -179,7 +179,9 @@ class Standard:
             about = ("schema:musicalKey", literal(str(key or value))), ("mo:key", _key_term(key))
             yield from _ranked(layer, describe(subject, *about))
 
-    def _composition(self, work: Work, composers: Sequence[tuple[str, int]]) -> Iterator[Ranked]:
+    def _composition(
+        self, work: PublishedWork, composers: Sequence[tuple[str, int]]
+    ) -> Iterator[Ranked]:
         subject, event = work.term(), work.term("composition")
         for person, layer in composers:
             yield from _ranked(
@@ -190,7 +192,7 @@ class Standard:
                 describe(event, ("mo:composer", person), ("mo:produced_work", subject)),
             )
 
-    def _performances(self, work: Work) -> Iterator[Ranked]:
+    def _performances(self, work: PublishedWork) -> Iterator[Ranked]:
         """An artist did not make the file, but performed and recorded the work that it encodes."""
         for piece, member in work.pieces.items():
             claims = self.works.claims(piece, "artist")
@@ -210,9 +212,9 @@ class Standard:
                 )
 
     @cached_property
-    def _people(self) -> dict[tuple[str, str], Person]:
+    def _people(self) -> dict[tuple[str, str], Agent]:
         """Each person by the field and label of every value. Those who share an IRI are one."""
-        by_iri, found = dict[str, Person](), dict[tuple[str, str], Person]()
+        by_iri, found = dict[str, Agent](), dict[tuple[str, str], Agent]()
         for person in self._everyone:
             has_iri = LINKED in self._layers and person.iris
             first = by_iri.setdefault(person.iris[0], person) if has_iri else person
@@ -240,11 +242,11 @@ class Standard:
                 genre = iri(value_iri(name, value))
                 found[genre] = list(_ranked(layer, _typed(genre, "mo:Genre")))
             elif (agent := self._agent(name, value)) and agent not in found:
-                person = self._people.get((name, value)) or Person((), (), (), "")
+                person = self._people.get((name, value)) or Agent((), (), (), "")
                 found[agent] = list(self._agent_lines(agent, value, person, layer))
         return found
 
-    def _agent_lines(self, agent: str, label: str, person: Person, layer: int) -> Iterator[Ranked]:
+    def _agent_lines(self, agent: str, label: str, person: Agent, layer: int) -> Iterator[Ranked]:
         has_links = LINKED in self._layers
         name = max([label, *(person.spellings if has_links else ())], key=_fullness)
         name = display_name(name) if person.kind == "person" else name
@@ -264,7 +266,7 @@ def _fullness(text: str) -> tuple[int, bool, bool]:
     )
 
 
-def _key_term(key: Key | None) -> str | None:
+def _key_term(key: KeyName | None) -> str | None:
     if key is None or not key_iri(key.name, key.mode):
         return None
     return term("keys:" + str(key).title().replace("-", "").replace(" ", ""))

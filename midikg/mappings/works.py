@@ -30,14 +30,14 @@ def _layer_of_link(link: Link) -> int:
 
 
 @dataclass(eq=False)
-class Work:
+class PublishedWork:
     """`pieces`, `records` and `wholes` come each with its layer. A whole may have only `parts`."""
 
     key: str
     pieces: dict[PieceId, int] = field(default_factory=dict)
     records: dict[str, int] = field(default_factory=dict)
     labels: list[tuple[str, int]] = field(default_factory=list)
-    wholes: dict["Work", int] = field(default_factory=dict)
+    wholes: dict["PublishedWork", int] = field(default_factory=dict)
     parts: dict[PieceId, int] = field(default_factory=dict)
 
     def term(self, *steps: str) -> str:
@@ -55,8 +55,8 @@ class Works:
         self, facts: Facts, groups: Iterable[Sequence[PieceId]], layers: Collection[int]
     ) -> None:
         self._cells, self._layers = facts.asserted, layers
-        self.by_key: dict[str, Work] = {}
-        self.by_piece: dict[PieceId, Work] = {}
+        self.by_key: dict[str, PublishedWork] = {}
+        self.by_piece: dict[PieceId, PublishedWork] = {}
         links = [x for x in facts.links if x.status == "accepted" and _layer_of_link(x) in layers]
         links.sort(key=lambda link: (link.target, link.source))
         by_record = self._add_records(links)
@@ -80,7 +80,7 @@ class Works:
         cells = self._cells.get(name)
         return [it for it in cells.get(piece, ()) if layer_of(it) in self._layers] if cells else []
 
-    def values(self, work: Work, name: str) -> list[tuple[str, int]]:
+    def values(self, work: PublishedWork, name: str) -> list[tuple[str, int]]:
         """Return what the strongest source says of a work's pieces, the commonest value first."""
         pieces = work.pieces or (work.parts if name == "composer" else {})
         claims = [claim for piece in pieces for claim in self.claims(piece, name)]
@@ -92,27 +92,27 @@ class Works:
                 layers[claim.value].append(max(strongest, pieces[claim.piece]))
         return [(it, min(layers[it])) for it in sorted(layers, key=lambda it: -len(layers[it]))]
 
-    def title(self, work: Work) -> Iterator[tuple[str, int]]:
+    def title(self, work: PublishedWork) -> Iterator[tuple[str, int]]:
         """Yield one title if there is any: the stated, or a catalogue's, or the files' own."""
         own = self.values(work, TITLE)[:1]
         is_stated = own and any(it.source == "stated" for it in self._all(work, TITLE))
         yield from own if is_stated else work.labels[:1] or own
 
-    def key(self, work: Work) -> Iterator[tuple[str, int]]:
+    def key(self, work: PublishedWork) -> Iterator[tuple[str, int]]:
         """A file may be transposed, so the key that is heard in it is not taken for the work's."""
         keys = self.values(work, "key")
         if len(keys) == 1 and any(layer_of(it) < PREDICTED for it in self._all(work, "key")):
             yield from keys
 
-    def _all(self, work: Work, name: str) -> Iterator[Claim]:
+    def _all(self, work: PublishedWork, name: str) -> Iterator[Claim]:
         return (claim for piece in work.pieces for claim in self.claims(piece, name))
 
-    def _add(self, key: str, piece: PieceId, layer: int) -> Work:
-        work = self.by_piece[piece] = self.by_key.setdefault(key, Work(key))
+    def _add(self, key: str, piece: PieceId, layer: int) -> PublishedWork:
+        work = self.by_piece[piece] = self.by_key.setdefault(key, PublishedWork(key))
         work.pieces[piece] = min(layer, work.pieces.get(piece, layer))
         return work
 
-    def _add_records(self, links: Sequence[Link]) -> dict[str, Work]:
+    def _add_records(self, links: Sequence[Link]) -> dict[str, PublishedWork]:
         """A piece that is linked to two catalogues shows that their records are one work."""
         same, firsts = Forest(), dict[PieceId, str]()
         for link in links:
@@ -124,7 +124,7 @@ class Works:
                 keys.setdefault(same.root(link.target), digest(link.target)),
                 _layer_of_link(link),
             )
-            work = found[link.target] = self.by_key.setdefault(key, Work(key))
+            work = found[link.target] = self.by_key.setdefault(key, PublishedWork(key))
             if link.target not in work.records and link.target_label not in ("", link.target):
                 work.labels.append((link.target_label, layer))
             work.records[link.target] = min(layer, work.records.get(link.target, layer))

@@ -37,7 +37,7 @@ _SHARED_META_TYPES = (
 )
 
 
-class Place(Protocol):
+class PartPlace(Protocol):
     """Anything that names a part by its track and channel."""
 
     @property
@@ -62,7 +62,7 @@ def encode(file: EventFile) -> bytes:
     return b"".join(pieces)
 
 
-def extract_parts(score: Score, parts: Iterable[Place]) -> bytes:
+def extract_parts(score: Score, parts: Iterable[PartPlace]) -> bytes:
     """Return a sound file in which only the given parts play, at their own times.
 
     Tempos, signatures, system-exclusive messages and the programs and controllers of the parts'

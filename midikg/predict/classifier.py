@@ -26,7 +26,7 @@ from midikg.predict.opinions import (
     Guess,
     Opinion,
     OpinionTable,
-    Record,
+    Reliability,
     calibrate,
     ranks_considered,
 )
@@ -47,7 +47,7 @@ class TargetModel:
     options: LearningOptions
     kernel: Kernel
     calibration: Calibration
-    record: Record
+    record: Reliability
     targets: Targets
     table: OpinionTable
     stated: Array
@@ -137,7 +137,7 @@ _PARTS = {
     "options": LearningOptions,
     "kernel": Kernel,
     "calibration": Calibration,
-    "record": Record,
+    "record": Reliability,
 }
 
 

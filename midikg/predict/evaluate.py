@@ -6,7 +6,7 @@ from midikg import progress
 from midikg.errors import InputError
 from midikg.io.threads import in_threads
 from midikg.predict.methods import Groups, Method, ScoredMethod
-from midikg.predict.metrics import CrossValidation, Outcome
+from midikg.predict.metrics import CrossValidation, FoldOutcome
 from midikg.predict.opinions import Guess
 from midikg.predict.targets import (
     Labels,
@@ -40,7 +40,7 @@ def cross_validate(
         raise TooFewLabelsError(
             "the labelled pieces all fall in one fold; give a column with more groups or folds"
         )
-    outcomes: dict[str, list[Outcome]] = {}
+    outcomes: dict[str, list[FoldOutcome]] = {}
     with progress.step("Evaluating", len(names)) as advance:
 
         def predict(name: str) -> None:
@@ -59,7 +59,7 @@ def cross_validate(
 
 def _predict_fold(
     labels: Labels, method: Method, groups: Groups, folds: Groups, name: str, *, unseen: bool
-) -> list[Outcome]:
+) -> list[FoldOutcome]:
     test = [piece for piece in labels if folds.get(piece) == name]
     known = {piece: values for piece, values in labels.items() if folds.get(piece) != name}
     counts, found = value_counts(known), {piece: list[Guess]() for piece in test}
@@ -70,7 +70,7 @@ def _predict_fold(
         guesses = [Guess(piece, majority, 0.5, False) for piece in test]
     for guess in guesses:
         found[guess.piece].append(guess)
-    return [Outcome(p, name, tuple(labels[p]), tuple(found[p]), majority) for p in test]
+    return [FoldOutcome(p, name, tuple(labels[p]), tuple(found[p]), majority) for p in test]
 
 
 def _make_folds(targets: Targets, groups: Groups, count: int, seed: int) -> dict[str, str]:

@@ -15,7 +15,7 @@ from midikg.errors import InputError
 from midikg.io.arrays import Array
 from midikg.ontology.namespaces import PIECE
 from midikg.predict.edge_matrix import EdgeMatrix
-from midikg.predict.methods import Groups, Scores
+from midikg.predict.methods import Groups, ValueScores
 from midikg.predict.targets import Targets, TooFewLabelsError, deal_folds, group_numbers
 
 # These models take no weights and cost far more per edge than a walk, so they get the heaviest.
@@ -80,7 +80,7 @@ class LinkScorer:
 
     def __call__(
         self, targets: Targets, test: Sequence[str], *, groups: Groups, unseen: bool, seed: int
-    ) -> Scores:
+    ) -> ValueScores:
         if unseen:
             raise InputError(
                 f"{self.name} has vectors only for pieces that it was trained on; "
@@ -111,7 +111,7 @@ class LinkScorer:
             model.tail_scores(asked, relation, values)
             for asked in (heads[held], np.array([numbers[piece] for piece in test]))
         )
-        return Scores(held_out, rehearsed, scores)
+        return ValueScores(held_out, rehearsed, scores)
 
 
 def _held_out_rows(targets: Targets, groups: Groups, seed: int) -> Array:

@@ -16,7 +16,7 @@ from midikg.predict.classifier import TargetModel, train
 from midikg.predict.embedding import PieceEmbedding
 from midikg.predict.features import Features
 from midikg.predict.kernel import Inputs
-from midikg.predict.opinions import Guess, OpinionTable, Record, calibrate, ranks_considered
+from midikg.predict.opinions import Guess, OpinionTable, Reliability, calibrate, ranks_considered
 from midikg.predict.targets import Labels, Targets
 
 Groups = Mapping[str, str]
@@ -30,7 +30,7 @@ class Method(Protocol):
     ) -> list[Guess]: ...
 
 
-class Scores(NamedTuple):
+class ValueScores(NamedTuple):
     """Each value's score for some labelled pieces that were `held_out`, and for the test pieces."""
 
     held_out: Targets
@@ -49,7 +49,7 @@ class Scorer(Protocol):
 
     def __call__(
         self, targets: Targets, test: Sequence[str], *, groups: Groups, unseen: bool, seed: int
-    ) -> Scores: ...
+    ) -> ValueScores: ...
 
 
 @dataclass
@@ -94,7 +94,7 @@ class ScoredMethod:
 
     scorer: Scorer
     default: DefaultMethod
-    record: Record | None = None
+    record: Reliability | None = None
 
     def __call__(
         self, labels: Labels, test: Sequence[str], *, groups: Groups, unseen: bool

@@ -15,7 +15,7 @@ from midikg.predict.opinions import Guess
 
 
 @dataclass(frozen=True, slots=True)
-class Outcome:
+class FoldOutcome:
     """One piece's out-of-fold predictions, best first. `majority` is the other folds' commonest."""
 
     piece: str
@@ -33,7 +33,7 @@ class Outcome:
         return self.best.value in self.truth
 
 
-def _per_class(outcomes: Sequence[Outcome]) -> dict[str, dict[str, float]]:
+def _per_class(outcomes: Sequence[FoldOutcome]) -> dict[str, dict[str, float]]:
     stated = Counter(value for outcome in outcomes for value in outcome.truth)
     given = Counter(p.value for outcome in outcomes for p in outcome.predictions)
     hits = Counter(p.value for o in outcomes for p in o.predictions if p.value in o.truth)
@@ -48,7 +48,7 @@ def _per_class(outcomes: Sequence[Outcome]) -> dict[str, dict[str, float]]:
     }
 
 
-def _macro_f1(outcomes: Sequence[Outcome]) -> float:
+def _macro_f1(outcomes: Sequence[FoldOutcome]) -> float:
     return fmean(scores["f1"] for scores in _per_class(outcomes).values())
 
 
@@ -59,7 +59,7 @@ class CrossValidation:
     A piece counts as right if its best value is one of its true values.
     """
 
-    outcomes: tuple[Outcome, ...]
+    outcomes: tuple[FoldOutcome, ...]
     unseen: bool
     multi_valued: bool
     # Filtered MRR and Hits@k, from a method that ranks triples.

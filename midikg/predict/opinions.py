@@ -89,7 +89,7 @@ class OpinionTable(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Record:
+class Reliability:
     """How a model did on its labelled pieces, held out. `note` says why it asserts nothing."""
 
     labelled: int
@@ -113,7 +113,7 @@ def ranks_considered(targets: Targets) -> int:
 
 def calibrate(
     targets: Targets, columns: Array, scores: Array, familiar: Array, precision: float
-) -> tuple[Calibration, Record]:
+) -> tuple[Calibration, Reliability]:
     """Fit confidences and a threshold to the labelled pieces' ranked, held-out scores."""
     right, multi_valued = targets.holds(columns), targets.multi_valued
     calibration = Calibration.fit(scores, right, multi_valued=multi_valued)
@@ -126,7 +126,7 @@ def calibrate(
     obstacle = _obstacle(len(right), accuracy > baseline, precision)
     error = calibration_error(confidences[:, 0], right[:, 0])
     note = "" if coverage else f"{obstacle}, so nothing is asserted"
-    record = Record(len(right), round(accuracy, 4), baseline, error, coverage, note)
+    record = Reliability(len(right), round(accuracy, 4), baseline, error, coverage, note)
     return replace(calibration, threshold=threshold), record
 
 

@@ -5,15 +5,15 @@ Each method imports what it needs, so that a small query does not wait for numba
 
 from midikg.project.building import Building
 from midikg.project.cataloguing import Cataloguing
-from midikg.project.graph import Graph
+from midikg.project.graph import Querying
 from midikg.project.learning import Learning
 from midikg.project.linking import Linking
 from midikg.project.reviewing import Reviewing
 from midikg.project.searching import Searching
-from midikg.project.versions import Versions
+from midikg.project.versions import Relating
 
 
-class Project(Building, Cataloguing, Linking, Learning, Versions, Searching, Reviewing, Graph):
+class Project(Building, Cataloguing, Linking, Learning, Relating, Searching, Reviewing, Querying):
     """A project folder. `build` and `add` create it if need be.
 
     Every method that writes does so wholly or not at all. A *file* argument is a path within the

@@ -29,7 +29,7 @@ if TYPE_CHECKING:
     from midikg.storage.collection import Collection
 
 
-class Graph(ProjectBase):
+class Querying(ProjectBase):
     def layers(self) -> list[str]:
         """Return the layers that queries cover. Exports do too by default, except for `lyrics`."""
         with self._workspace.read() as state:
@@ -120,7 +120,7 @@ class Graph(ProjectBase):
         """
         from midikg.steps import exporting
 
-        selection = exporting.Selection(several(layers), base, doremus)
+        selection = exporting.ExportChoice(several(layers), base, doremus)
         collection = self._with_layers(selection.layers)
         if shards:
             return exporting.export_shards(collection, path, selection, self._cluster)
@@ -141,9 +141,9 @@ class Graph(ProjectBase):
         again, unless `force` is set. Raises `ServiceError` if the store refuses; the same call then
         resumes.
         """
-        from midikg.steps.exporting import Selection, publish
+        from midikg.steps.exporting import ExportChoice, publish
 
-        selection = Selection(several(layers), base, doremus)
+        selection = ExportChoice(several(layers), base, doremus)
         return publish(self._with_layers(selection.layers), endpoint, selection, force=force)
 
     def _with_layers(self, names: Sequence[str]) -> Collection:

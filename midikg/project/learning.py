@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from midikg.embed.sources import Embedding
     from midikg.embed.vectors import Vectors
     from midikg.predict.metrics import CrossValidation
-    from midikg.predict.paper.significance import Comparison
+    from midikg.predict.paper.significance import TTest
     from midikg.steps.explaining import Explanation
     from midikg.steps.matrix import NodeMatrix
 
@@ -196,7 +196,7 @@ class Learning(ProjectBase):
 
     def compare(
         self, first: str, second: str, *, target: str, group: str | None = None, seed: int = 0
-    ) -> Comparison:
+    ) -> TTest:
         """Test whether two variants of the paper's method differ in accuracy on a target."""
         from midikg.steps.methods import compare
 

@@ -4,7 +4,7 @@ from midikg.project.base import ProjectBase, Where
 from midikg.reports import Fold, GroupMember, Neighbour, Relative, Rows
 
 
-class Versions(ProjectBase):
+class Relating(ProjectBase):
     def versions(self, file: Where) -> Rows[Relative]:
         """Return the pieces that share music with a file, which need not be in the project.
 

@@ -30,11 +30,11 @@ from midikg.server.pages import (
     writing,
 )
 from midikg.server.pages.rendering import render
-from midikg.server.settings import Settings
+from midikg.server.settings import ServerSettings
 from midikg.server.site import Site, site_of
 
 
-def create_app(folder: Where, settings: Settings) -> Starlette:
+def create_app(folder: Where, settings: ServerSettings) -> Starlette:
     """Return the application for a project folder. It follows the project as that changes."""
     site = Site(folder, settings)
     cors = Middleware(

@@ -11,7 +11,7 @@ from midikg.storage.collection import Collection
 
 
 @dataclass(frozen=True)
-class Batch:
+class DecisionBatch:
     """Decisions that were made together."""
 
     id: str
@@ -38,14 +38,14 @@ def _labels(rows: Sequence[Decision]) -> list[str]:
     return list(dict.fromkeys((it.link and it.link.target_label) or it.value for it in rows))
 
 
-def batches_of(collection: Collection) -> dict[str, Batch]:
+def batches_of(collection: Collection) -> dict[str, DecisionBatch]:
     """Return the decisions that can be undone, the latest first."""
 
-    def gather() -> dict[str, Batch]:
+    def gather() -> dict[str, DecisionBatch]:
         rows = defaultdict(list)
         for it in collection.decision_log:
             if it.verdict or it.batch:
                 rows[it.id].append(it)
-        return {name: Batch(name, rows[name]) for name in reversed(rows)}
+        return {name: DecisionBatch(name, rows[name]) for name in reversed(rows)}
 
     return collection.remember("batches", collection.manifest.decisions, gather)

@@ -10,7 +10,7 @@ from starlette.requests import Request
 from starlette.responses import PlainTextResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from midikg.server.settings import Settings
+from midikg.server.settings import ServerSettings
 from midikg.server.site import site_of
 
 MOST_BODY_BYTES = 1 << 20
@@ -38,7 +38,7 @@ def _address(host: str) -> ipaddress.IPv4Address | ipaddress.IPv6Address | None:
         return None
 
 
-def _is_our_host(header: str, settings: Settings) -> bool:
+def _is_our_host(header: str, settings: ServerSettings) -> bool:
     """A foreign name may be a hostile site's, made to resolve to this machine."""
     try:
         name = urlsplit(f"//{header}").hostname
@@ -54,7 +54,7 @@ def _is_our_host(header: str, settings: Settings) -> bool:
 class Guard:
     """Refuses foreign Host headers unless the server is public and read-only; adds our headers."""
 
-    def __init__(self, app: ASGIApp, settings: Settings) -> None:
+    def __init__(self, app: ASGIApp, settings: ServerSettings) -> None:
         self.app, self.settings = app, settings
         self.checks_host = settings.review or is_loopback(settings.host)
 

@@ -11,7 +11,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from midikg.analysis.analysers import ROLES, TEXT
-from midikg.mappings.people import Person, find_people
+from midikg.mappings.people import Agent, find_people
 from midikg.model.claims import SOURCES, PieceId
 from midikg.model.fields import LINK, ROLE, TEXT_FIELDS, TITLE
 from midikg.model.links import Link
@@ -30,14 +30,14 @@ AUDIT = "Audit"
 _DETAILS = ("key", "sequencer", "year")
 
 
-class Cell(NamedTuple):
+class FieldCell(NamedTuple):
     """A piece's values of one field, and which of the `STANDINGS` they have."""
 
     standing: str
     values: Sequence[str]
 
 
-_EMPTY = Cell(MISSING, ())
+_EMPTY = FieldCell(MISSING, ())
 
 
 class Listing:
@@ -52,7 +52,7 @@ class Listing:
         self.collection, self.paths, self.findings = collection, collection.paths, findings
         self.as_built = collection
         self.pieces = sorted(self.paths, key=lambda piece: self.paths[piece][0].casefold())
-        self.cells: dict[str, dict[PieceId, Cell]] = defaultdict(dict)
+        self.cells: dict[str, dict[PieceId, FieldCell]] = defaultdict(dict)
         self.counts: dict[str, Counter[str]] = defaultdict(Counter)
         self.doubted: dict[str, Counter[str]] = defaultdict(Counter)
         self.standings: dict[str, Counter[str]] = defaultdict(Counter)
@@ -87,7 +87,7 @@ class Listing:
         new._enter(pieces, collection.facts_about(pieces))
         return new
 
-    def cell(self, field: str, piece: PieceId) -> Cell:
+    def cell(self, field: str, piece: PieceId) -> FieldCell:
         return self.cells.get(field, {}).get(piece, _EMPTY)
 
     def title(self, piece: PieceId) -> str:
@@ -118,7 +118,7 @@ class Listing:
         )
 
     @cached_property
-    def people(self) -> dict[tuple[str, str], Person]:
+    def people(self) -> dict[tuple[str, str], Agent]:
         """Who each value of a field is, as the latest build and the catalogues have it."""
         found = find_people(self._resolved, self.collection.musicians)
         return {(value.field, value.label): it for it in found for value in it.values}
@@ -170,7 +170,7 @@ class Listing:
                 if cell := cells.pop(piece, None):
                     self._count(field, cell, -1)
 
-    def _count(self, field: str, cell: Cell, change: int) -> None:
+    def _count(self, field: str, cell: FieldCell, change: int) -> None:
         self.standings[field][cell.standing] += change
         counts = (self.doubted if cell.standing == SUGGESTED else self.counts)[field]
         for value in cell.values:
@@ -179,10 +179,12 @@ class Listing:
                 del counts[value]
 
     def _enter(self, pieces: Sequence[PieceId], facts: Facts) -> None:
-        cells = {(c.field, c.piece): Cell(SUGGESTED, (c.value,)) for c in facts.suggested[::-1]}
+        cells = {
+            (c.field, c.piece): FieldCell(SUGGESTED, (c.value,)) for c in facts.suggested[::-1]
+        }
         for field, column in facts.asserted.items():
             for piece, claims in column.items():
-                cells[field, piece] = Cell(claims[0].source, [claim.value for claim in claims])
+                cells[field, piece] = FieldCell(claims[0].source, [claim.value for claim in claims])
         for (field, piece), cell in cells.items():
             self.cells[field][piece] = cell
             self._count(field, cell, 1)

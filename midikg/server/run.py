@@ -17,14 +17,14 @@ from midikg.server.descriptions import resource_triples
 from midikg.server.guards import MOST_BODY_BYTES, is_loopback
 from midikg.server.pages.piece import about_piece
 from midikg.server.pages.rendering import compile_templates
-from midikg.server.settings import Settings
+from midikg.server.settings import ServerSettings
 from midikg.server.site import Site
 from midikg.steps.deciding import open_fields
 
 _FOLLOW_EVERY_S = 2
 
 
-def serve(folder: Where, settings: Settings, announce: Callable[[str], object]) -> None:
+def serve(folder: Where, settings: ServerSettings, announce: Callable[[str], object]) -> None:
     """Serve until Ctrl-C. `announce` is given the address once requests are answered."""
     app = create_app(folder, settings)
     site = app.state.site
@@ -108,7 +108,7 @@ async def _audit(site: Site) -> None:
         await asyncio.sleep(_FOLLOW_EVERY_S)
 
 
-def _listen(settings: Settings) -> socket.socket:
+def _listen(settings: ServerSettings) -> socket.socket:
     family = socket.AF_INET6 if ":" in settings.host else socket.AF_INET
     try:
         listener = socket.create_server((settings.host, settings.port), family=family)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 
 @dataclass(frozen=True)
-class Settings:
+class ServerSettings:
     """`timeout_s` and `memory_mb` limit each query. Port 0 picks a free one.
 
     `allow_origins` are the other web sites whose scripts may query the endpoint.

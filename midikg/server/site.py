@@ -19,13 +19,13 @@ from midikg.project.base import Where
 from midikg.server.auditor import Auditor
 from midikg.server.listing import Listing
 from midikg.server.public_store import PublicStore, Served
-from midikg.server.settings import Settings
+from midikg.server.settings import ServerSettings
 from midikg.server.workers.pool import Pool
 from midikg.storage.collection import Collection
 
 
 class Site:
-    def __init__(self, folder: Where, settings: Settings) -> None:
+    def __init__(self, folder: Where, settings: ServerSettings) -> None:
         self.folder = Path(folder).absolute()
         # A page keeps a decision that finds the project busy, and sends it again.
         self.project = Project(folder, patience_s=0.2)

@@ -36,7 +36,7 @@ _ORDER = attrgetter("path", "root", "piece", "origin")
 
 
 @dataclass
-class Found:
+class Intake:
     """What a pass over the inputs has met. Files that could not be read have no piece."""
 
     known: set[PieceId]
@@ -56,11 +56,11 @@ def add_files(
     cluster: Cluster,
     *,
     supersede: bool,
-) -> tuple[AddReport, Found]:
+) -> tuple[AddReport, Intake]:
     """With `supersede`, a file that was edited or renamed takes the place of its earlier self."""
     before, old_shards = set(edit.paths), list(edit.manifest.shards)
     misread = before - _read_as(edit, options.encoding) if options.encoding else set()
-    found, writer, damaged = Found(before - misread), shards.ShardWriter(edit.state), 0
+    found, writer, damaged = Intake(before - misread), shards.ShardWriter(edit.state), 0
     sizes: deque[int] = deque()
 
     def tasks() -> Iterator[list[SourceFile]]:
@@ -102,14 +102,14 @@ def _read_as(edit: Edit, encoding: str) -> set[PieceId]:
     return {piece for encodings in named for piece in encodings if encodings[piece] == encoding}
 
 
-def _absent(shown: Mapping[File, str], found: Found) -> list[str]:
+def _absent(shown: Mapping[File, str], found: Intake) -> list[str]:
     """Return the paths that these inputs held earlier, and no longer do."""
     origins, met = {file.origin for file in found.files} - {_NO_ORIGIN}, set(found.files)
     files = (file for file in shown if file.origin in origins and file not in met)
     return sorted({shown[file] for file in files if file.path not in found.skipped})
 
 
-def _unknown_files(inputs: Sequence[Input], found: Found) -> Iterator[SourceFile]:
+def _unknown_files(inputs: Sequence[Input], found: Intake) -> Iterator[SourceFile]:
     for given in inputs:
         for origin, file in _files_of(given, found):
             if isinstance(file, Skipped):
@@ -124,7 +124,7 @@ def _unknown_files(inputs: Sequence[Input], found: Found) -> Iterator[SourceFile
                 yield file
 
 
-def _files_of(given: Input, found: Found) -> Iterable[tuple[str, SourceFile | Skipped]]:
+def _files_of(given: Input, found: Intake) -> Iterable[tuple[str, SourceFile | Skipped]]:
     if isinstance(given, str | os.PathLike):
         origin = origin_of(Path(given))
         return ((origin, file) for file in find_files([given], MUSIC_FILES, found.other_files))
@@ -135,7 +135,7 @@ def _files_of(given: Input, found: Found) -> Iterable[tuple[str, SourceFile | Sk
     return [(_NO_ORIGIN, SourceFile(name, data, name))]
 
 
-def _follow_moves(edit: Edit, inputs: Sequence[Input], found: Found, renamed: bool) -> set[File]:
+def _follow_moves(edit: Edit, inputs: Sequence[Input], found: Intake, renamed: bool) -> set[File]:
     """Return the earlier files, with those of an input that has moved at its new place."""
     manifest, by_origin = edit.manifest, defaultdict(list)
     for file in found.files:
@@ -153,7 +153,7 @@ def _follow_moves(edit: Edit, inputs: Sequence[Input], found: Found, renamed: bo
     }
 
 
-def _record_files(edit: Edit, placed: set[File], found: Found, supersede: bool) -> list[str]:
+def _record_files(edit: Edit, placed: set[File], found: Intake, supersede: bool) -> list[str]:
     """Merge the files just met with the earlier ones; return the paths whose content changed."""
     fresh, before = found.files, edit.paths
     at_place = {(file.origin, file.path): file.piece for file in fresh if file.origin}

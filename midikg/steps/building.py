@@ -155,11 +155,11 @@ def add(edit: "Edit", request: Request, tables: Tables, cluster: Cluster) -> Bui
 def _take_in(
     edit: "Edit", request: Request, tables: Tables, cluster: Cluster, *, supersede: bool
 ) -> tuple[AddReport, list[LabelReport], list[PieceId]]:
-    from midikg.steps.adding import Found, add_files
+    from midikg.steps.adding import Intake, add_files
     from midikg.steps.labelling import import_tables
     from midikg.storage.places import origin_of
 
-    added, found = AddReport(), Found(set())
+    added, found = AddReport(), Intake(set())
     if request.inputs:
         added, found = add_files(
             edit, request.inputs, request.reading, cluster, supersede=supersede

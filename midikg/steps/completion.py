@@ -16,7 +16,7 @@ from midikg.model.options import LearningKeywords, LearningOptions
 from midikg.model.resolver import LEAST_SUGGESTED
 from midikg.predict.classifier import NAME, TargetModel, train
 from midikg.predict.groups import groups_for
-from midikg.predict.opinions import Guess, Record
+from midikg.predict.opinions import Guess, Reliability
 from midikg.predict.targets import TooFewLabelsError, group_numbers, unlearnable
 from midikg.reports import CompleteReport, TargetReport
 from midikg.steps.embedding import features_of
@@ -197,7 +197,7 @@ def _complete_field(
     return report_on(field, record)
 
 
-def _check_worth(record: Record) -> None:
+def _check_worth(record: Reliability) -> None:
     """Refuse a target that nobody named, if its guesses would be mostly noise."""
     if not record.beats_baseline or (record.accuracy < LEAST_SUGGESTED and not record.coverage):
         raise TooFewLabelsError(
@@ -223,7 +223,7 @@ def run_of(model: TargetModel) -> Run:
     return Run(NAME, parameters, options.seed, __version__)
 
 
-def report_on(field: str, record: Record) -> TargetReport:
+def report_on(field: str, record: Reliability) -> TargetReport:
     """Describe a model. What it predicts is counted by `as_weighed`."""
     return TargetReport(field, record.labelled, 0, 0, record.accuracy, record.note)
 

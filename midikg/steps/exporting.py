@@ -40,7 +40,7 @@ _PIECES_PER_FILE = 16
 
 
 @dataclass(frozen=True)
-class Selection:
+class ExportChoice:
     """What goes out: which layers, under which base, and whether with DOREMUS's model."""
 
     layers: Sequence[str] = ()
@@ -51,7 +51,7 @@ class Selection:
 class _Outgoing:
     """The chosen layers with their standard triples. `counts` fills as they stream."""
 
-    def __init__(self, collection: Collection, selection: Selection) -> None:
+    def __init__(self, collection: Collection, selection: ExportChoice) -> None:
         self._collection, self._doremus = collection, selection.doremus
         self.layers = chosen_layers(collection.state, selection.layers)
         self.base, self.dataset = (
@@ -83,7 +83,7 @@ class _Outgoing:
 
 
 def export(
-    collection: Collection, path: str | os.PathLike[str], selection: Selection
+    collection: Collection, path: str | os.PathLike[str], selection: ExportChoice
 ) -> dict[str, int]:
     """Write one file, and return the number of triples of each layer."""
     check_project_outputs(collection, [path])
@@ -104,7 +104,7 @@ def shard_folder(path: str | os.PathLike[str]) -> Path:
 def export_shards(
     collection: Collection,
     path: str | os.PathLike[str],
-    selection: Selection,
+    selection: ExportChoice,
     cluster: Cluster,
 ) -> dict[str, int]:
     """Write the big layers as many files, made in parallel, and the small layers as one more."""
@@ -164,7 +164,7 @@ def _render(name: str, base: str, material: dict[str, Any]) -> tuple[bytes, dict
 
 
 def publish(
-    collection: Collection, endpoint: str, selection: Selection, *, force: bool
+    collection: Collection, endpoint: str, selection: ExportChoice, *, force: bool
 ) -> list["Published"]:
     """Send each layer as a named graph, and then the dataset's description, if it has one."""
     from midikg.kg.publish import publish as send

@@ -21,7 +21,7 @@ from midikg.predict.link_scorer import LinkScorer, content_triples
 from midikg.predict.methods import DefaultMethod, Scorer
 from midikg.predict.paper.embedding import embed_paper, paper_graph
 from midikg.predict.paper.scorer import PaperScorer
-from midikg.predict.paper.significance import Comparison, check_groups, compare_vectors
+from midikg.predict.paper.significance import TTest, check_groups, compare_vectors
 from midikg.predict.paper.variants import Variant, variant_named
 from midikg.predict.targets import Targets, group_numbers
 from midikg.steps.embedding import features_of, is_embedded, last_settings
@@ -100,7 +100,7 @@ def compare(
     group: str | None = None,
     seed: int = 0,
     cluster: Cluster,
-) -> Comparison:
+) -> TTest:
     """Test whether two variants of the paper's method differ in accuracy on a target."""
     field = collection.field_named(target)
     targets = Targets.of(collection.facts.training(field))

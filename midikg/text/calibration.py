@@ -18,7 +18,7 @@ _CEILING = 0.995
 
 
 @dataclass(frozen=True, eq=False)
-class Calibration:
+class TextCalibration:
     """For each question, the two layers of a small network. The last row of each is its bias."""
 
     weights: Mapping[str, NDArray[Any]]
@@ -31,8 +31,8 @@ class Calibration:
 
 
 @cache
-def shipped_calibration() -> Calibration:
-    return Calibration(load_arrays(SHIPPED, KIND)[1])
+def shipped_calibration() -> TextCalibration:
+    return TextCalibration(load_arrays(SHIPPED, KIND)[1])
 
 
 def assertable(confidences: Sequence[float], precision: float) -> float:

@@ -31,7 +31,7 @@ class Chances(NamedTuple):
 
 
 @dataclass(slots=True)
-class Candidate:
+class TextCandidate:
     """One value of one file. It has the spelling, line and chances of its clearest mention."""
 
     piece: str
@@ -60,9 +60,9 @@ class Candidate:
         return f"{inverted[2]} {inverted[1]}" if inverted and is_famous(name) else name
 
 
-def candidates_of(piece: str, reading: TextReading) -> list[Candidate]:
+def candidates_of(piece: str, reading: TextReading) -> list[TextCandidate]:
     """Clean a file's mentions, and join those of one value."""
-    found: dict[str, Candidate] = {}
+    found: dict[str, TextCandidate] = {}
     for mention in reading.mentions:
         line = reading.lines[mention.line]
         text = cut_out(line, mention.start, mention.end)
@@ -78,7 +78,7 @@ def candidates_of(piece: str, reading: TextReading) -> list[Candidate]:
         cues |= {"notice"} if has_rights_sign(line[: mention.start]) else set()
         cues |= _BOTH if author > 0.5 else set()
         marks = mention.line, signs in ('""', "“”", "「」"), text in reading.name
-        new = Candidate(
+        new = TextCandidate(
             piece, text, line, key, chances, mention.whole / 100, *marks, cues, mention.heading
         )
         if old := found.get(key):
@@ -87,7 +87,7 @@ def candidates_of(piece: str, reading: TextReading) -> list[Candidate]:
     return [part for it in found.values() for part in _by_calling(it)]
 
 
-def _by_calling(it: Candidate) -> list[Candidate]:
+def _by_calling(it: TextCandidate) -> list[TextCandidate]:
     """Weigh someone who is credited as both composer and sequencer apart in each calling."""
     if not it.cues >= _BOTH:
         return [it]
@@ -98,7 +98,7 @@ def _by_calling(it: Candidate) -> list[Candidate]:
     ]
 
 
-def _merged(old: Candidate, new: Candidate) -> Candidate:
+def _merged(old: TextCandidate, new: TextCandidate) -> TextCandidate:
     best, other = sorted((old, new), key=lambda it: -max(it.chances) * it.whole)
     if best.text.isupper() or best.text.islower():
         best.text = min((best.text, other.text), key=lambda text: text.isupper() or text.islower())

@@ -26,7 +26,7 @@ _GROUP_WORDS = listed("""
 _SLAVIC = re.compile(r"(?:[oe][vw]|[oe]ff|sk[iy][ijy]?|vi[a-z]{1,4})$")
 
 
-class Name(NamedTuple):
+class CreditedName(NamedTuple):
     """`words` are folded, with the given names first and without "the" and "and".
 
     A name that `is_collective` is a group's or several people's, and so has no surname.
@@ -67,7 +67,7 @@ def surname_key(word: str) -> str:
 
 
 @lru_cache(maxsize=1 << 17)
-def parse_name(text: str) -> Name:
+def parse_name(text: str) -> CreditedName:
     """Take a name apart.
 
     >>> name = parse_name("STRAUSS, Johann, Jr. (1825-1899)")
@@ -94,7 +94,7 @@ def parse_name(text: str) -> Name:
     if not is_collective:
         words = _given_first(parts, plain)
     kept = [word for word in words if word != "the" and (word not in _JOINERS or not is_collective)]
-    return Name(
+    return CreditedName(
         tuple(kept or [text.casefold()]), is_collective, generation, born, " ".join(remarks)
     )
 

@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
 from midikg.model.texts import TextReading
-from midikg.text.calibration import Calibration, shipped_calibration
-from midikg.text.candidates import GROUPS, Candidate, Group
-from midikg.text.evidence import Evidence
+from midikg.text.calibration import TextCalibration, shipped_calibration
+from midikg.text.candidates import GROUPS, Group, TextCandidate
+from midikg.text.evidence import TextEvidence
 from midikg.text.rights import DOUBTFUL, best_notice, years_in
 from midikg.text.values import Finding, title_key
 
@@ -14,14 +14,14 @@ LEAST_CONFIDENCE = 0.2
 _MOST = {"title": 2, "creator": 6, "sequencer": 3}
 _QUOTE_LENGTH = 140
 
-Weighed = dict[str, list[tuple[float, Candidate]]]
+Weighed = dict[str, list[tuple[float, TextCandidate]]]
 
 
 def read_credits(
     readings: Mapping[str, TextReading],
     paths: Mapping[str, Sequence[str]] | None = None,
     known: Mapping[str, Sequence[str]] | None = None,
-    calibration: Calibration | None = None,
+    calibration: TextCalibration | None = None,
 ) -> list[Finding]:
     """Return what each piece's text says, weighed against the rest of the collection.
 
@@ -29,7 +29,7 @@ def read_credits(
     lend a title credence, and never supply one. `known` holds the names that labels give, by field.
     """
     calibration = calibration or shipped_calibration()
-    evidence = Evidence(readings, paths or {}, known or {})
+    evidence = TextEvidence(readings, paths or {}, known or {})
     titles, creators, sequencers = (_weighed(evidence, group, calibration) for group in GROUPS)
     findings = [
         Finding(piece, group, it.value(group), confidence, (says(it.line),))
@@ -49,7 +49,7 @@ def says(line: str) -> str:
     return f"the file says “{line[:_QUOTE_LENGTH]}{'…' * (len(line) > _QUOTE_LENGTH)}”"
 
 
-def _weighed(evidence: Evidence, group: Group, calibration: Calibration) -> Weighed:
+def _weighed(evidence: TextEvidence, group: Group, calibration: TextCalibration) -> Weighed:
     described = list(evidence.described(group))
     chances = calibration.chances(group, [row for _, row in described])
     weighed: Weighed = defaultdict(list)
@@ -69,7 +69,9 @@ def _one_title(titles: Weighed) -> Weighed:
     return titles
 
 
-def _callings(evidence: Evidence, creators: Weighed, calibration: Calibration) -> Iterator[Finding]:
+def _callings(
+    evidence: TextEvidence, creators: Weighed, calibration: TextCalibration
+) -> Iterator[Finding]:
     found = [pair for pairs in creators.values() for pair in pairs]
     rows = [evidence.calling(it) for _, it in found]
     for field in ("composer", "artist"):
@@ -81,7 +83,7 @@ def _callings(evidence: Evidence, creators: Weighed, calibration: Calibration) -
 
 
 def _rights_and_year(
-    piece: str, reading: TextReading, sequencers: Sequence[tuple[float, Candidate]]
+    piece: str, reading: TextReading, sequencers: Sequence[tuple[float, TextCandidate]]
 ) -> Iterator[Finding]:
     dated = [(chance, it.line, it.line) for chance, it in sequencers]
     if notice := best_notice(reading.lines):

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from rapidfuzz.distance import LCSseq
 
 from midikg.model.texts import TextReading
-from midikg.text.candidates import GROUPS, Candidate, Chances, Group, candidates_of
+from midikg.text.candidates import GROUPS, Chances, Group, TextCandidate, candidates_of
 from midikg.text.folding import listed
 from midikg.text.path_parts import is_famous
 from midikg.text.patterns import without_ending
@@ -34,7 +34,7 @@ class _Use:
     beside_a_title: int = 0
 
 
-class Evidence:
+class TextEvidence:
     """The candidates of a collection. `known` holds the names that labels give, by field."""
 
     def __init__(
@@ -74,7 +74,7 @@ class Evidence:
         }
         self._names_tell = sum(agreements) / (len(agreements) + 3)
 
-    def described(self, group: Group) -> Iterator[tuple[Candidate, list[float]]]:
+    def described(self, group: Group) -> Iterator[tuple[TextCandidate, list[float]]]:
         """Yield each candidate for the group, with the numbers that its confidence follows from."""
         role = GROUPS.index(group)
         for found in self.by_piece.values():
@@ -83,7 +83,7 @@ class Evidence:
                 if max(it.chances[role], use.sums[role] / use.files) >= _LEAST_CHANCE:
                     yield it, [*_in_file(it, found, role), *self._in_collection(it, use, role)]
 
-    def calling(self, it: Candidate) -> list[float]:
+    def calling(self, it: TextCandidate) -> list[float]:
         """Return the numbers that tell whether a creator is the composer, and the artist."""
         return [
             _logit(it.chances.composer / max(it.chances.creator, 0.01)),
@@ -95,7 +95,7 @@ class Evidence:
             *(it.key in self._known.get(name, ()) for name in ("composer", "artist")),
         ]
 
-    def _in_collection(self, it: Candidate, use: _Use, role: int) -> list[float]:
+    def _in_collection(self, it: TextCandidate, use: _Use, role: int) -> list[float]:
         others = use.files - 1
         credited_elsewhere = use.credited_as_sequencer - _is_credited(it)
         # A bare "by" is no surer for being repeated.
@@ -114,7 +114,7 @@ class Evidence:
             is_famous(it.text),
         ]
 
-    def _unlike_the_name(self, it: Candidate) -> tuple[float, float]:
+    def _unlike_the_name(self, it: TextCandidate) -> tuple[float, float]:
         """Return how much better a rival title fits the file's name, and how odd it is that
         nothing does. A name may well abbreviate the work or the artist instead."""
         found = self.by_piece[it.piece]
@@ -134,7 +134,7 @@ class Evidence:
             (2 * (use.beside_a_title - is_titled) - use.files + 1) / (use.files + 2) if use else 0
         )
 
-    def _after_by(self, it: Candidate) -> list[float]:
+    def _after_by(self, it: TextCandidate) -> list[float]:
         """Of the other names after a bare "by" in its folder, return the shares that are known
         to be composers, and sequencers."""
         if it.cues != {"by"}:
@@ -149,18 +149,18 @@ class Evidence:
         place = bisect_right(self._titles, key)
         return place < len(self._titles) and self._titles[place].startswith(key)
 
-    def _like_the_name(self, piece: str, reading: TextReading) -> Iterator[Candidate]:
+    def _like_the_name(self, piece: str, reading: TextReading) -> Iterator[TextCandidate]:
         """Yield the lines that the tagger passed over, but that the file's name abbreviates."""
         mentioned = {mention.line for mention in reading.mentions}
         for place, line in enumerate(reading.lines if self._stems[piece] else ()):
             if place not in mentioned and " " in line and (words := split_words(line)):
                 text, faint = cut_out(line, words[0].start, words[-1].end), Chances(_LEAST_CHANCE)
                 marks = False, line == reading.name, set[str](), 0
-                it = Candidate(piece, text, line, name_key(text), faint, 1, place, *marks)
+                it = TextCandidate(piece, text, line, name_key(text), faint, 1, place, *marks)
                 if it.key and self._likeness(it) > 0.6:
                     yield it
 
-    def _likeness(self, it: Candidate) -> float:
+    def _likeness(self, it: TextCandidate) -> float:
         """Return how well the file's name abbreviates the value, from 0 to 1."""
         key = title_key(it.text)
         shared = (
@@ -175,7 +175,7 @@ def _stem_key(path: str) -> str:
     return title_key(without_ending(path.rpartition("/")[2])).strip("0123456789")
 
 
-def _in_file(it: Candidate, found: Sequence[Candidate], role: int) -> list[float]:
+def _in_file(it: TextCandidate, found: Sequence[TextCandidate], role: int) -> list[float]:
     own = title_key(it.text)
     within = longer = before = after = 0.0
     for other in found:
@@ -224,12 +224,12 @@ def _in_file(it: Candidate, found: Sequence[Candidate], role: int) -> list[float
     ]
 
 
-def _is_credited(it: Candidate) -> bool:
+def _is_credited(it: TextCandidate) -> bool:
     """Tell a sequencer whom more than a bare name or a "by" points to."""
     return _strength(it, 2) > _SURE and not it.cues.isdisjoint(("sequencer", "notice"))
 
 
-def _strength(it: Candidate, role: int) -> float:
+def _strength(it: TextCandidate, role: int) -> float:
     return it.chances[role] * it.whole
 
 

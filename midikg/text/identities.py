@@ -16,7 +16,7 @@ from rapidfuzz import fuzz
 
 from midikg.model.partitions import Forest
 from midikg.text.composers import GIVEN_NAMES
-from midikg.text.credited_names import Name, parse_name, surname_key
+from midikg.text.credited_names import CreditedName, parse_name, surname_key
 from midikg.text.full_names import COMPOSERS
 from midikg.text.people import PARTICLES, same_given, sound
 
@@ -85,7 +85,7 @@ def _composers() -> dict[str, list[_Composer]]:
 
 
 @lru_cache(maxsize=1 << 17)
-def _composers_of(name: Name) -> tuple[_Composer, ...]:
+def _composers_of(name: CreditedName) -> tuple[_Composer, ...]:
     """Return the well-known composers that a name fits, with the surname last or first."""
     if name.is_collective or name.remark not in _PLAIN_REMARKS:
         return ()
@@ -102,7 +102,7 @@ def _kin(surname: str) -> list[_Composer]:
     return _composers().get(sound(surname), [])
 
 
-def _is_composer(name: Name, words: list[str], composer: _Composer) -> bool:
+def _is_composer(name: CreditedName, words: list[str], composer: _Composer) -> bool:
     if (
         name.generation not in (0, composer.generation)
         or abs((name.born or composer.born) - composer.born) > 5
@@ -124,7 +124,7 @@ def _shelf(given: tuple[str, ...]) -> tuple[str, ...]:
     return given[:1] + tuple(word[0] for word in given[1:])
 
 
-def _shortens(short: Name, long: Name) -> bool:
+def _shortens(short: CreditedName, long: CreditedName) -> bool:
     """Only initials may stop early: John Adams is not John Luther Adams."""
     if short.generation != long.generation or short.remark not in ("", long.remark):
         return False
@@ -140,43 +140,46 @@ def _shortens(short: Name, long: Name) -> bool:
 class _Family:
     """The bearers of one surname. Names come to it from the fullest to the shortest."""
 
-    def __init__(self, composers: Container[Name]) -> None:
+    def __init__(self, composers: Container[CreditedName]) -> None:
         self._composers = composers
         self._present: set[_Composer] = set()
-        self._others: dict[tuple[str, ...], list[Name]] = defaultdict(list)
+        self._others: dict[tuple[str, ...], list[CreditedName]] = defaultdict(list)
 
-    def bearers(self, name: Name) -> list[_Composer | Name]:
+    def bearers(self, name: CreditedName) -> list[_Composer | CreditedName]:
         """Return whom a name may stand for; if it fits nobody, it is a new person's."""
         fitting = _composers_of(name)
         known = [it for it in fitting if it.owns_surname or it in self._present]
         near = self._others.get(_shelf(name.given), ())
         others = list(islice((it for it in near if _shortens(name, it)), 2))
-        found: list[_Composer | Name] = [*(known or (fitting if name.given else ())), *others]
+        found: list[_Composer | CreditedName] = [
+            *(known or (fitting if name.given else ())),
+            *others,
+        ]
         self._present.update(it for it in found if isinstance(it, _Composer))
         if found == others and not any(self._may_join(name, it) for it in others):
             self._add(name)
             return [name]
         return found
 
-    def _may_join(self, short: Name, long: Name) -> bool:
+    def _may_join(self, short: CreditedName, long: CreditedName) -> bool:
         """Artists go by initials and surnames of their own: R. Kelly is not Roberta Kelly."""
         is_composer = short in self._composers and (bool(short.given) or long in self._composers)
         is_plain = long.remark in (short.remark, *_PLAIN_REMARKS)
         return is_plain and (short.given == long.given or is_composer)
 
-    def _add(self, name: Name) -> None:
+    def _add(self, name: CreditedName) -> None:
         given, initials = name.given, tuple(word[0] for word in name.given)
         shelves = {initials[:length] for length in range(len(given) + 1)}
         for shelf in shelves | {given, given[:1] + initials[1:]}:
             self._others[shelf].append(name)
 
 
-def family_of(name: Name) -> str:
+def family_of(name: CreditedName) -> str:
     known = _composers_of(name)
     return known[0].family if known else name.surname
 
 
-def _fullness(name: Name) -> tuple[object, ...]:
+def _fullness(name: CreditedName) -> tuple[object, ...]:
     return (
         -len("".join(name.given)),
         -sum(map(bool, (name.born, name.generation, name.remark))),
@@ -185,8 +188,8 @@ def _fullness(name: Name) -> tuple[object, ...]:
 
 
 def _bearers(
-    names: Iterable[Name], composers: Container[Name]
-) -> Iterator[tuple[Name, list[_Composer | Name]]]:
+    names: Iterable[CreditedName], composers: Container[CreditedName]
+) -> Iterator[tuple[CreditedName, list[_Composer | CreditedName]]]:
     families: dict[str, _Family] = {}
     for name in sorted((name for name in names if not name.is_collective), key=_fullness):
         if (surname := family_of(name)) not in families:
@@ -205,7 +208,7 @@ def identities(texts: Iterable[str], composers: Iterable[str] = ()) -> dict[str,
     """
     names = {text: parse_name(text) for text in texts}
     keys, same = {name: name.keys for name in names.values()}, Forest()
-    standings: dict[Name, Literal["well known", "ambiguous"]] = {}
+    standings: dict[CreditedName, Literal["well known", "ambiguous"]] = {}
     for own in keys.values():
         same.join(*own)
     for name, (bearer, *others) in _bearers(keys, set(map(parse_name, composers))):

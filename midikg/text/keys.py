@@ -29,7 +29,7 @@ _BARE = re.compile(
 _MODE_HINT = re.compile(r"m[ai][jnyg]|moll|dur|menor")
 
 
-class Key(NamedTuple):
+class KeyName(NamedTuple):
     """`name` keeps the spelling, while `pitch_class` lets enharmonic keys agree."""
 
     pitch_class: int
@@ -40,7 +40,7 @@ class Key(NamedTuple):
         return f"{self.name} {self.mode}".strip()
 
 
-def keys_conflict(left: Sequence[Key], right: Sequence[Key]) -> bool:
+def keys_conflict(left: Sequence[KeyName], right: Sequence[KeyName]) -> bool:
     """Say whether both sides state keys, and none of one is a key of the other."""
     return bool(left and right) and not any(
         one.pitch_class == other.pitch_class and {one.mode, other.mode} != {"major", "minor"}
@@ -49,7 +49,7 @@ def keys_conflict(left: Sequence[Key], right: Sequence[Key]) -> bool:
     )
 
 
-def take_key(folded: str) -> tuple[Key | None, str]:
+def take_key(folded: str) -> tuple[KeyName | None, str]:
     """Return the first key of a folded title, and the title with a comma in its place."""
     hint = _MODE_HINT.search(folded)
     found = _WITH_MODE.search(folded, max(hint.start() - 16, 0)) if hint else None
@@ -60,7 +60,7 @@ def take_key(folded: str) -> tuple[Key | None, str]:
     return _key(found), f"{folded[: found.start()]} , {folded[found.end() :]}"
 
 
-def parse_key(text: str) -> Key | None:
+def parse_key(text: str) -> KeyName | None:
     """Read a field that holds a key and nothing else.
 
     >>> [str(parse_key(text)) for text in ("h-Moll", "si mineur", "B-Dur", "F#m")]
@@ -71,7 +71,7 @@ def parse_key(text: str) -> Key | None:
     return _key(found) if found and len(folded) < 40 else None
 
 
-def _key(found: re.Match[str]) -> Key:
+def _key(found: re.Match[str]) -> KeyName:
     note, suffix = found["note"], found["german"]
     mode = "minor" if found["minor"] else "major" if found.groupdict().get("major") else ""
     shift = bool(found["sharp"] or suffix == "is") - bool(found["flat"] or suffix in ("es", "s"))
@@ -79,4 +79,4 @@ def _key(found: re.Match[str]) -> Key:
         shift = -1
     letter = "b" if note == "h" else _SOLFEGE.get(note, note)
     name = letter.upper() + ("", "-sharp", "-flat")[shift]
-    return Key((_STEPS[letter] + shift) % 12, mode, name)
+    return KeyName((_STEPS[letter] + shift) % 12, mode, name)

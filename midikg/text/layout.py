@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from itertools import compress
 
 from midikg.text.candidates import GROUPS, Group
-from midikg.text.path_parts import Part, gives_name, gives_title, is_famous, path_parts
+from midikg.text.path_parts import PathPart, gives_name, gives_title, is_famous, path_parts
 from midikg.text.people import display_name
 from midikg.text.slots import Slots, Votes
 from midikg.text.values import Finding, as_name, as_title, name_key
@@ -24,7 +24,7 @@ _FAME, _FAME_IN_A_NAME, _CONFIRMED, _CONTRADICTED = 40, 6, 60, 0.45  # as factor
 class _Value:
     """One text in one slot, and what is known of the pieces that have it."""
 
-    part: Part
+    part: PathPart
     is_famous: bool
     pieces: list[str] = field(default_factory=list)
     agreeing: list[Finding] = field(default_factory=list)
@@ -56,7 +56,7 @@ def read_paths(
 
     `witnesses` are what text and labels say of the pieces, and `catalogued` what their links do.
     """
-    holders: dict[Part, list[str]] = defaultdict(list)
+    holders: dict[PathPart, list[str]] = defaultdict(list)
     for piece, own in paths.items():
         for part in {part: None for path in own[:_MAX_PATHS] for part in path_parts(path)}:
             holders[part].append(piece)
@@ -87,7 +87,7 @@ def _by_group(findings: Iterable[Finding]) -> dict[str, dict[str, list[Finding]]
 
 def _values(
     group: Group,
-    holders: Mapping[Part, list[str]],
+    holders: Mapping[PathPart, list[str]],
     heard: Mapping[str, Sequence[Finding]],
     listed: Mapping[str, Sequence[Finding]],
 ) -> list[_Value]:

@@ -232,7 +232,7 @@ CYCLES = listed("well-tempered mikrokosmos pilgrimage")
 KEYBOARDS = frozenset(["piano", "keyboard", "harpsichord"])
 
 
-class Term(NamedTuple):
+class Sense(NamedTuple):
     """What a word means. `kind` is form, instrument, tempo, cardinal, ordinal, filler or word."""
 
     kind: str
@@ -240,16 +240,16 @@ class Term(NamedTuple):
     plural: bool = False
 
 
-def _entries(kind: str, table: str) -> Iterator[tuple[str, Term]]:
+def _entries(kind: str, table: str) -> Iterator[tuple[str, Sense]]:
     for entry in table.split(";"):
         singulars, _, plurals = (part.split() for part in entry.partition("/"))
-        yield from ((word, Term(kind, singulars[0], True)) for word in plurals)
-        yield from ((word, Term(kind, singulars[0])) for word in singulars if not word.isdigit())
+        yield from ((word, Sense(kind, singulars[0], True)) for word in plurals)
+        yield from ((word, Sense(kind, singulars[0])) for word in singulars if not word.isdigit())
 
 
 TERMS = {
-    **{word: Term("filler", word) for word in _FILLER.split()},
-    **{word: Term("tempo", word) for word in _TEMPI.split()},
+    **{word: Sense("filler", word) for word in _FILLER.split()},
+    **{word: Sense("tempo", word) for word in _TEMPI.split()},
     **dict(_entries("cardinal", _CARDINALS)),
     **dict(_entries("ordinal", _ORDINALS)),
     **dict(_entries("word", _WORDS)),
@@ -258,7 +258,7 @@ TERMS = {
 }
 # "Thirty-two" and "twenty-first" are the tens and the units.
 TERMS |= {
-    f"{tens}-{units}": Term(unit.kind, str(int(ten.meaning) + int(unit.meaning)))
+    f"{tens}-{units}": Sense(unit.kind, str(int(ten.meaning) + int(unit.meaning)))
     for tens, ten in TERMS.items()
     if ten.kind == "cardinal" and ten.meaning in ("20", "30", "40", "50")
     for units, unit in TERMS.items()
@@ -320,7 +320,7 @@ def is_section(form: str) -> bool:
 
 
 @lru_cache(maxsize=1 << 17)
-def terms_of(word: str) -> tuple[Term, ...]:
+def terms_of(word: str) -> tuple[Sense, ...]:
     """Return a folded word's meaning: two for a German compound, and through a slip of the pen.
 
     >>> [term.meaning for term in terms_of("violinkonzert") + terms_of("harpsicord")]
@@ -334,9 +334,9 @@ def terms_of(word: str) -> tuple[Term, ...]:
         for end in _COMPOUND_ENDS if word.endswith(_COMPOUND_ENDS) else ():
             if word.endswith(end) and len(head := word.removesuffix(end)) > 3:
                 known = [stem for stem in (head, head[:-1], head[:-2]) if stem in TERMS]
-                first = TERMS[known[0]] if known else Term("word", head)
+                first = TERMS[known[0]] if known else Sense("word", head)
                 return (first, TERMS[end])
         alike = _LONG_TERMS.get(word[:2])
         if alike and (near := process.extractOne(word, alike, scorer=fuzz.ratio, score_cutoff=89)):
             return (TERMS[near[0]],)
-    return (Term("word", word),)
+    return (Sense("word", word),)

@@ -7,13 +7,13 @@ from midikg.model.fields import PERSON_FIELDS, WORK_GENRE
 from midikg.model.spellings import ByField
 from midikg.text.concepts import genre_name, medium_name
 from midikg.text.identities import Identity, identities
-from midikg.text.keys import Key, parse_key
+from midikg.text.keys import KeyName, parse_key
 
 # A lone note name is a key, whose case gives its mode: C is major, and c minor.
 _NOTE_NAME = re.compile(r"[A-Ha-h](?:[#b♯♭]|-flat|-sharp|is|es|s)?")
 
 
-def named_key(spelling: str) -> Key | None:
+def named_key(spelling: str) -> KeyName | None:
     """Return the key that a value of the field `key` names, if it names one with its mode."""
     if _NOTE_NAME.fullmatch(spelling):
         spelling += " major" if spelling[0].isupper() else " minor"

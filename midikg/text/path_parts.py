@@ -35,7 +35,7 @@ _BRACKETS, _LIFE = re.compile(r"\(.*?\)"), re.compile(r"1[4-9]\d\d ?- ?\d{4}")
 _SITE = re.compile(r"\w\.(?:[a-z]{2,4})$|^~")
 
 
-class Part(NamedTuple):
+class PathPart(NamedTuple):
     """A stretch of a path. `slots` go from all paths of its kind to its closest neighbours.
 
     A `word` is one of a file's name, picked for being a well-known composer's.
@@ -46,7 +46,7 @@ class Part(NamedTuple):
     kind: Literal["folder", "name", "word"]
 
 
-def path_parts(path: str) -> list[Part]:
+def path_parts(path: str) -> list[PathPart]:
     """Return the readings of a path that begins with the name of its input.
 
     >>> [part.text for part in path_parts("midi/Mira Voss/02 - Paper_Lanterns.1.mid")]
@@ -58,7 +58,9 @@ def path_parts(path: str) -> list[Part]:
     stem = " ".join(parsed.stem.split()) if parsed else ""
     shape = (bool(_LEADING_NUMBER.match(stem)), bool(_TRAILING_NUMBER.search(stem)), "-" in stem)
     own = [
-        Part(text, ((way, style), shape, folders[:2], folder), "word" if way in _PICKED else "name")
+        PathPart(
+            text, ((way, style), shape, folders[:2], folder), "word" if way in _PICKED else "name"
+        )
         for way, piece in _cuts(stem, folders[-1] if folders else "")
         if (text := tidied(piece)) and (style := _style(text, len(stem)))
     ]
@@ -66,9 +68,9 @@ def path_parts(path: str) -> list[Part]:
 
 
 @lru_cache(maxsize=1 << 12)
-def _folder_parts(folders: tuple[str, ...]) -> list[Part]:
+def _folder_parts(folders: tuple[str, ...]) -> list[PathPart]:
     return [
-        Part(text, (("folder", level), len(folders), folders[:level]), "folder")
+        PathPart(text, (("folder", level), len(folders), folders[:level]), "folder")
         for level, name in list(enumerate(folders))[-_MAX_FOLDERS:]
         if (folder := _ARCHIVE.sub("", name))
         if not _SITE.search(folder) and (text := tidied(unquote(folder))) and _names_something(text)

@@ -23,7 +23,7 @@ SHIPPED = Path(__file__).with_name("tagger.model")
 Floats = NDArray[np.float32]
 
 
-class Features(NamedTuple):
+class WordFeatures(NamedTuple):
     """For each word of a file, its hashes and its places; and the number of words of each line."""
 
     words: NDArray[np.int32]
@@ -38,7 +38,7 @@ class Tags(NamedTuple):
     continues: Floats
 
 
-def features_of(lines: Sequence[Line]) -> Features:
+def features_of(lines: Sequence[Line]) -> WordFeatures:
     """Describe lines, of which there must be one at least, each with a word."""
     words = [word_features(word.text) for line in lines for word in split_words(line.text)]
     gaps = [gap_features(line.text) for line in lines]
@@ -46,7 +46,7 @@ def features_of(lines: Sequence[Line]) -> Features:
         gap + place for own, place in zip(gaps, line_features(lines), strict=True) for gap in own
     ]
     lengths = np.array([len(own) for own in gaps])
-    return Features(np.array(words, np.int32), np.array(places, np.int32), lengths)
+    return WordFeatures(np.array(words, np.int32), np.array(places, np.int32), lengths)
 
 
 def rows_of(hashes: NDArray[np.int32], vocabulary: NDArray[np.int32]) -> NDArray[np.intp]:

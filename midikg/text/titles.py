@@ -5,14 +5,14 @@ from dataclasses import dataclass, field
 
 from midikg.text.codes import Code, take_codes
 from midikg.text.folding import ROMAN, fold, listed, numeral
-from midikg.text.keys import Key, take_key
+from midikg.text.keys import KeyName, take_key
 from midikg.text.lexicon import (
     CYCLES,
     ENSEMBLE_FORMS,
     MOVEMENT_FORMS,
     MULTI_MOVEMENT,
     TERMS,
-    Term,
+    Sense,
     is_section,
     terms_of,
     tokenize,
@@ -42,7 +42,7 @@ class Title:
     bare: bool = False  # the number is in digits with no "no.", so it may be an opus or a movement
     book: int = 0
     year: int = 0
-    key: Key | None = None
+    key: KeyName | None = None
     codes: tuple[Code, ...] = ()
     owner: str = ""  # the composer whom a code gives away
     instruments: dict[str, int] = field(default_factory=dict)  # how many; 0 if just "several"
@@ -265,9 +265,9 @@ class _Reader:
             title.movement, title.movement_number = [], number  # the 2 of "Sonata 8-2"
         self.aside = self.aside or bool(title.forms or title.name)
 
-    def _previous(self, steps: int = 1) -> Term:
+    def _previous(self, steps: int = 1) -> Sense:
         place = self.position - 1 - steps
-        return terms_of(self.tokens[place])[-1] if place >= 0 else Term("filler", "")
+        return terms_of(self.tokens[place])[-1] if place >= 0 else Sense("filler", "")
 
     def _is_roman_number(self, token: str) -> bool:
         """ "I" is also a word, so it counts only at the end of a phrase."""
@@ -283,7 +283,7 @@ class _Reader:
         if digits != token and self.title.number and not following.meaning:
             self._set_number(value, bare=True)  # "Sonata 2 3rd"
         elif digits != token and following.kind != "filler":
-            self._read_term(Term("ordinal", str(value)))
+            self._read_term(Sense("ordinal", str(value)))
         elif following.kind == "tempo" or (following.meaning in MOVEMENT_FORMS and is_known):
             self.title.movement_number = value
         elif not previous and following.meaning.isdigit():
@@ -301,17 +301,17 @@ class _Reader:
         elif following.kind == "instrument" and (following.plural or self.title.forms):
             self.quantity = value
         elif not previous or (following.plural and following.kind == "form"):
-            self._read_term(Term("cardinal", str(value)))
+            self._read_term(Sense("cardinal", str(value)))
         elif self.title.codes and previous == "," and self.title.codes[-1].sub and value < 10:
             self.title.movement, self.title.movement_number = [], value  # "op. 36 no. 1 2"
         else:
             self._set_number(value, bare=token.isdigit())
 
-    def _following(self) -> Term:
+    def _following(self) -> Sense:
         token = self.tokens[self.position]
-        return terms_of(token)[-1] if token else Term("filler", "")
+        return terms_of(token)[-1] if token else Sense("filler", "")
 
-    def _read_term(self, term: Term) -> None:
+    def _read_term(self, term: Sense) -> None:
         title, kind = self.title, term.kind
         if kind == "filler" or (
             len(term.meaning) == 1 and kind == "word" and term.meaning.isascii()
@@ -332,7 +332,7 @@ class _Reader:
         else:
             self._read_number_word(term)
 
-    def _read_number_word(self, term: Term) -> None:
+    def _read_number_word(self, term: Sense) -> None:
         title, value, following = self.title, int(term.meaning), self._following()
         if term.kind == "ordinal":
             if following.meaning in _BOOKS:

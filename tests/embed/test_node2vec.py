@@ -5,7 +5,7 @@ from midikg.embed.graph import Graph
 from midikg.embed.neighbours import all_nearest, nearest
 from midikg.embed.node2vec import Settings, node2vec
 from midikg.embed.skipgram import Trainer
-from midikg.embed.tables import Table
+from midikg.embed.tables import NodeTable
 from midikg.embed.walks import Walker
 from midikg.errors import InputError
 from tests.embed.graphs import communities, community_edges, purity
@@ -42,7 +42,7 @@ def test_a_step_is_the_gradient_of_skip_gram(length, size):
     """With one node to draw negatives from and a window of one, nothing is left to chance."""
     settings = Settings(dimensions=size, walk_length=length, window=1, negatives=3)
     random, noise, rate = np.random.default_rng(0), 30, 0.05
-    tables = [Table(31, size, workers=1, rows_per_round=31) for _ in range(2)]
+    tables = [NodeTable(31, size, workers=1, rows_per_round=31) for _ in range(2)]
     for table in tables:
         table.rows[:31, :size] = random.normal(0, 1.8 / size**0.5, (31, size))
     vectors, contexts = (table.rows[:31].astype(float) for table in tables)

@@ -9,7 +9,7 @@ from benchmarks.strangers import guesses
 from benchmarks.tasks import load_task, packed
 from midikg.model.options import LearningOptions
 from midikg.predict.classifier import train
-from midikg.predict.methods import DefaultMethod, ScoredMethod, Scores
+from midikg.predict.methods import DefaultMethod, ScoredMethod, ValueScores
 
 
 def split(labels, known):
@@ -54,7 +54,7 @@ class Sure:
 
     def __call__(self, targets, test, **options):
         truth = targets.truth.toarray()
-        return Scores(targets, truth, truth[[0] * len(test)])
+        return ValueScores(targets, truth, truth[[0] * len(test)])
 
 
 @pytest.mark.parametrize("closed", [False, True])

@@ -40,7 +40,7 @@ def fit_calibration(
     data: Path, examples: Sequence[Example], readings: Mapping[str, TextReading]
 ) -> dict[str, NDArray[Any]]:
     weights = fit_questions(credit_rows(examples, readings))
-    cases = song_cases(data, examples, readings, calibration.Calibration(weights))
+    cases = song_cases(data, examples, readings, calibration.TextCalibration(weights))
     return weights | {"song": fit_choice(list(cases))}
 
 

@@ -13,7 +13,7 @@ from sklearn.neural_network import MLPClassifier
 
 from midikg.model.texts import TextReading
 from midikg.text.candidates import GROUPS
-from midikg.text.evidence import Evidence
+from midikg.text.evidence import TextEvidence
 from midikg.text.values import name_key, title_key
 from midikg.text.words import word_keys
 from training.text.corpus import Example
@@ -87,7 +87,7 @@ def _is_among(text: str, values: Sequence[str]) -> bool:
 
 def _collections(
     examples: Sequence[Example], readings: Mapping[str, TextReading]
-) -> Iterator[Evidence]:
+) -> Iterator[TextEvidence]:
     """Yield each corpus whole and in small parts, with and without names and labels."""
     chance, corpora = Random(0), defaultdict(list)
     for example in examples:
@@ -98,7 +98,7 @@ def _collections(
             for part in (files[start : start + size] for start in range(0, len(files), size)):
                 field = {"lakh": "artist", "classical": "composer"}.get(name, "")
                 folders = [it.path.split("/")[1] for it in part[::2] if has_labels and field]
-                yield Evidence(
+                yield TextEvidence(
                     {it.md5: readings[it.md5] for it in part},
                     {it.md5: [it.path] for it in part if has_names},
                     {field: folders},

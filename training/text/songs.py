@@ -14,7 +14,7 @@ from midikg.linking.by_text import possibilities
 from midikg.linking.catalogues.opening import open_catalogue
 from midikg.linking.song_titles import SongTitles
 from midikg.model.texts import TextReading
-from midikg.text.calibration import Calibration
+from midikg.text.calibration import TextCalibration
 from midikg.text.credits import read_credits
 from training.text.confidence import collection_of
 from training.text.corpus import Example
@@ -29,7 +29,7 @@ def song_cases(
     data: Path,
     examples: Sequence[Example],
     readings: Mapping[str, TextReading],
-    calibration: Calibration,
+    calibration: TextCalibration,
 ) -> Iterator[Case]:
     """Try Lakh, whole and in parts, on catalogues with fewer and fewer of its artists."""
     records = open_catalogue(data / "tasks/song-catalogue.csv").records

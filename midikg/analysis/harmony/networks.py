@@ -36,15 +36,15 @@ _CHORD_KINDS = np.array(
 _OPENINGS, _ENDINGS = np.array([[4], [32]]), np.array([[1.5], [8], [48]])
 
 
-class Model(NamedTuple):
+class HarmonyModel(NamedTuple):
     facts: dict[str, Any]
     weights: dict[str, Array]
 
 
 @cache
-def shipped() -> Model:
+def shipped() -> HarmonyModel:
     facts, arrays = load_arrays(SHIPPED, KIND)
-    return Model(facts, unfolded(arrays))
+    return HarmonyModel(facts, unfolded(arrays))
 
 
 def unfolded(arrays: dict[str, Array]) -> dict[str, Array]:

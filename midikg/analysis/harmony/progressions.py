@@ -97,7 +97,7 @@ def recurring(triads: Outline) -> list[str]:
     return found
 
 
-class Hit(NamedTuple):
+class ProgressionHit(NamedTuple):
     """The `spans` of the first place with the progression, which lasts until the span `stop`."""
 
     score: float
@@ -131,7 +131,7 @@ class Progression(NamedTuple):
             return cls(([degree_of(degree, 3) for degree in minor], minor), (0.5, 1))
         return cls((major, minor), (1, 1))
 
-    def find(self, harmony: Harmony) -> Hit | None:
+    def find(self, harmony: Harmony) -> ProgressionHit | None:
         """Return the hit in a piece. Its score is the share of the piece's chords, in seconds."""
         length = len(self.degrees[0])
         if len(harmony.chord) < length:
@@ -149,4 +149,4 @@ class Progression(NamedTuple):
         score = round(float(weights @ triads.seconds / triads.seconds.sum()), 4)
         edges = np.append(triads.span, len(harmony.chord))
         *spans, stop = edges[starts[0] : starts[0] + length + 1].tolist()
-        return Hit(score, len(starts), spans, stop)
+        return ProgressionHit(score, len(starts), spans, stop)

@@ -7,7 +7,7 @@ from midikg.analysis.harmony.vocabulary import NO_CHORD
 from midikg.analysis.motifs.scans import MISSING, scan_sounding, simultaneous
 from midikg.analysis.motifs.timing import (
     TOLERANCE_S,
-    Table,
+    Columns,
     View,
     band,
     change,
@@ -20,10 +20,10 @@ from midikg.analysis.motifs.timing import (
 from midikg.io.arrays import Array
 
 
-def with_harmony(notes: Table, harmony: Harmony) -> Table:
+def with_harmony(notes: Columns, harmony: Harmony) -> Columns:
     # A note played a little early belongs to the coming chord.
     at = harmony.spans_at(notes.beat + 0.1)
-    return Table(notes.columns | {"do": _dos(harmony)[at], "chord": _chords(harmony)[at]})
+    return Columns(notes.columns | {"do": _dos(harmony)[at], "chord": _chords(harmony)[at]})
 
 
 def _dos(harmony: Harmony) -> Array:
@@ -52,7 +52,7 @@ def rotate(classes: Array, pitch: Array) -> Array:
     return (classes | classes << 12) >> pitch % 12 & 0xFFF
 
 
-def _identity(notes: Table) -> View:
+def _identity(notes: Columns) -> View:
     return {
         "pitch": notes.pitch,
         "degree": (notes.pitch - notes.do) % 12,
@@ -62,7 +62,7 @@ def _identity(notes: Table) -> View:
     }
 
 
-def single_notes(notes: Table) -> View:
+def single_notes(notes: Columns) -> View:
     return {
         **_identity(notes),
         "timing": ((notes.beat - np.floor(notes.beat)) * 48 + 0.5).astype(np.int32) % 48,
@@ -80,7 +80,7 @@ def _stride(interval: Array, widest: int) -> Array:
     return where_known(interval, np.sign(interval) * np.minimum(abs(interval) + 1 >> 1, widest))
 
 
-def lines(notes: Table) -> View:
+def lines(notes: Columns) -> View:
     """One row for each onset of each part, with its top note as the tune."""
     order = np.argsort(notes.part.astype(np.uint16), kind="stable")
     pitch = notes.pitch[order]
@@ -145,7 +145,7 @@ def parts(line: View) -> View:
     }
 
 
-def slices(notes: Table) -> View:
+def slices(notes: Columns) -> View:
     """One row for each onset in the piece, with all that sounds there."""
     starts = simultaneous(notes.onset_s, TOLERANCE_S)
     stops = np.append(starts[1:], len(notes.pitch))

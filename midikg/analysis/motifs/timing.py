@@ -18,7 +18,7 @@ View = dict[str, Array]
 
 
 @dataclass(frozen=True, slots=True)
-class Table:
+class Columns:
     """Columns of one length, read as attributes."""
 
     columns: View
@@ -26,11 +26,11 @@ class Table:
     def __getattr__(self, name: str) -> Array:
         return self.columns[name]
 
-    def take(self, rows: Array) -> "Table":
-        return Table({name: column.take(rows) for name, column in self.columns.items()})
+    def take(self, rows: Array) -> "Columns":
+        return Columns({name: column.take(rows) for name, column in self.columns.items()})
 
 
-def note_table(score: Score, roles: Sequence[str]) -> Table:
+def note_table(score: Score, roles: Sequence[str]) -> Columns:
     """Return the notes in order of time. `roles` has one for each part, or is empty."""
     notes = score.notes
     # The limit keeps the arithmetic of bars within 64 bits for any file.
@@ -42,7 +42,7 @@ def note_table(score: Score, roles: Sequence[str]) -> Table:
     metre = np.searchsorted(changes, step, side="right") - 1
     ticks_held = notes.end_tick - notes.onset_tick
     known = np.array([ROLES.index(role) for role in roles])
-    return Table(
+    return Columns(
         {
             "pitch": notes.pitch.astype(np.int32),
             "velocity": notes.velocity.astype(np.int32),

@@ -14,7 +14,7 @@ from midikg.analysis.motifs.fields import DRUM_KINDS
 from midikg.analysis.motifs.scans import simultaneous
 from midikg.analysis.motifs.timing import (
     TOLERANCE_S,
-    Table,
+    Columns,
     View,
     band,
     change,
@@ -49,7 +49,7 @@ def make_views(score: Score, roles: Sequence[str], harmony: Harmony) -> dict[str
     return views
 
 
-def _pitched_views(notes: Table, harmony: Harmony) -> dict[str, View]:
+def _pitched_views(notes: Columns, harmony: Harmony) -> dict[str, View]:
     notes = pitched.with_harmony(notes, harmony)
     lines = pitched.lines(notes)
     return {
@@ -62,7 +62,7 @@ def _pitched_views(notes: Table, harmony: Harmony) -> dict[str, View]:
     }
 
 
-def _drum_views(notes: Table) -> dict[str, View]:
+def _drum_views(notes: Columns) -> dict[str, View]:
     kind = _DRUM_KIND[notes.pitch]
     starts = simultaneous(notes.onset_s, TOLERANCE_S)
     pace = band(waits(notes.onset_s[starts]), 3)
@@ -104,12 +104,12 @@ def _control_views(score: Score) -> dict[str, View]:
     opening = opening[np.argsort(channel[opening], kind="stable")]
     setup = control | {"run": channel, "channel": channel}
     return {
-        "control": Table(control).take(np.flatnonzero(special != _PROGRAM)).columns,
-        "setup": Table(setup).take(opening).columns,
+        "control": Columns(control).take(np.flatnonzero(special != _PROGRAM)).columns,
+        "setup": Columns(setup).take(opening).columns,
     }
 
 
-def _piece(score: Score, notes: Table) -> View:
+def _piece(score: Score, notes: Columns) -> View:
     return {
         "pace": band((notes.onset_s[-1:] + 0.5) / (notes.beat[-1:] + 1), 3),
         "resolution": np.array([score.resolution]),

@@ -15,7 +15,7 @@ from midikg.analysis.versions.fingerprint import (
     pack_onsets,
 )
 from midikg.analysis.versions.lines import Pitched, trace_lines
-from midikg.analysis.versions.model import Model, shipped_model
+from midikg.analysis.versions.model import VersionModel, shipped_model
 from midikg.analysis.versions.samples import sample_chords, sample_phrases, sample_touches
 from midikg.io.arrays import Array
 from midikg.midi.notes import Notes
@@ -35,7 +35,7 @@ def fingerprint_of(score: Score, roles: Roles) -> Fingerprint:
 
 
 def take_fingerprint(
-    score: Score, roles: Sequence[PartRole], model: Model | None = None
+    score: Score, roles: Sequence[PartRole], model: VersionModel | None = None
 ) -> Fingerprint:
     """Return the fingerprint of a score, given the role of each part. No text is read."""
     notes = score.notes
@@ -51,7 +51,7 @@ def take_fingerprint(
     return found._replace(phrases=np.append(found.phrases, np.array([digest >> 32], "u4")[:digest]))
 
 
-def _of_pitched(notes: Pitched, roles: Sequence[PartRole], model: Model) -> Fingerprint:
+def _of_pitched(notes: Pitched, roles: Sequence[PartRole], model: VersionModel) -> Fingerprint:
     """Return all of a fingerprint that comes from the pitched notes."""
     if not len(notes.pitch):
         kinds = LINE, "u1", "u1", "i4", "7u1", "2f4", "u4", "u4"

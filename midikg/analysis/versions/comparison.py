@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from midikg.analysis.versions.evidence import Support, align_both, gather_support, model_inputs
 from midikg.analysis.versions.fingerprint import Fingerprint
-from midikg.analysis.versions.model import Model, shipped_model
+from midikg.analysis.versions.model import VersionModel, shipped_model
 from midikg.analysis.versions.profile import Profile, guess
 from midikg.analysis.versions.relations import describe, passage_of
 from midikg.io.arrays import Array
@@ -27,7 +27,7 @@ class Comparer:
     """Compares pieces by name. The result depends on the two pieces alone."""
 
     def __init__(
-        self, fingerprints: Mapping[PieceId, Fingerprint], model: Model | None = None
+        self, fingerprints: Mapping[PieceId, Fingerprint], model: VersionModel | None = None
     ) -> None:
         self.fingerprints, self.model = fingerprints, model or shipped_model()
         self._profile = lru_cache(256)(lambda piece: Profile(fingerprints[piece]))

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from midikg.analysis.versions.alignment import Path, align, resample
-from midikg.analysis.versions.profile import Guess, Profile
+from midikg.analysis.versions.profile import Profile, Transformation
 from midikg.io.arrays import Array
 from midikg.midi.scanner import kernel
 
@@ -34,7 +34,7 @@ class Side(NamedTuple):
     semitones: int
 
 
-def align_both(one: Profile, other: Profile, guessed: Guess) -> tuple[Side, Side]:
+def align_both(one: Profile, other: Profile, guessed: Transformation) -> tuple[Side, Side]:
     widths = max(1 / guessed.stretch, 1), max(guessed.stretch, 1)
     pieces = one, other
     edges = [
@@ -83,7 +83,7 @@ class Support(NamedTuple):
     figures: Array
 
 
-def model_inputs(supports: Sequence[Support], guessed: Guess) -> Array:
+def model_inputs(supports: Sequence[Support], guessed: Transformation) -> Array:
     """The piece that is the better covered comes first."""
     ordered = sorted(supports, key=lambda it: -it.side.path.score / len(it.likeness))
     overall = math.log1p(guessed.votes), math.log1p(guessed.rival), min(guessed.tempo_change, 0.6)

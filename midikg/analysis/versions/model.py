@@ -13,7 +13,7 @@ SHIPPED = Path(__file__).with_name("shipped.model")
 _KIND = "version model, version 1"
 
 
-class Model(NamedTuple):
+class VersionModel(NamedTuple):
     """`rarity` and `surprise` are bits, by shape. The rest is a network with one hidden layer."""
 
     rarity: Array
@@ -37,6 +37,6 @@ class Model(NamedTuple):
 
 
 @cache
-def shipped_model() -> Model:
+def shipped_model() -> VersionModel:
     _, arrays = load_arrays(SHIPPED, _KIND)
-    return Model(**{name: array.astype(np.float32) for name, array in arrays.items()})
+    return VersionModel(**{name: array.astype(np.float32) for name, array in arrays.items()})

@@ -38,7 +38,7 @@ class Profile:
         self.key = key / (math.sqrt(key @ key) + 1e-6)
 
 
-class Guess(NamedTuple):
+class Transformation(NamedTuple):
     """The other piece is `semitones` higher, and takes `stretch` frames for each of the first's.
 
     `rival` are the votes for the next best key, and `tempo_change` is in doublings.
@@ -51,7 +51,7 @@ class Guess(NamedTuple):
     tempo_change: float
 
 
-def guess(one: Profile, other: Profile, rarity: Array) -> Guess:
+def guess(one: Profile, other: Profile, rarity: Array) -> Transformation:
     """Let the figures that both have vote, leaning to like keys and to the same real tempo."""
     votes = np.zeros((12, _BINS + 2))
     _vote(one.figures, other.figures, rarity, votes)
@@ -66,7 +66,7 @@ def guess(one: Profile, other: Profile, rarity: Array) -> Guess:
     won, pooled[semitones] = pooled[semitones, best], 0
     stretch = 2 ** ((tempo - _BINS / 2) / _BINS_PER_DOUBLING)
     change = abs(tempo - same_tempo) / _BINS_PER_DOUBLING
-    return Guess(semitones, stretch, won, pooled.max(), change)
+    return Transformation(semitones, stretch, won, pooled.max(), change)
 
 
 @kernel

@@ -7,7 +7,7 @@ from midikg.analysis.note_groups import scramble
 from midikg.analysis.versions.figures import find_phrases
 from midikg.analysis.versions.fingerprint import TOUCHES
 from midikg.analysis.versions.lines import Pitched
-from midikg.analysis.versions.model import Model
+from midikg.analysis.versions.model import VersionModel
 from midikg.io.arrays import Array
 
 _MELODY_FAVOUR, _MOST_REPEATS = 3, 6
@@ -22,7 +22,7 @@ _TRIADS = np.array(
 ).T
 
 
-def sample_phrases(figures: Array, size: int, model: Model) -> Array:
+def sample_phrases(figures: Array, size: int, model: VersionModel) -> Array:
     hashes, starts = find_phrases(figures, model.rarity, model.surprise)
     favour = (1 + _MELODY_FAVOUR * figures["melody"][starts]).astype(np.uint64)
     return _draw(hashes, favour, size)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 import pyoxigraph as ox
 
 from midikg.linking.catalogues.graph_people import IDENTITY, musician_at
-from midikg.linking.catalogues.triples import Term, Triples, distinct, value_of
+from midikg.linking.catalogues.triples import Term, TripleIndex, distinct, value_of
 from midikg.linking.records import Catalogue, Record
 from midikg.model.people import Musician
 from midikg.ontology.doremus_concepts import concept_label
@@ -74,7 +74,7 @@ _COMPOSER = re.compile(r"(^|/)(composer|compositeur|compositrice)$", re.IGNORECA
 
 def read_doremus(quads: Iterable[ox.Quad | ox.Triple], name: str = "") -> Catalogue:
     """Return a record for each expression, ordered by IRI, and the people. Nothing is fetched."""
-    graph = Triples(quads, _NAMES)
+    graph = TripleIndex(quads, _NAMES)
     expressions = {
         node.value: node
         for node in graph.subjects("type")
@@ -85,7 +85,7 @@ def read_doremus(quads: Iterable[ox.Quad | ox.Triple], name: str = "") -> Catalo
     return Catalogue(name, records, people=list(_people(graph, has_works=bool(records))))
 
 
-def _people(graph: Triples, *, has_works: bool) -> Iterator[Musician]:
+def _people(graph: TripleIndex, *, has_works: bool) -> Iterator[Musician]:
     """A file without works may say no more than which IRIs are the same."""
     credited = {*graph.subjects("^actor"), *(() if has_works else graph.subjects("same"))}
     for node in sorted(credited.union(graph.subjects("type")), key=value_of):
@@ -95,7 +95,7 @@ def _people(graph: Triples, *, has_works: bool) -> Iterator[Musician]:
             yield musician_at(graph, node, names)
 
 
-def _parent(graph: Triples, expression: Term) -> str:
+def _parent(graph: TripleIndex, expression: Term) -> str:
     """Some archives join a movement's expression to the whole's, and others join their works."""
 
     def wholes(node: Term) -> list[Term]:
@@ -111,7 +111,7 @@ def _parent(graph: Triples, expression: Term) -> str:
     return min((value_of(parent) for parent in found if parent != expression), default="")
 
 
-def _record(graph: Triples, work: Term) -> Record:
+def _record(graph: TripleIndex, work: Term) -> Record:
     composers = _composers(graph, work)
     titles = [graph.texts(work, name) for name in ("title", "rdfs_label", "variant")]
     return Record(
@@ -130,11 +130,11 @@ def _record(graph: Triples, work: Term) -> Record:
     )
 
 
-def _labels(graph: Triples, node: Term, *path: str) -> tuple[str, ...]:
+def _labels(graph: TripleIndex, node: Term, *path: str) -> tuple[str, ...]:
     return distinct(sorted(_label(graph, end) for end in graph.follow(node, *path)))
 
 
-def _label(graph: Triples, node: Term) -> str:
+def _label(graph: TripleIndex, node: Term) -> str:
     if isinstance(node, ox.Literal):
         return node.value.strip()
     names = ("preferred", "rdfs_label", "label", "note")
@@ -142,7 +142,7 @@ def _label(graph: Triples, node: Term) -> str:
     return concept_label(value_of(node), given)
 
 
-def _composers(graph: Triples, work: Term) -> list[Term]:
+def _composers(graph: TripleIndex, work: Term) -> list[Term]:
     """Librettists and patrons hang on the same path, so the function decides."""
     return [
         person
@@ -152,7 +152,7 @@ def _composers(graph: Triples, work: Term) -> list[Term]:
     ]
 
 
-def _name(graph: Triples, person: Term) -> str:
+def _name(graph: TripleIndex, person: Term) -> str:
     if isinstance(person, ox.Literal):
         return person.value
     # "Surname, Given (dates)" is the one form that says which word is the surname.
@@ -160,7 +160,7 @@ def _name(graph: Triples, person: Term) -> str:
     return max(names, key=lambda name: ("," in name, len(name), name), default="")
 
 
-def _catalogue_numbers(graph: Triples, work: Term) -> Iterator[str]:
+def _catalogue_numbers(graph: TripleIndex, work: Term) -> Iterator[str]:
     for statement in graph.follow(work, "catalogue"):
         names = [_label(graph, name) for name in graph.follow(statement, "catalogue_name")]
         numbers = graph.texts(statement, "catalogue_number")
@@ -177,7 +177,7 @@ def _catalogue_numbers(graph: Triples, work: Term) -> Iterator[str]:
             yield f"Op. {label}" if label[0].isdigit() else label
 
 
-def _casting(graph: Triples, work: Term) -> Iterator[str]:
+def _casting(graph: TripleIndex, work: Term) -> Iterator[str]:
     for casting in graph.follow(work, "casting"):
         media = [_medium(graph, detail) for detail in graph.follow(casting, "detail")]
         summary = _label(graph, casting)
@@ -185,7 +185,7 @@ def _casting(graph: Triples, work: Term) -> Iterator[str]:
         yield from media if media and (all(media) or not summary) else [summary]
 
 
-def _medium(graph: Triples, detail: Term) -> str:
+def _medium(graph: TripleIndex, detail: Term) -> str:
     labels = (_label(graph, node) for node in [*graph.follow(detail, "medium"), detail])
     label = next(filter(None, labels), "")
     if any(_INSTRUMENT.search(value_of(node)) for node in graph.follow(detail, "medium")):

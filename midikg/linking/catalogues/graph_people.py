@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 import pyoxigraph as ox
 
-from midikg.linking.catalogues.triples import Term, Triples, distinct, is_iri, value_of
+from midikg.linking.catalogues.triples import Term, TripleIndex, distinct, is_iri, value_of
 from midikg.model.people import Musician, MusicianKind
 from midikg.ontology.namespaces import OWL, RDF
 
@@ -17,7 +17,7 @@ _KINDS: dict[MusicianKind, re.Pattern[str]] = {
 }
 
 
-def musician_at(graph: Triples, node: Term, names: Iterable[str]) -> Musician:
+def musician_at(graph: TripleIndex, node: Term, names: Iterable[str]) -> Musician:
     same = graph.follow(node, "same") + graph.follow(node, "^same")
     others = sorted(it.value for it in same if isinstance(it, ox.NamedNode))
     classes = list(map(value_of, graph.follow(node, "type")))

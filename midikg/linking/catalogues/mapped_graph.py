@@ -9,7 +9,7 @@ import pyoxigraph as ox
 from midikg.errors import InputError
 from midikg.linking.catalogues.field_mapping import FieldMapping, make_record
 from midikg.linking.catalogues.graph_people import IDENTITY, musician_at
-from midikg.linking.catalogues.triples import Triples, distinct, is_iri, value_of
+from midikg.linking.catalogues.triples import TripleIndex, distinct, is_iri, value_of
 from midikg.linking.records import Catalogue, Record
 from midikg.model.people import Musician
 from midikg.ontology.namespaces import PREFIXES
@@ -53,7 +53,7 @@ def read_mapped(
         for field, each in mapped_paths(mapping).items()
     }
     steps = (step.lstrip("^") for each in paths.values() for path in each for step in path)
-    graph = Triples(quads, {step: step for step in steps} | IDENTITY)
+    graph = TripleIndex(quads, {step: step for step in steps} | IDENTITY)
     if mapping.rdf_class:
         kind = ox.NamedNode(parse_path(mapping.rdf_class, mapping)[0].lstrip("^"))
         subjects = graph.follow(kind, "^type")

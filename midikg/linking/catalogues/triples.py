@@ -8,7 +8,7 @@ import pyoxigraph as ox
 Term = ox.NamedNode | ox.BlankNode | ox.Literal | ox.Triple
 
 
-class Triples:
+class TripleIndex:
     """Triples by predicate. `names` maps the predicates to keep to the names used in paths."""
 
     def __init__(self, quads: Iterable[ox.Quad | ox.Triple], names: Mapping[str, str]) -> None:

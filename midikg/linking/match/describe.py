@@ -16,7 +16,7 @@ from midikg.text.filenames import (
     parse_path,
     split_path,
 )
-from midikg.text.keys import Key, parse_key
+from midikg.text.keys import KeyName, parse_key
 from midikg.text.lexicon import MULTI_MOVEMENT, TERMS
 from midikg.text.people import (
     SPELLINGS,
@@ -44,7 +44,7 @@ class Name(NamedTuple):
 class Music(NamedTuple):
     """What the notes of a piece say. `instruments` are names in words, such as General MIDI's."""
 
-    key: Key | None = None
+    key: KeyName | None = None
     seconds: float = 0.0
     instruments: tuple[str, ...] = ()
 
@@ -68,7 +68,7 @@ class Work:
     numbers: tuple[int, ...] = ()
     bare: bool = False  # the number has no "no.", so it may be an opus or a movement
     book: int = 0
-    keys: tuple[Key, ...] = ()
+    keys: tuple[KeyName, ...] = ()
     forms: tuple[str, ...] = ()
     genres: tuple[str, ...] = ()  # forms too, but cataloguers disagree about them
     names: tuple[Name, ...] = ()

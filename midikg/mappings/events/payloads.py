@@ -3,7 +3,7 @@
 import codecs
 import re
 
-from midikg.mappings.events.printer import Name, Statement, Typed
+from midikg.mappings.events.printer import IriObject, Statement, Typed
 from midikg.mappings.events.vocabulary import (
     DEFAULT_ENCODING,
     EXCLUSIVE_CLASSES,
@@ -37,15 +37,17 @@ def payload_statements(
 ) -> list[Statement]:
     """Return the class of an event and its content, interpreted where that loses nothing."""
     if status in EXCLUSIVE_CLASSES:
-        return [("rdf:type", Name(EXCLUSIVE_CLASSES[status])), data_statement(payload)]
+        return [("rdf:type", IriObject(EXCLUSIVE_CLASSES[status])), data_statement(payload)]
     if status != events.META:
         return [
-            ("rdf:type", Name(SYSTEM_CLASS)),
+            ("rdf:type", IriObject(SYSTEM_CLASS)),
             ("mk:statusByte", status),
             data_statement(payload),
         ]
 
-    found: list[Statement] = [("rdf:type", Name(META_CLASSES.get(meta_type, UNKNOWN_META_CLASS)))]
+    found: list[Statement] = [
+        ("rdf:type", IriObject(META_CLASSES.get(meta_type, UNKNOWN_META_CLASS)))
+    ]
     if meta_type not in META_CLASSES:
         found.append(("mk:metaType", meta_type))
     if meta_type in TEXT_TYPES:

@@ -32,7 +32,7 @@ Integers = NDArray[np.int64]
 
 
 @dataclass(frozen=True, slots=True)
-class Name:
+class IriObject:
     """An object that is a prefixed name or a whole IRI."""
 
     name: str
@@ -46,7 +46,7 @@ class Typed:
     datatype: str
 
 
-Value = Name | Typed | str | bool | int | float
+Value = IriObject | Typed | str | bool | int | float
 Statement = tuple[str, Value]
 
 
@@ -75,7 +75,7 @@ class Syntax:
     def affixes(self, predicate: str) -> tuple[bytes, bytes]:
         """Return what stands before and after a number that is this property's value."""
         if predicate in _IRI_VALUED:
-            sample = self._value(Name(_IRI_VALUED[predicate] + ":0"))
+            sample = self._value(IriObject(_IRI_VALUED[predicate] + ":0"))
         elif predicate.endswith(DECIMAL_PROPERTY_SUFFIXES):
             sample = self._value(Typed("0", "decimal"))
         else:
@@ -96,7 +96,7 @@ class Syntax:
         return " ;\n" if self.turtle else " .\n"
 
     def _value(self, value: Value) -> str:
-        if isinstance(value, Name):
+        if isinstance(value, IriObject):
             return terms.iri(value.name) if "/" in value.name else self.term(value.name)
         if isinstance(value, Typed):
             datatype = f"xsd:{value.datatype}" if self.turtle else f"<{XSD}{value.datatype}>"

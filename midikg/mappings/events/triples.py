@@ -14,7 +14,7 @@ from midikg.mappings.events.printer import (
     DECIMAL_SCALE,
     EventPrinter,
     Integers,
-    Name,
+    IriObject,
     Statement,
     Syntax,
     Typed,
@@ -50,7 +50,7 @@ def event_triples(score: Score, *, header: bool = True, turtle: bool = False) ->
     tracks = [f"{piece}/track{index:02}" for index in range(len(file.tracks))]
     statements = _header(score, key) if header else []
     statements += _container(score)
-    statements += [("midi:hasTrack", Name(track)) for track in tracks]
+    statements += [("midi:hasTrack", IriObject(track)) for track in tracks]
     habits, exceptions = _running_status(file)
     yield syntax.describe(piece, statements) + b"".join(
         syntax.describe(track, _track(file, index, habits[index]))
@@ -80,8 +80,8 @@ def turtle_preamble() -> bytes:
 
 def _header(score: Score, key: Key | None) -> list[Statement]:
     return [
-        ("rdf:type", Name("midi:Piece")),
-        ("rdf:type", Name("midi:Pattern")),
+        ("rdf:type", IriObject("midi:Piece")),
+        ("rdf:type", IriObject("midi:Pattern")),
         ("midi:format", score.format),
         ("midi:resolution", score.resolution),
         *([("midi:key", key.in_music21)] if key else []),
@@ -114,7 +114,7 @@ def _container(score: Score) -> list[Statement]:
 def _track(file: EventFile, index: int, uses_running_status: bool) -> list[Statement]:
     _, _, undecoded, end, following, length_error = file.tracks[index].item()
     return [
-        ("rdf:type", Name("midi:Track")),
+        ("rdf:type", IriObject("midi:Track")),
         ("mk:index", index),
         ("mk:runningStatus", uses_running_status),
         *([("mk:lengthError", length_error)] if length_error else []),
@@ -138,7 +138,7 @@ def _running_status(file: EventFile) -> tuple[list[bool], Flags]:
 
 
 def _channel_statements(status: int) -> list[Statement]:
-    return [("rdf:type", Name(CHANNEL_CLASSES[status & 0xF0])), ("midi:channel", status & 15)]
+    return [("rdf:type", IriObject(CHANNEL_CLASSES[status & 0xF0])), ("midi:channel", status & 15)]
 
 
 @cache

@@ -8,7 +8,7 @@ from midikg.analysis.content import ContentGraph
 from midikg.embed.settings import Settings
 from midikg.embed.vectors import Vectors
 from midikg.errors import require
-from midikg.predict.methods import Groups, Scores
+from midikg.predict.methods import Groups, ValueScores
 from midikg.predict.paper.embedding import PAPER_SETTINGS, embed_paper, neighbour_means
 from midikg.predict.paper.network import held_out_scores, network_scores
 from midikg.predict.paper.variants import Variant
@@ -48,7 +48,7 @@ class PaperScorer:
 
     def __call__(
         self, targets: Targets, test: Sequence[str], *, groups: Groups, unseen: bool, seed: int
-    ) -> Scores:
+    ) -> ValueScores:
         if unseen:
             vectors = self._embed(sorted(set(self.graph.pieces) - set(test)), seed)
             # Confidence is learned on means too, as that is what the test pieces will be.
@@ -63,7 +63,7 @@ class PaperScorer:
         numbers = group_numbers(targets.pieces, groups)
         folds = deal_folds(numbers, targets.classes, _CALIBRATION_FOLDS, seed)
         held_out = held_out_scores(known, truth, folds, queries=rehearsed, seed=seed)
-        return Scores(targets, held_out, network_scores(known, truth, asked, seed=seed))
+        return ValueScores(targets, held_out, network_scores(known, truth, asked, seed=seed))
 
     def _embed(self, pieces: Sequence[str], seed: int) -> Vectors:
         walked, kinds = self.graph.take(pieces), self.variant.kinds

@@ -14,7 +14,7 @@ REPEATS = FOLDS = 10
 
 
 @dataclass(frozen=True, slots=True)
-class Comparison:
+class TTest:
     """Mean accuracies over all the folds; `p_value` is two-sided."""
 
     first: float
@@ -46,7 +46,7 @@ def check_groups(groups: Array) -> None:
 
 def compare_vectors(
     first: Array, second: Array, truth: Array, groups: Array, *, seed: int = 0
-) -> Comparison:
+) -> TTest:
     """Train the paper's network on each, over the same folds, which keep each group whole."""
     check_groups(groups)
     rounds = []
@@ -56,6 +56,4 @@ def compare_vectors(
             rounds.append([fold_accuracies(v, truth, folds, seed=shuffle) for v in (first, second)])
             advance(1)
     ones, others = np.concatenate(rounds, axis=1)
-    return Comparison(
-        float(ones.mean()), float(others.mean()), *corrected_t_test(ones - others, FOLDS)
-    )
+    return TTest(float(ones.mean()), float(others.mean()), *corrected_t_test(ones - others, FOLDS))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from midikg.io.arrays import Array
-from midikg.predict.metrics import CrossValidation, Outcome
+from midikg.predict.metrics import CrossValidation, FoldOutcome
 
 MAX_MATRIX_CLASSES = 120
 MAX_MAP_PIECES = 1500
@@ -37,7 +37,7 @@ class Point:
     x: float
     y: float
     path: str
-    outcome: Outcome
+    outcome: FoldOutcome
 
 
 def confusion_matrix(evaluation: CrossValidation) -> Matrix:
@@ -57,13 +57,13 @@ def confusion_matrix(evaluation: CrossValidation) -> Matrix:
     return Matrix(names, cells, merged)
 
 
-def map_sample(evaluation: CrossValidation) -> list[Outcome]:
+def map_sample(evaluation: CrossValidation) -> list[FoldOutcome]:
     """Return a sample of bounded size. Hashes order pieces at random, and alike in every run."""
     return sorted(evaluation.outcomes, key=lambda outcome: outcome.piece)[:MAX_MAP_PIECES]
 
 
 def piece_map(
-    outcomes: Sequence[Outcome], vectors: Array, paths: Mapping[str, Sequence[str]]
+    outcomes: Sequence[FoldOutcome], vectors: Array, paths: Mapping[str, Sequence[str]]
 ) -> dict[str, list[Point]]:
     """Return each class's points in a t-SNE map of the vectors, the largest class first."""
     from sklearn.manifold import TSNE

@@ -9,7 +9,7 @@ from midikg.predict.roles.chords import Arrangement
 from midikg.predict.roles.features import (
     SOUND_EFFECTS,
     UNSET,
-    Features,
+    PartFeatures,
     describe,
     instrument_families,
 )
@@ -23,7 +23,7 @@ _IMITATION_WEIGHT = 0.2
 class Example:
     """One file. Each array has an entry for each part."""
 
-    features: Features
+    features: PartFeatures
     families: np.ndarray
     roles: np.ndarray
     weights: np.ndarray

@@ -55,7 +55,7 @@ _KIND_OF_ROLE = np.array([[role in kind for kind in _KINDS] for role in range(le
 
 
 @dataclass(frozen=True, slots=True)
-class Features:
+class PartFeatures:
     """What the notes say about each part of one file."""
 
     own: np.ndarray
@@ -66,12 +66,12 @@ class Features:
     """`[part, partner, measure]`, the part's value less the partner's."""
 
 
-def describe(notes: Arrangement) -> Features:
+def describe(notes: Arrangement) -> PartFeatures:
     """Measure every part, alone and against the others."""
     chords = group_chords(notes)
     own, headline = profile_parts(notes, chords)
     partners, relations = relate_parts(chords)
-    return Features(own, partners, relations, headline[:, None] - headline[partners])
+    return PartFeatures(own, partners, relations, headline[:, None] - headline[partners])
 
 
 def instrument_families(score: Score) -> np.ndarray:
@@ -83,14 +83,14 @@ def instrument_families(score: Score) -> np.ndarray:
     return counts.reshape(-1, width).argmax(axis=1)
 
 
-def alone(features: Features, families: np.ndarray | None) -> np.ndarray:
+def alone(features: PartFeatures, families: np.ndarray | None) -> np.ndarray:
     """Return each part's own row, with its instrument family if families are given."""
     if families is None:
         return features.own
     return np.hstack([features.own, np.eye(DRUM_KIT + 1, dtype=np.float32)[families]])
 
 
-def among_others(features: Features, guesses: np.ndarray) -> np.ndarray:
+def among_others(features: PartFeatures, guesses: np.ndarray) -> np.ndarray:
     """Compare each part with the other parts of each kind, given a guess at every role."""
     count = len(guesses)
     is_other = np.arange(count)[:, None] != features.partners

@@ -10,7 +10,7 @@ from midikg.midi.score import Score
 from midikg.predict.roles import DRUMS, HARMONY, MELODY, MELODY_SOLO, ROLES, SOLO
 from midikg.predict.roles.chords import MAX_PARTS, Arrangement
 from midikg.predict.roles.features import (
-    Features,
+    PartFeatures,
     alone,
     among_others,
     describe,
@@ -74,7 +74,7 @@ class RoleModel:
         confidences[judged] = self.judge(busiest, families[judged])
         return confidences
 
-    def judge(self, features: Features, families: np.ndarray) -> np.ndarray:
+    def judge(self, features: PartFeatures, families: np.ndarray) -> np.ndarray:
         """Return `[part, role]` for a file that is already measured."""
         own = alone(features, None if self.parameters["notes_only"] else families)
         guesses = first_guesses(self.first_role, self.first_has_role, own)
@@ -92,7 +92,7 @@ class RoleModel:
 _LEARNERS = {name: kind for name, kind in get_type_hints(RoleModel).items() if name != "parameters"}
 
 
-def _unlike_a_band(features: Features, confidences: np.ndarray) -> np.ndarray:
+def _unlike_a_band(features: PartFeatures, confidences: np.ndarray) -> np.ndarray:
     """Find the guesses that do not carry over to music without drums, such as a piano piece.
 
     Its runs are no solos, and where nothing else leads, its highest part accompanies nothing.
@@ -105,7 +105,7 @@ def _unlike_a_band(features: Features, confidences: np.ndarray) -> np.ndarray:
     return np.isin(roles, (SOLO, MELODY_SOLO)) | (is_highest & lacks_melody & (roles == HARMONY))
 
 
-def _doublings(features: Features, confidences: np.ndarray) -> np.ndarray:
+def _doublings(features: PartFeatures, confidences: np.ndarray) -> np.ndarray:
     """Find the leads that play what a likelier lead plays. Of equals, the first is the likelier."""
     is_lead = _IS_LEAD[confidences.argmax(axis=1)]
     rank = (-confidences.max(axis=1).round(4)).argsort(kind="stable").argsort()

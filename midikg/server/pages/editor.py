@@ -19,7 +19,7 @@ from midikg.server.site import site_of
 
 
 @dataclass(frozen=True)
-class Example:
+class ExampleQuery:
     title: str
     about: str
     query: str
@@ -35,7 +35,7 @@ class Example:
 
 
 EXAMPLES = [
-    Example(**fields)
+    ExampleQuery(**fields)
     for fields in tomllib.loads((files("midikg.server") / "examples.toml").read_text("utf-8"))[
         "example"
     ]

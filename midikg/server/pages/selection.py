@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 from urllib.parse import urlencode
 
 from midikg.errors import InputError
-from midikg.mappings.people import Person
+from midikg.mappings.people import Agent
 from midikg.midi.notation import MIDI_SUFFIXES, NOTATION_SUFFIXES
 from midikg.model.claims import PieceId
 from midikg.model.fields import PERSON_FIELDS, value_key
@@ -139,7 +139,7 @@ def _having(listing: Listing, name: str, wanted: str) -> set[PieceId]:
     }
 
 
-def person_named(listing: Listing, typed: str) -> Person | None:
+def person_named(listing: Listing, typed: str) -> Agent | None:
     return next(filter(None, (listing.people.get((name, typed)) for name in PERSON_FIELDS)), None)
 
 

@@ -8,7 +8,7 @@ import pytest
 
 from midikg import InputError, Project
 from midikg.errors import MissingExtraError
-from midikg.predict.metrics import CrossValidation, Outcome
+from midikg.predict.metrics import CrossValidation, FoldOutcome
 from midikg.predict.opinions import Guess
 from midikg.predict.report import figures
 from midikg.steps.report import write_report
@@ -37,7 +37,7 @@ def made_up(pieces, names, right=0.7):
         truth = names[number % len(names)]
         value = truth if chance.random() < right else chance.choice(names)
         best = Guess(piece, value, chance.random(), asserted=False)
-        outcomes.append(Outcome(piece, str(number % 3), (truth,), (best,), names[0]))
+        outcomes.append(FoldOutcome(piece, str(number % 3), (truth,), (best,), names[0]))
     return CrossValidation(tuple(outcomes), unseen=False, multi_valued=False)
 
 
