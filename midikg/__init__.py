@@ -1,4 +1,9 @@
-"""Turn a MIDI collection into a completed knowledge graph."""
+"""Turn a MIDI collection into a completed knowledge graph.
+
+`Project` does the main job. `inspect`, `chords`, `to_rdf` and `to_midi` work on single files, and
+`match` on any two catalogues. The types of results are in `midikg.reports`, and every error is in
+`midikg.errors`.
+"""
 
 import importlib
 from typing import TYPE_CHECKING, Any
@@ -8,6 +13,7 @@ from midikg.version import __version__
 
 if TYPE_CHECKING:
     from midikg.convert import chords, inspect, to_midi, to_midi_bytes, to_rdf, write_rdf
+    from midikg.embed.vectors import Vectors
     from midikg.io.encodings import assume_encoding
     from midikg.linking.jobs import match
     from midikg.project import Project
@@ -18,6 +24,7 @@ __all__ = [
     "MidikgError",
     "Project",
     "ProjectError",
+    "Vectors",
     "__version__",
     "assume_encoding",
     "chords",
@@ -33,12 +40,18 @@ __all__ = [
 # Imported on first use, so that the command line starts quickly.
 _HOMES = {
     "Project": "project",
+    "Vectors": "embed.vectors",
     "assume_encoding": "io.encodings",
-    "chords": "convert",
     "match": "linking.jobs",
     "validate": "steps.validating",
-    **dict.fromkeys(("inspect", "to_midi", "to_midi_bytes", "to_rdf", "write_rdf"), "convert"),
+    **dict.fromkeys(
+        ("chords", "inspect", "to_midi", "to_midi_bytes", "to_rdf", "write_rdf"), "convert"
+    ),
 }
+
+
+def __dir__() -> list[str]:
+    return __all__
 
 
 def __getattr__(name: str) -> Any:

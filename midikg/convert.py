@@ -18,6 +18,7 @@ from midikg.midi.damage import Damage
 from midikg.midi.events import MAX_FILE_BYTES
 from midikg.midi.notation import is_notation, notation_to_midi
 from midikg.midi.score import Part, Score, read
+from midikg.ontology.namespaces import PIECE
 from midikg.reports import Rows
 
 if TYPE_CHECKING:
@@ -62,9 +63,30 @@ class Inspection:
     metre: str | None
     metre_share: float | None
 
+    @property
+    def piece(self) -> str:
+        """The IRI that the file has in any project."""
+        return PIECE + self.md5
+
 
 def load(source: MidiSource, *, strict: bool = False, encoding: str | None = None) -> Score:
-    """Read a path, bytes or a `mido.MidiFile`. A path may also name a score of one piece."""
+    """Read a MIDI file into a `Score`, whose `notes` are NumPy columns in order of onset.
+
+    Parameters
+    ----------
+    source
+        A path, the bytes of a MIDI file, or a `mido.MidiFile`. A path may also name one piece in
+        MusicXML, kern or ABC.
+    strict
+        Refuse a damaged file, which is otherwise read as far as it can be.
+    encoding
+        The encoding of the file's text, which is otherwise detected.
+
+    Raises
+    ------
+    InputError
+        If the file cannot be read.
+    """
     if isinstance(source, Score):
         if not strict and encoding is None:
             return source
@@ -77,12 +99,15 @@ def load(source: MidiSource, *, strict: bool = False, encoding: str | None = Non
         if is_notation(os.fspath(source)):
             (_, data), *others = notation_to_midi(Path(source).name, data)
             if others:
-                raise InputError("it holds several tunes; split them with notation_to_midi")
+                raise InputError("it holds several tunes; add it to a project, or split it")
         return read(data, strict=strict, encoding=encoding)
 
 
 def inspect(source: MidiSource, *, strict: bool = False, encoding: str | None = None) -> Inspection:
-    """Summarise a MIDI file. Tempos and time signatures are listed once each, as they occur."""
+    """Summarise a MIDI file: its parts, keys, tempo, metre, text and any damage.
+
+    The parameters and the errors are those of `load`.
+    """
     score = load(source, strict=strict, encoding=encoding)
     timing = find_timing(score)
     harmony = read_harmony(score, timing)
@@ -116,18 +141,13 @@ def inspect(source: MidiSource, *, strict: bool = False, encoding: str | None = 
 def chords(source: MidiSource, *, strict: bool = False) -> Rows[Chord]:
     """Return the chords of a MIDI file, end to end from its start to its last pitched note.
 
-    Parameters
-    ----------
-    source
-        A path, the bytes of a MIDI file, or a `mido.MidiFile`.
-    strict
-        Whether to refuse a damaged file.
+    The parameters and the errors are those of `load`.
 
-    Each row has `start_beat` and `end_beat` in quarter notes from tick 0, `start_s` and `end_s`,
-    the `chord` as a Harte label ("N" for none), its Roman `numeral` in the `key` at that place,
-    and a `confidence`. A file without pitched notes has no rows.
-
-    Raises `InputError` if the file cannot be read.
+    Returns
+    -------
+    Rows with `start_beat` and `end_beat` in quarter notes from tick 0, `start_s` and `end_s`, the
+    `chord` as a Harte label ("N" for none), its Roman `numeral` in the `key` at that place, and a
+    `confidence`. A file without pitched notes has no rows.
     """
     return Rows(Chord, chord_rows(read_harmony(load(source, strict=strict))))
 
@@ -135,7 +155,10 @@ def chords(source: MidiSource, *, strict: bool = False) -> Rows[Chord]:
 def to_rdf(
     source: MidiSource, *, strict: bool = False, encoding: str | None = None
 ) -> "rdflib.Graph":
-    """Return every event of a MIDI file as MIDI Linked Data. For files, `write_rdf` is quicker."""
+    """Return every event of a MIDI file as MIDI Linked Data. For files, `write_rdf` is quicker.
+
+    The parameters and the errors are those of `load`.
+    """
     from midikg.kg.syntax import to_rdflib
     from midikg.mappings.events import event_triples
 
@@ -149,10 +172,22 @@ def write_rdf(
     strict: bool = False,
     encoding: str | None = None,
 ) -> list[str]:
-    """Stream one or many MIDI files into one RDF file, and return the MD5 of each piece.
+    """Stream one or many MIDI files into one RDF file, and return the IRI of each piece.
 
-    The syntax follows from the name. Identical files are written once. A source in a pair
-    with its path gets that as its `mk:path`.
+    Parameters
+    ----------
+    sources
+        What `load` takes, or many of those. Identical files are written once. A source in a pair
+        `(name, source)` gets that name as its `mk:path`.
+    path
+        Its extension chooses the syntax: .ttl, .trig, .nt, .nq, .jsonld or .rdf, perhaps .gz.
+    strict, encoding
+        As for `load`.
+
+    Raises
+    ------
+    InputError
+        If a source cannot be read, or is the output too.
     """
     import pyoxigraph as ox
 
@@ -189,16 +224,27 @@ def write_rdf(
             stream.writelines(triples)
     else:
         syntax.write_rdf(path, {None: triples})
-    return list(written)
+    return [PIECE + md5 for md5 in written]
 
 
 def to_midi_files(
     rdf: RdfSource, *, piece: str = "", on_error: Callable[[InputError], None] | None = None
 ) -> dict[str, bytes]:
-    """Rebuild every piece in some RDF, or those whose IRI contains `piece`. Keys are IRIs.
+    """Rebuild every piece in some RDF, and return the bytes of each by its IRI.
 
-    `rdf` is a path, an rdflib graph, or the bytes of Turtle, TriG or N-Triples. With
-    `on_error`, a faulty piece is reported to it and does not stop the others.
+    Parameters
+    ----------
+    rdf
+        A path, an rdflib graph, or the bytes of Turtle, TriG or N-Triples.
+    piece
+        Rebuild only the piece with this IRI or MD5.
+    on_error
+        Is given the error of each faulty piece, which then does not stop the others.
+
+    Raises
+    ------
+    InputError
+        If the RDF holds no piece, or an event lacks a value or has an impossible one.
     """
     from midikg.kg.syntax import read_rdf
     from midikg.mappings.events.rebuild import rebuild
@@ -217,7 +263,10 @@ def to_midi_files(
 
 
 def to_midi_bytes(rdf: RdfSource, *, piece: str = "") -> bytes:
-    """Rebuild the one piece in some RDF. Unedited, these are the bytes of the original file."""
+    """Rebuild the one piece in some RDF. Unedited, these are the bytes of the original file.
+
+    As `to_midi_files`, but several pieces are an `InputError` unless `piece` chooses one.
+    """
     data, *others = to_midi_files(rdf, piece=piece).values()
     if others:
         raise InputError(f"the RDF holds {len(others) + 1} pieces; choose one by its MD5")
@@ -225,7 +274,7 @@ def to_midi_bytes(rdf: RdfSource, *, piece: str = "") -> bytes:
 
 
 def to_midi(rdf: RdfSource, *, piece: str = "") -> "mido.MidiFile":
-    """Rebuild the one piece in some RDF, for mido."""
+    """As `to_midi_bytes`, but return a `mido.MidiFile`, without the damage that mido refuses."""
     return as_mido(to_midi_bytes(rdf, piece=piece))
 
 

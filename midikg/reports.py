@@ -13,6 +13,11 @@ if TYPE_CHECKING:
 Row = TypeVar("Row")
 
 
+def data_frame(*data: Any, **options: Any) -> "pandas.DataFrame":
+    """Make a pandas DataFrame, or say how to install pandas."""
+    return require("pandas", extra="pandas").DataFrame(*data, **options)
+
+
 class Rows(list[Row], Generic[Row]):
     """A list of results of one `kind`, which can become a table."""
 
@@ -27,7 +32,7 @@ class Rows(list[Row], Generic[Row]):
         """
         kind: Any = self.kind
         columns = {it.name: [getattr(row, it.name) for row in self] for it in fields(kind)}
-        return require("pandas", extra="pandas").DataFrame(columns)
+        return data_frame(columns)
 
 
 @dataclass(frozen=True)
@@ -50,8 +55,9 @@ class PieceTable:
 
     def to_frame(self) -> "pandas.DataFrame":
         """Return a pandas DataFrame. Raises `MissingExtraError` without the `pandas` extra."""
-        frame = require("pandas", extra="pandas").DataFrame(self.rows, columns=self.columns)
-        return frame.convert_dtypes(convert_string=False)
+        frame = data_frame(self.rows, columns=self.columns)
+        # Whole numbers stay whole beside a gap.
+        return frame.assign(**frame.select_dtypes("number").convert_dtypes())
 
 
 @dataclass(frozen=True)
@@ -123,6 +129,10 @@ class CompleteReport:
     targets: Sequence[TargetReport]
     passed_over: Mapping[str, str]
 
+    def to_frame(self) -> "pandas.DataFrame":
+        """Return the `targets` as a pandas DataFrame."""
+        return Rows(TargetReport, self.targets).to_frame()
+
 
 @dataclass(frozen=True)
 class BuildReport:
@@ -169,6 +179,10 @@ class Info:
     versions: int
     decisions: int
     stale: Sequence[str]
+
+    def to_frame(self) -> "pandas.DataFrame":
+        """Return the `fields` as a pandas DataFrame."""
+        return Rows(FieldInfo, self.fields).to_frame()
 
 
 @dataclass(frozen=True)

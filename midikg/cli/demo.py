@@ -31,7 +31,7 @@ def demo(
     ] = Path("demo"),
     workers: a.Workers = None,
 ) -> None:
-    """Turn 75 badly named pieces from music21's corpus into a catalogue, and score it."""
+    """Turn badly named example files into a scored catalogue."""
     from midikg.demo.run import run_demo
 
     result = run_demo(folder, workers)

@@ -59,7 +59,7 @@ def embed(
     seed: a.Seed = 0,
     workers: a.Workers = None,
 ) -> None:
-    """Train vectors for a project's pieces, or for the nodes of any RDF or edge list."""
+    """Train vectors for a project, or for any RDF or edge list."""
     from midikg.embed.vectors import check_output
     from midikg.io.outputs import check_outputs
     from midikg.storage.outputs import check_project_outputs
@@ -176,7 +176,7 @@ def compare(
     workers: a.Workers = None,
     form: FormatOption = Format.table,
 ) -> None:
-    """Compare two variants of the paper's method, by its corrected 10×10-fold t-test."""
+    """Compare two variants of the paper's method, by its t-test."""
     project = a.open_project(folder, workers)
     found = project.compare(first, second, target=target, group=group, seed=seed)
     print_rows(

@@ -75,7 +75,7 @@ def unlink(
         list[str], typer.Argument(metavar="CATALOGUE...", help="As linked, or as `info` lists it.")
     ],
 ) -> None:
-    """Drop the links to catalogues, and the facts that they brought in."""
+    """Drop the links to catalogues, and their facts."""
     project = a.open_project(folder)
     print_links(project.unlink(*catalogues))
     warn_if_stale(project)

@@ -5,16 +5,26 @@ import importlib
 import os
 import pkgutil
 import sys
-from typing import Annotated, NoReturn
+from typing import Annotated, Any, NoReturn
 
 import typer
+from typer.core import TyperGroup
 
 import midikg.cli
 from midikg.cli.display import show_progress_and_warnings, warn
 from midikg.errors import MidikgError
 from midikg.version import __version__
 
+_FIRST = ("demo", "build", "table", "serve", "audit", "query", "export")
+
+
+class MainCommandsFirst(TyperGroup):
+    def list_commands(self, ctx: Any) -> list[str]:
+        return [*_FIRST, *sorted(self.commands.keys() - set(_FIRST))]
+
+
 app = typer.Typer(
+    cls=MainCommandsFirst,
     no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,

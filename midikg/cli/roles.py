@@ -77,7 +77,7 @@ def roles(
     folds: Annotated[int, Option(help="Folds of the cross-validation.")] = 5,
     seed: Seed = 0,
 ) -> None:
-    """Tell which parts are the melody, a solo, the harmony, the bass or the drums."""
+    """Tell which parts are melody, solo, harmony, bass or drums."""
     uses = {
         "--evaluate --model": evaluate and model,
         "--evaluate": evaluate,

@@ -21,6 +21,6 @@ def search(
     count: Annotated[int, typer.Option("--count", "-n", min=1, help="How many to list.")] = 10,
     form: FormatOption = Format.table,
 ) -> None:
-    """Find the pieces that hold a melody or a chord progression, in any key, or some words."""
+    """Find pieces by a melody, a chord progression or their lyrics."""
     found = a.open_project(folder).search(melody=melody, chords=chords, lyrics=lyrics, count=count)
     print_records(found, form)

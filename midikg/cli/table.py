@@ -40,7 +40,7 @@ def audit(
     workers: a.Workers = None,
     form: FormatOption = Format.table,
 ) -> None:
-    """List the stated values that the other evidence contradicts, the most suspect first."""
+    """List the labels that are probably wrong, the worst first."""
     project = a.open_project(folder, workers)
     rows = [
         (it.path, it.field, it.value, it.suggested, it.confidence, "; ".join(it.reasons))

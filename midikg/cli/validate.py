@@ -29,7 +29,7 @@ def validate(
     workers: a.Workers = None,
     form: FormatOption = Format.table,
 ) -> None:
-    """Check a graph against the SHACL shapes; exit with 1 if it breaks a rule."""
+    """Check a graph against the SHACL shapes. A fault exits with 1."""
     from midikg.steps import validating
 
     result = validating.validate(source, examples=examples, workers=workers)
@@ -69,7 +69,7 @@ def ontology(
         bool, typer.Option("--shapes", help="Write the SHACL shapes instead.")
     ] = False,
 ) -> None:
-    """Write the OWL ontology as RDF (.ttl, .owl, .nt, .jsonld) or as a reference page (.md)."""
+    """Write the ontology. It can be .ttl, .owl, .nt, .jsonld, or a reference page in .md."""
     from midikg.steps.ontology_files import write_ontology
 
     write_ontology(output, shapes=shapes)

@@ -18,7 +18,7 @@ def versions(
     ] = None,
     form: FormatOption = Format.table,
 ) -> None:
-    """List the groups of versions, or the pieces that share music with one file."""
+    """List groups of versions, or what shares music with a file."""
     project = a.open_project(folder)
     print_records(project.version_groups() if file is None else project.versions(file), form)
 
@@ -33,7 +33,7 @@ def folds(
     seed: a.Seed = 0,
     form: FormatOption = Format.table,
 ) -> None:
-    """Split the files into folds, so that no music is in two of them."""
+    """Split the files into folds that share no music."""
     rows = a.open_project(folder).folds(count, group=group, seed=seed)
     # The table can be read back as labels, of which the piece's IRI would be a useless one.
     print_rows(("path", "fold", "group"), [(row.path, row.fold, row.group) for row in rows], form)
@@ -46,7 +46,7 @@ def similar(
     count: Annotated[int, typer.Option("--count", "-n", min=1, help="How many to list.")] = 10,
     form: FormatOption = Format.table,
 ) -> None:
-    """Find the pieces most like a file: its versions, then its style."""
+    """Find the pieces most like a file, its versions first."""
     found = a.open_project(folder).similar(file, count)
     print_rows(
         ("path", "similarity", "version"), [(n.path, n.similarity, n.version) for n in found], form

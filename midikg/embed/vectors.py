@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import numpy as np
 from numpy.typing import NDArray
@@ -16,6 +16,10 @@ from midikg.embed.neighbours import all_nearest
 from midikg.errors import InputError, require
 from midikg.io.atomic import writing
 from midikg.io.tables import read_table
+from midikg.reports import data_frame
+
+if TYPE_CHECKING:
+    import pandas
 
 
 @dataclass(frozen=True, slots=True, eq=False, repr=False)
@@ -68,6 +72,10 @@ class Vectors:
             name: [(self.names[row], cosine) for row, cosine in zip(near, scores, strict=True)]
             for name, near, scores in zip(self.names, rows, cosines, strict=True)
         }
+
+    def to_frame(self) -> "pandas.DataFrame":
+        """Return a pandas DataFrame, indexed by name, with a column for each dimension."""
+        return data_frame(self.values, index=list(self.names))
 
     def to_gensim(self) -> Any:
         """Return gensim `KeyedVectors`."""

@@ -1,18 +1,14 @@
-"""SPARQL results as rows of text, and as rdflib's objects."""
+"""SPARQL results as rows of text."""
 
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import IO, TYPE_CHECKING, Any
+from typing import IO, Any
 
 import pyoxigraph as ox
 
 from midikg.kg.sparql import Results
-from midikg.kg.syntax import to_rdflib
 from midikg.ontology.namespaces import XSD
-
-if TYPE_CHECKING:
-    import rdflib.query
 
 _BARE_FORMS = {
     XSD + "boolean": re.compile("true|false"),
@@ -67,35 +63,3 @@ def _tsv_term(term: Any) -> str:
     if bare and bare.fullmatch(term.value):
         return term.value
     return _LIVE.sub(lambda found: f"\\u{ord(found[0]):04X}", str(term))
-
-
-def as_rdflib(results: Results) -> "rdflib.query.Result":
-    """Return what `rdflib.Graph.query` would."""
-    import rdflib.query
-
-    if isinstance(results, ox.QueryBoolean):
-        answer = rdflib.query.Result("ASK")
-        answer.askAnswer = bool(results)
-    elif isinstance(results, ox.QueryTriples):
-        answer = rdflib.query.Result("CONSTRUCT")
-        answer.graph = to_rdflib([results.serialize(format=ox.RdfFormat.N_TRIPLES) or b""])
-    else:
-        answer = rdflib.query.Result("SELECT")
-        answer.vars = names = [rdflib.Variable(variable.value) for variable in results.variables]
-        answer.bindings = [
-            {n: _rdflib_term(t) for n, t in zip(names, row, strict=True) if t is not None}
-            for row in results
-        ]
-    return answer
-
-
-def _rdflib_term(term: Any) -> "rdflib.term.Identifier":
-    import rdflib
-
-    if isinstance(term, ox.NamedNode):
-        return rdflib.URIRef(term.value)
-    if isinstance(term, ox.BlankNode):
-        return rdflib.BNode(term.value)
-    if term.language or term.datatype.value == str(rdflib.XSD.string):
-        return rdflib.Literal(term.value, lang=term.language)
-    return rdflib.Literal(term.value, datatype=term.datatype.value)

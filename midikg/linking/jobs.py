@@ -30,7 +30,7 @@ from midikg.model.decisions import Decision, merge_decisions, settle_links
 from midikg.model.links import Link
 from midikg.model.options import PRECISION
 from midikg.ontology.namespaces import BASE
-from midikg.reports import Rows
+from midikg.reports import Rows, data_frame
 
 if TYPE_CHECKING:
     import pandas
@@ -57,7 +57,7 @@ class Sources(tuple[str, ...]):
 
     def to_frame(self) -> "pandas.DataFrame":
         """Return a pandas DataFrame with the one column `source`. It needs the `pandas` extra."""
-        return Rows(Link, [Link(iri, "") for iri in self]).to_frame()[["source"]]
+        return data_frame({"source": list(self)})
 
 
 @dataclass(frozen=True, slots=True)

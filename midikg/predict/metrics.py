@@ -5,13 +5,17 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean, stdev
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from midikg.io.arrays import Array
 from midikg.predict.calibration import calibration_error, confidence_bins
 from midikg.predict.opinions import Guess
+from midikg.reports import data_frame
+
+if TYPE_CHECKING:
+    import pandas
 
 
 @dataclass(frozen=True, slots=True)
@@ -147,6 +151,15 @@ class CrossValidation:
             {"true": true, "predicted": predicted, "pieces": count}
             for (true, predicted), count in cells.most_common()
         ]
+
+    def to_frame(self) -> "pandas.DataFrame":
+        """Return a pandas DataFrame with each piece's fold, its truth and its best prediction."""
+        columns = "piece", "fold", "truth", "value", "confidence", "asserted", "right"
+        rows = [
+            (o.piece, o.fold, o.truth, o.best.value, o.best.confidence, o.best.asserted, o.right)
+            for o in self.outcomes
+        ]
+        return data_frame(rows, columns=columns)
 
     def to_dict(self) -> dict[str, Any]:
         folds = self.folds()

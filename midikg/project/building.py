@@ -55,8 +55,8 @@ class Building(Describing):
         title, licence, publisher, base
             What exports say of the dataset, as for `dataset`. The project keeps them.
         learning
-            `group`, `precision`, `closed` and `seed`, as for `complete`. The precision becomes the
-            project's.
+            `group`, `precision`, `closed`, `evidence`, `method` and `seed`, as for `complete`. The
+            precision becomes the project's.
 
         Returns
         -------

@@ -18,12 +18,13 @@ from midikg.kg.layers import (
     read_layer,
 )
 from midikg.project.base import ProjectBase, Where, several
+from midikg.reports import Rows
 
 if TYPE_CHECKING:
     import mido
     import rdflib
-    import rdflib.query
 
+    from midikg.kg.answers import QueryAnswer
     from midikg.kg.publish import Published
     from midikg.kg.sparql import Results
     from midikg.storage.collection import Collection
@@ -52,13 +53,15 @@ class Querying(ProjectBase):
             edit.manifest.loaded = sorted(set(edit.manifest.loaded) - names)
             edit.manifest.standard &= STANDARD not in names
 
-    def query(self, sparql: str) -> rdflib.query.Result:
+    def query(self, sparql: str) -> QueryAnswer:
         """Run a SPARQL 1.1 query. The common prefixes need no declaration.
+
+        The answer is an rdflib result that also has `to_frame()`.
 
         Raises `InputError` if the query is malformed, or needs a layer that is not loaded. A term
         that the graph lacks is logged as a warning, with the nearest that it has.
         """
-        from midikg.kg.results import as_rdflib
+        from midikg.kg.answers import as_rdflib
 
         with self.stream_query(sparql) as results:
             return as_rdflib(results)
@@ -134,17 +137,19 @@ class Querying(ProjectBase):
         base: str | None = None,
         force: bool = False,
         doremus: bool = False,
-    ) -> list[Published]:
+    ) -> Rows[Published]:
         """Send layers to a triple store, as named graphs, by the Graph Store Protocol.
 
         `layers`, `base` and `doremus` are as for `export`. What has arrived before is not sent
         again, unless `force` is set. Raises `ServiceError` if the store refuses; the same call then
         resumes.
         """
+        from midikg.kg.publish import Published
         from midikg.steps.exporting import ExportChoice, publish
 
         selection = ExportChoice(several(layers), base, doremus)
-        return publish(self._with_layers(selection.layers), endpoint, selection, force=force)
+        collection = self._with_layers(selection.layers)
+        return Rows(Published, publish(collection, endpoint, selection, force=force))
 
     def _with_layers(self, names: Sequence[str]) -> Collection:
         chosen = chosen_layers(self.collection().state, names)

@@ -26,7 +26,13 @@ class Learning(ProjectBase):
     def embed(self, settings: FactorSettings | Settings | None = None, *, seed: int = 0) -> None:
         """Train the vectors. The models are stale after it.
 
-        They factorise the graph, or with `Settings` from `midikg.embed.settings`, are node2vec's.
+        Parameters
+        ----------
+        settings
+            From `midikg.embed.settings`. `FactorSettings`, the default, factorise the graph, and
+            `Settings` run node2vec on it.
+        seed
+            Seeds every random choice.
         """
         from midikg.steps.embedding import embed
 
@@ -60,6 +66,8 @@ class Learning(ProjectBase):
             "paper", a model's name such as "TransE", or the settings of either.
         variant
             One of the paper's ablations, such as "notes".
+        seed
+            Seeds every random choice.
         """
         from midikg.embed.settings import LinkSettings
         from midikg.predict.paper.embedding import PAPER_SETTINGS
@@ -157,6 +165,8 @@ class Learning(ProjectBase):
 
         Parameters
         ----------
+        target
+            The field to predict.
         folds
             How many folds to make, or the field that gives them.
         variant
@@ -172,6 +182,15 @@ class Learning(ProjectBase):
             An HTML page to write.
         learning
             As for `complete`.
+
+        Returns
+        -------
+        The `accuracy` and other figures. `to_dict()` has all, and `to_frame()` each piece's result.
+
+        Raises
+        ------
+        InputError
+            If the field is unknown, or has too few labels.
         """
         from midikg.embed.vectors import Vectors
         from midikg.steps.evaluation import evaluate
@@ -197,7 +216,19 @@ class Learning(ProjectBase):
     def compare(
         self, first: str, second: str, *, target: str, group: str | None = None, seed: int = 0
     ) -> TTest:
-        """Test whether two variants of the paper's method differ in accuracy on a target."""
+        """Test whether two variants of the paper's method differ in accuracy on a target.
+
+        Parameters
+        ----------
+        first, second
+            The variants, such as "all" and "notes".
+        target, group, seed
+            As for `evaluate`.
+
+        Returns
+        -------
+        The `first` and `second` accuracy, and the `t` and `p_value` of a corrected t-test.
+        """
         from midikg.steps.methods import compare
 
         with at_most(self._cluster.workers):
@@ -208,12 +239,23 @@ class Learning(ProjectBase):
 
     def explain(
         self, file: Where, target: str | None = None, *, value: str | None = None
-    ) -> list[Explanation]:
+    ) -> Rows[Explanation]:
         """Say why a piece gets its value, for one target or for each that has a model.
 
-        A labelled piece is judged without its own label. With `value`, the case for that value is
-        made instead. The file need not be in the project. Raises `ProjectError` without a model.
-        """
-        from midikg.steps.explaining import explain
+        Parameters
+        ----------
+        file
+            It need not be in the project. A labelled piece is judged without its own label.
+        target
+            The one field to explain.
+        value
+            Make the case for this value, in place of the best.
 
-        return explain(self.collection(analysed=True), file, target, value)
+        Raises
+        ------
+        ProjectError
+            If no model is stored.
+        """
+        from midikg.steps.explaining import Explanation, explain
+
+        return Rows(Explanation, explain(self.collection(analysed=True), file, target, value))

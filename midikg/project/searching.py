@@ -36,7 +36,10 @@ class Searching(ProjectBase):
         lyrics
             Some words of a song. Case, accents, punctuation and a slip in ten letters do not count.
 
-        Raises `InputError` unless exactly one query is given, or if it cannot be read.
+        Raises
+        ------
+        InputError
+            Unless exactly one query is given, or if it cannot be read.
         """
         queries = {"melody": melody, "chords": chords, "lyrics": lyrics}
         given = [(kind, query) for kind, query in queries.items() if query is not None]

@@ -22,7 +22,7 @@ from midikg.predict.features import Features
 from midikg.predict.groups import first_values, groups_for
 from midikg.predict.kernel import Inputs
 from midikg.predict.methods import DefaultMethod, Groups, Method, ScoredMethod
-from midikg.predict.metrics import CrossValidation
+from midikg.predict.metrics import CrossValidation, FoldOutcome
 from midikg.predict.opinions import Guess
 from midikg.predict.targets import Labels
 from midikg.steps.completion import as_claims
@@ -77,7 +77,13 @@ def evaluate(
         result = replace(result, ranks=asdict(ranks))
     if report:
         write_report(report, collection, field, options.method, result)
-    return result
+    return replace(result, outcomes=tuple(map(_named_by_iri, result.outcomes)))
+
+
+def _named_by_iri(outcome: FoldOutcome) -> FoldOutcome:
+    iri = PIECE + outcome.piece
+    guesses = tuple(it._replace(piece=iri) for it in outcome.predictions)
+    return replace(outcome, piece=iri, predictions=guesses)
 
 
 @dataclass

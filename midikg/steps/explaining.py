@@ -8,6 +8,7 @@ from midikg.analysis.analysers import EDGES, HARMONY, ROLES
 from midikg.analysis.content import ContentGraph
 from midikg.errors import InputError, ProjectError
 from midikg.model.fields import value_key
+from midikg.ontology.namespaces import PIECE
 from midikg.predict.classifier import TargetModel
 from midikg.predict.explain import Explainer, Reason
 from midikg.predict.features import Features
@@ -22,9 +23,12 @@ from midikg.storage.collection import Collection
 
 @dataclass(frozen=True)
 class LabelledNeighbour:
+    """A piece that the model learned from, and its `similarity` as the model measures it."""
+
     path: str
     values: tuple[str, ...]
     similarity: float
+    piece: str
 
 
 @dataclass(frozen=True)
@@ -114,7 +118,7 @@ def _explain(
     teaching = partial(collection.teaching, field, stored.options.evidence)
     taught = collection.remember(f"taught/{field}", stamp, teaching)
     neighbours = [
-        LabelledNeighbour(collection.paths[other][0], taught[other], similarity)
+        LabelledNeighbour(collection.paths[other][0], taught[other], similarity, PIECE + other)
         for other, similarity in case.neighbours
         if other in taught
     ]

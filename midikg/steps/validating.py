@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pyoxigraph as ox
 
@@ -22,9 +22,13 @@ from midikg.kg.syntax import read_rdf
 from midikg.ontology.checks import Check, checks
 from midikg.ontology.namespaces import MIDI, MK, PREFIXES
 from midikg.ontology.owl import defined_terms
+from midikg.reports import Rows
 from midikg.steps.upkeep import readable
 from midikg.storage.collection import Collection
 from midikg.storage.workspace import Workspace
+
+if TYPE_CHECKING:
+    import pandas
 
 # A larger file goes into a temporary store on disk.
 _TRIPLES_IN_MEMORY = 2_000_000
@@ -60,11 +64,34 @@ class Validation:
     def conforms(self) -> bool:
         return not self.broken
 
+    def to_frame(self) -> "pandas.DataFrame":
+        """Return the `broken` rules as a pandas DataFrame."""
+        return Rows(BrokenRule, self.broken).to_frame()
+
 
 def validate(
     source: str | os.PathLike[str], *, examples: int = 5, workers: int | None = None
 ) -> Validation:
-    """Validate a project's loaded layers, or the union of the graphs in an RDF file."""
+    """Validate a project's loaded layers, or the union of the graphs in an RDF file.
+
+    Parameters
+    ----------
+    source
+        A project folder, or an RDF file.
+    examples
+        How many violations of each rule to list.
+    workers
+        How many cores to use. By default, all.
+
+    Returns
+    -------
+    Whether the graph `conforms`, and the rules that are `broken`.
+
+    Raises
+    ------
+    InputError
+        If the source cannot be read, or has no `mk:` or `midi:` term.
+    """
     with _opened(Path(source)) as (store, not_checked):
         counted = "SELECT ?term (COUNT(*) AS ?n) { ?s ?term ?o } GROUP BY ?term"
         uses = {term.value: int(count.value) for term, count in _select(store, counted)}

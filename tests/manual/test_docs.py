@@ -19,6 +19,11 @@ def blocks(page, language):
     return re.findall(rf"```{language}\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)
 
 
+def anchors(page):
+    headings = re.findall(r"^#+ (.*)", page.read_text("utf-8"), re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", it.lower()).replace(" ", "-") for it in headings}
+
+
 @pytest.fixture
 def workplace(built, tmp_path, monkeypatch):
     shutil.copytree(built / "midi", tmp_path / "midi")
@@ -62,9 +67,19 @@ def test_links_lead_somewhere_and_commands_have_their_options(page):
 
     for target in re.findall(r"\]\((?!https?:)([^)#]+)", text):
         assert (page.parent / target).exists(), target
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#([^)]+)\)", text):
+        assert anchor in anchors(page.parent / target if target else page), (target, anchor)
     for name, rest in re.findall(
         r"(?:^|`|\$ )midikg ([a-z-]+)((?: [^`#|\n]*)?)", text, re.MULTILINE
     ):
         if options := re.findall(r" (--[a-z-]+)", rest):
             known = {o for p in COMMANDS[name].params for o in (*p.opts, *p.secondary_opts)}
             assert set(options) <= known | {"--help"}, (name, rest)
+
+
+def test_examples_import_from_the_top_or_as_the_first_release_did():
+    text = "".join(block for page in PAGES for block in blocks(page, "python"))
+    deep = re.findall(r"^(?:from|import) midikg\.(\w+\.[\w.]+)", text, re.MULTILINE)
+
+    kept = "embed.settings", "embed.sources", "linking.jobs", "predict.roles."
+    assert [name for name in deep if not name.startswith(kept)] == []

@@ -17,6 +17,7 @@ from midikg.predict.roles import ROLES
 from midikg.predict.roles.chords import part_places
 from midikg.predict.roles.paper import PaperModel
 from midikg.predict.roles.stages import RoleModel
+from midikg.reports import Rows
 
 SHIPPED_WEIGHTS = Path(__file__).with_name("shipped.model")
 # Raise the version whenever the features change, so that older models are refused.
@@ -41,21 +42,22 @@ class Classifier(Protocol):
 
 def predict_roles(
     score: Score, model: Classifier | None = None, *, threshold: float = THRESHOLD
-) -> list[PartRole]:
+) -> Rows[PartRole]:
     """Return the best role of each of `score.parts`, asserted from `threshold` up.
 
     Names and text are never read. Without a `model`, the shipped one is used.
     """
     if not len(score.notes):
-        return []
+        return Rows(PartRole)
     confidences = (model or shipped_model()).confidences(score)
     best = (round(value, 4) for value in confidences.max(axis=1).tolist())
-    return [
+    parts = [
         PartRole(track, channel, ROLES[role], confidence, confidence >= threshold)
         for (track, channel), role, confidence in zip(
             part_places(score), confidences.argmax(axis=1), best, strict=True
         )
     ]
+    return Rows(PartRole, parts)
 
 
 @cache
