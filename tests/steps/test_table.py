@@ -57,9 +57,10 @@ def test_only_changed_cells_become_stated(project, tmp_path, name, without):
     edit(path, {}, without)
     assert project.add(labels=path).labels[0].values == 0
     assert stated(project) == before
+    changed, emptied, left, *_ = (it.path for it in project.predictions("genre") if it.asserted)
     changes = {
-        "waltz/0.mid": {"genre": "Polka", "mood": "merry"},
-        "waltz/1.mid": {"genre": ""},
+        changed: {"genre": "Polka", "mood": "merry"},
+        emptied: {"genre": ""},
         "waltz/9.mid": {"genre": ""},
     }
     edit(path, changes)
@@ -68,7 +69,7 @@ def test_only_changed_cells_become_stated(project, tmp_path, name, without):
     rows = rows_of(project)
     assert [rows[path]["genre"] for path in changes][:2] == ["Polka", None]
     assert rows["waltz/9.mid"]["genre_source"] != "stated"
-    assert rows["waltz/2.mid"]["genre_source"] == "predicted"
+    assert rows[left]["genre_source"] == "predicted"
 
 
 def test_a_prediction_that_has_changed_since_is_not_passed_off_as_stated(project, tmp_path):
