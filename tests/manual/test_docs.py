@@ -77,6 +77,11 @@ def test_links_lead_somewhere_and_commands_have_their_options(page):
             assert set(options) <= known | {"--help"}, (name, rest)
 
 
+def test_the_readme_lists_every_page():
+    readme = (ROOT / "README.md").read_text("utf-8")
+    assert [it.name for it in ROOT.glob("docs/*.md") if f"(docs/{it.name})" not in readme] == []
+
+
 def test_examples_import_from_the_top_or_as_the_first_release_did():
     text = "".join(block for page in PAGES for block in blocks(page, "python"))
     deep = re.findall(r"^(?:from|import) midikg\.(\w+\.[\w.]+)", text, re.MULTILINE)
