@@ -107,7 +107,7 @@ FINGERPRINT: "Analyser[Fingerprint]" = Analyser(
     makes_arrays=True,
 )
 TEXT: "Analyser[TextReading]" = Analyser(
-    "text", 2, "text.reading:read_text", "model.texts:TextReading"
+    "text", 3, "text.reading:read_text", "model.texts:TextReading"
 )
 LYRICS: "Analyser[Lyrics]" = Analyser("lyrics", 1, "text.lyrics:read_lyrics", "model.texts:Lyrics")
 

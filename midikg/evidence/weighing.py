@@ -18,7 +18,7 @@ import numpy as np
 from midikg.evidence.testimony import COPY, MUSIC, READ, VERSION, Dossier, Testimony
 from midikg.io.arrays import Array
 from midikg.model.claims import Claim, PieceId
-from midikg.model.fields import TEXT_FIELDS
+from midikg.model.fields import TEXT_FIELDS, TITLE
 from midikg.text.calibration import assertable
 
 # For each channel: that it speaks for the value, how surely, and how surely for another. Each has
@@ -163,7 +163,8 @@ def weigh(
             # Finer figures would change, and be stored anew, with every file that is added.
             lead, chance = it.support[0], round(it.chance, 2)
             # Two values are both asserted only where one source names both, as it does co-writers.
-            is_sure = chance >= bar and is_open(piece, it) and _is_beside(it, first)
+            may_stand = not rank or (dossier.field != TITLE and _is_beside(it, first))
+            is_sure = chance >= bar and is_open(piece, it) and may_stand
             if is_sure or not rank or (chance >= _LEAST_KEPT and rank < _MOST_KEPT):
                 about = piece, dossier.field, it.value, lead.source, min(chance, _SUREST)
                 claims.append(Claim(*about, is_sure, lead.origin, it.reasons))

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from midikg.text.values import Finding
 
 # Raise it when the claims change for the same analyses.
-VERSION = 2
+VERSION = 3
 ORIGINS: dict[Source, str] = {"text": "reading/text", "name": "reading/names"}
 _MODELS = {"text": "text tagger", "name": "layout of paths"}
 _CREATORS = ("composer", "artist")

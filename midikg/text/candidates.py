@@ -6,8 +6,9 @@ from typing import Literal, NamedTuple
 
 from midikg.model.texts import TextReading
 from midikg.text.path_parts import is_famous
+from midikg.text.plain_signs import has_composers_life
 from midikg.text.rights import has_rights_sign
-from midikg.text.values import as_name, as_title, cut_out, name_key
+from midikg.text.values import as_name, as_title, cased_like, cut_out, name_key
 
 Group = Literal["title", "creator", "sequencer"]
 GROUPS: tuple[Group, ...] = ("title", "creator", "sequencer")
@@ -18,6 +19,8 @@ _CUE = re.compile(
     r"(?:\W+by\W*|\W*[:=]\W*)$|^\W*(?P<by>by)\W*$",
     re.IGNORECASE,
 )
+_PERFORMED = re.compile(r"\b(?:performed|recorded|sung)\W+by\W*$", re.IGNORECASE)
+_SEQUENCING = re.compile(r"\b(?:seq|midi|arr|program)", re.IGNORECASE)
 _SURNAME_FIRST = re.compile(r"([\w-]{3,}),? ((?:[A-Z]\.){1,3})")
 _BOTH = {"composer", "sequencer"}
 
@@ -46,6 +49,7 @@ class TextCandidate:
     cues: set[str]
     heading: int
     mentions: int = 1
+    has_life: bool = False  # the years of a birth and a death follow it
     likeness: float = 0.0  # to the file's name
 
     @property
@@ -53,9 +57,10 @@ class TextCandidate:
         """By custom, that line of a karaoke file names the artist."""
         return self.heading == 2 and len(self.line) - len(self.text) < 5
 
-    def value(self, group: Group) -> str:
+    def value(self, group: Group, file_name: str = "") -> str:
         if group == "title":
-            return as_title(self.text)
+            is_one_case = self.text.isupper() or self.text.islower()
+            return cased_like(as_title(self.text), file_name if is_one_case else "")
         inverted = _SURNAME_FIRST.fullmatch(name := as_name(self.text))
         return f"{inverted[2]} {inverted[1]}" if inverted and is_famous(name) else name
 
@@ -69,18 +74,23 @@ def candidates_of(piece: str, reading: TextReading) -> list[TextCandidate]:
         if not (key := name_key(text)):
             continue
         _, title, work, composer, artist, sequencer, author = (p / 100 for p in mention.chances)
+        if _PERFORMED.search(line[: mention.start]) and not _SEQUENCING.search(line):
+            composer, author = composer + author, 0  # it says nothing of who made the file
         chances = Chances(
             title, composer + artist + author, sequencer + author, work, composer + author
         )
         signs = line[: mention.start].rstrip()[-1:] + line[mention.end :].strip(" .!?')")[:1]
         cue = _CUE.search(line[max(mention.start - 60, 0) : mention.start])
         cues = {cue.lastgroup} if cue and cue.lastgroup else set()
+        has_life = composer > 0.9 and has_composers_life(line, mention.end)
+        cues = {"composer"} if has_life else cues
         cues |= {"notice"} if has_rights_sign(line[: mention.start]) else set()
         cues |= _BOTH if author > 0.5 else set()
         marks = mention.line, signs in ('""', "“”", "「」"), text in reading.name
         new = TextCandidate(
             piece, text, line, key, chances, mention.whole / 100, *marks, cues, mention.heading
         )
+        new.has_life = has_life
         if old := found.get(key):
             new = _merged(old, new)
         found[key] = new
@@ -106,5 +116,5 @@ def _merged(old: TextCandidate, new: TextCandidate) -> TextCandidate:
     best.whole, best.place = max(old.whole, new.whole), old.place
     best.is_quoted, best.is_name = old.is_quoted or new.is_quoted, old.is_name or new.is_name
     best.cues, best.heading = old.cues | new.cues, old.heading or new.heading
-    best.mentions = old.mentions + new.mentions
+    best.mentions, best.has_life = old.mentions + new.mentions, old.has_life or new.has_life
     return best

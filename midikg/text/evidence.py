@@ -47,7 +47,7 @@ class TextEvidence:
         self._known = {name: set(map(name_key, values)) for name, values in known.items()}
         self._uses: dict[str, _Use] = defaultdict(_Use)
         self._stems = {piece: list(map(_stem_key, paths.get(piece, ())[:4])) for piece in readings}
-        agreements, sure_titles = [], set()
+        agreements, sure_titles = [], set[str]()
         for piece, found in self.by_piece.items():
             found += self._like_the_name(piece, readings[piece])
             for it in found:

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from itertools import compress
 
 from midikg.text.candidates import GROUPS, Group
+from midikg.text.catalogue_numbers import composers_by_number
 from midikg.text.path_parts import PathPart, gives_name, gives_title, is_famous, path_parts
 from midikg.text.people import display_name
 from midikg.text.slots import Slots, Votes
@@ -66,6 +67,8 @@ def read_paths(
         for group in GROUPS
         for finding in _findings(group, _values(group, holders, heard[group], listed[group]))
     ]
+    named = ((piece, own[0].rpartition("/")[2], 1.0) for piece, own in paths.items() if own)
+    found += composers_by_number(named, found, "the file's name")
     # A singer's name in a copyright notice can pass for a sequencer's.
     creators = {(it.piece, name_key(it.value)) for it in found if it.field == "creator"}
     return [

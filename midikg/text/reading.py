@@ -9,6 +9,7 @@ from midikg.midi.score import Score
 from midikg.model.texts import Mention, TextReading
 from midikg.text.features import readable
 from midikg.text.lines import Line, read_lines
+from midikg.text.plain_signs import corrected
 from midikg.text.rights import has_rights_sign
 from midikg.text.tagger import Tagger, Tags, shipped_tagger
 from midikg.text.words import split_words, word_keys
@@ -33,7 +34,7 @@ def tune_of(score: Score) -> int:
 def reading_of(lines: Sequence[Line], tagger: Tagger, tune: int) -> TextReading:
     if not lines:
         return TextReading(tune=tune)
-    tags = tagger.tag(lines)
+    tags = corrected(lines, tagger.tag(lines))
     places = [(row, word) for row, line in enumerate(lines) for word in split_words(line.text)]
     runs = sorted(_runs(lines, tags), key=lambda run: run[2] * (tags.roles[run[0], 0] - 1))
     runs = runs[:_MAX_MENTIONS]

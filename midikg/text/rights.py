@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
+from midikg.text.values import GARBLED
+
 _CLAIM = r"©|℗|\([cp]\)|\bcopyri(?:ght|te)\b|\bcopr\."
 _TERMS = (
     r"\ball rights? reserved|\bpublic +domain|\bcreative commons[\w .-]{0,60}"
@@ -25,8 +27,8 @@ _END = re.compile(
 )
 # What a program writes for its user to fill in.
 _BLANK = re.compile(
-    r"[<>�]|\bby (?:user|unknown|me|your ?name)\W*$|\bunregistered|copyright notice|\bxxxx|\byyyy"
-    r"|\bby noteworthy",
+    r"[<>]|\bby (?:user|unknown|me|your ?name)\W*$|\bunregistered|copyright notice|\bxxxx|\byyyy"
+    rf"|\bby noteworthy|{GARBLED}",
     re.IGNORECASE,
 )
 _FILLER = re.compile(rf"{_NOTICE.pattern}|\b(?:by|von|tune|this)\b|[\W\d_]", re.IGNORECASE)

@@ -7,14 +7,18 @@ from typing import NamedTuple
 
 from midikg.io.contacts import CONTACT, has_contact
 from midikg.text.folding import ROMAN, listed
-from midikg.text.words import word_keys
+from midikg.text.words import split_words, word_keys
 
 MAX_VALUE_LENGTH = 120
 _PAIRS = {"(": ")", "[": "]", '"': '"', "“": "”", "「": "」", "『": "』"}
 _CAMEL = re.compile(r"(?<=[a-z])(?<!\bMc)(?<!\bMac)(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 _LETTERS = re.compile(r"[^\W\d_]+(?:['’][^\W\d_]+)*")
 _ABBREVIATED = re.compile(r"(?:\b[A-Z]|\b(?:Jr|Sr|Bros|Inc|Ltd|Co))$")
-_NOT_A_VALUE = re.compile(r"https?:|www\.|\w\.(?:com|net|org|midi?|kar|wrk)\b|[\\<>|�]", re.I)
+# No language has so many such signs in a row, but text in a misjudged encoding does.
+GARBLED = r"�|[\xa1-\xff‚ƒ„†‡ˆ‰‹›]{4}"
+_NOT_A_VALUE = re.compile(
+    rf"https?:|www\.|\w\.(?:com|net|org|midi?|kar|wrk)\b|[\\<>|]|{GARBLED}", re.IGNORECASE
+)
 _INITIALS = re.compile(r"(?!mrs?$|dr$|st$|jr$|pt$|nr$|nd$|rd$|th$)[b-df-hj-np-tv-xz]{2,4}")
 _SMALL_WORDS = listed("a an and at by for from in of on or the to de del della di du da e y et en")
 _PARTICLES = listed("and of the van von de der den del di da du y")
@@ -98,6 +102,27 @@ def as_title(value: str) -> str:
     if re.fullmatch(r"(?:[A-Z][a-z']+|[IA]){2,}\d*", value) and not value.isupper():
         value = re.sub(r"(?<=[a-z])(?=\d)", " ", _CAMEL.sub(" ", value))
     return _recased(value, _SMALL_WORDS, keeps_last=True)
+
+
+def cased_like(title: str, model: str) -> str:
+    """Give a title the letter case of `model`, if that has its words and is not all in one case.
+
+    >>> cased_like("Don't Ask Mcgee", "07 Dont ask McGee"), cased_like("Sos Blues", "sos blues")
+    ("Don't ask McGee", 'Sos Blues')
+    """
+    own, others = split_words(title), split_words(model)
+    keys = [word.key for word in own]
+    for start in range(len(others) - len(own) + 1):
+        run = others[start : start + len(own)]
+        written = "".join(word.text for word in run)
+        is_mixed = not written.isupper() and written[:1].isupper()
+        if is_mixed and [word.key for word in run] == keys:
+            letters = list(title)
+            for word, other in zip(own, run, strict=True):
+                if word.text.lower() == other.text.lower() and len(word.text) == len(other.text):
+                    letters[word.start : word.end] = other.text
+            return "".join(letters)
+    return title
 
 
 def as_name(value: str) -> str:

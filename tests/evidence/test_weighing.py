@@ -46,6 +46,12 @@ def test_a_fact_about_a_file_does_not_pass(field):
     assert not weighed(field, {"a": "Peter Quill"}, groups=["ab"], relation=Relation.SAME_NOTES)
 
 
+def test_a_piece_has_one_title_but_may_have_two_composers():
+    for field, count in ("title", 1), ("composer", 2):
+        claims = [said("a", value, 0.99, field=field) for value in ("Marsh", "Quill")]
+        assert sum(claim.asserted for claim in weighed(field, claims=claims)["a"]) == count
+
+
 def test_two_weak_sources_that_agree_are_sure_and_two_that_differ_are_not():
     text = said("a", "Chopin", 0.8)
     assert not weighed(claims=[text])["a"][0].asserted

@@ -75,6 +75,62 @@ def test_one_person_may_be_both_composer_and_sequencer():
     assert (found["composer"], found["sequencer"]) == ("Helen Marsh", "Helen Marsh")
 
 
+@pytest.mark.parametrize(
+    ("line", "composer"),
+    [
+        ("by Giovanni Pierluigi da Palestrina", "Giovanni Pierluigi da Palestrina"),
+        ("By Josquin des Prez (1450-1521)", "Josquin des Prez"),
+        ("Guillaume de Machaut (c.1300-1377)", "Guillaume de Machaut"),
+        ("Toccata in D, BWV 912", "Johann Sebastian Bach"),
+    ],
+)
+def test_a_composer_is_one_whole_name_and_no_sequencer(line, composer):
+    found = asserted(score_with(text=[line]))
+
+    assert (found["composer"], found.get("sequencer")) == (composer, None)
+
+
+@pytest.mark.parametrize(
+    "line", ["Originally written and performed by The Who", "Sequenced by: Don't even ask"]
+)
+def test_these_name_no_sequencer(line):
+    assert "sequencer" not in asserted(score_with(text=[line]))
+
+
+@pytest.mark.parametrize(
+    "lines", [["Words: Helen Marsh (1674-1748)"], ["Words by", "Helen Marsh (1674-1748)"]]
+)
+def test_the_years_of_a_life_make_no_poet_a_composer(lines):
+    assert "composer" not in asserted(score_with(*lines))
+
+
+def test_a_name_beside_a_famous_one_is_only_suggested():
+    reading = read_text(score_with("Mozart", "Recorded by Helen Marsh"))
+
+    found = read_texts({"0": reading}, {}, [])
+    assert {it.value for it in found if it.field == "creator" and it.confidence > 0.5} == {"Mozart"}
+
+
+@pytest.mark.parametrize(
+    ("written", "path", "title"),
+    [
+        ("WAITING FOR MCGEE", "x/Waiting for McGee.mid", "Waiting for McGee"),
+        ("WAITING FOR THE FERRY", "x/waiting_for_the_ferry.mid", "Waiting for the Ferry"),
+        ("Waiting for the Ferry", "x/Waiting For The Ferry.mid", "Waiting for the Ferry"),
+    ],
+)
+def test_a_title_in_capitals_takes_the_case_of_the_files_name(written, path, title):
+    found = read_texts({"0": read_text(score_with(title=written))}, {"0": [path]}, [])
+
+    assert [it.value for it in found if it.field == "title"] == [title]
+
+
+def test_garbled_text_is_no_value():
+    assert cut_out("Lanterns ¢ÒÆ°¶ÞÒÝ", 0, 17) == ""
+    assert best_notice(["©‚ç‚Ì‚â‚Â 1997"]) is None
+    assert cut_out("Hääyöaie", 0, 8) == "Hääyöaie"
+
+
 def test_a_reason_quotes_the_line_without_its_address():
     reading = read_text(score_with("Sequenced by Peter Quill <peter@example.org>"))
 

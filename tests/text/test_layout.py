@@ -96,3 +96,20 @@ def test_a_pattern_describes_the_end_of_a_path(pattern, path, values):
 def test_a_pattern_that_says_nothing_clear_is_refused(pattern):
     with pytest.raises(InputError, match="pattern"):
         Pattern.parse(pattern)
+
+
+@pytest.mark.parametrize(
+    ("path", "composer"),
+    [
+        ("site/BWV788.mid", "Johann Sebastian Bach"),
+        ("site/sonata_kv331.mid", "Wolfgang Amadeus Mozart"),
+        ("site/Busoni/bwv1004.mid", "Busoni"),
+        ("site/bwv_anh114.mid", None),
+        ("site/rv2.mid", None),
+        ("site/hob1.mid", None),
+    ],
+)
+def test_a_catalogue_number_names_its_composer(path, composer):
+    found = [it.value for it in read_paths({"0": [path]}, []) if it.field == "composer"]
+
+    assert found == [composer] * bool(composer)
