@@ -155,20 +155,24 @@ def weigh(
             return any(claim.asserted and claim.value == it.value for claim in dossier.heard[piece])
         return it.value not in rejected.get(piece, ())
 
-    best = [round(it[0].chance, 2) for piece, it in joined.items() if is_open(piece, it[0])]
+    best = [_rounded(it[0].chance) for piece, it in joined.items() if is_open(piece, it[0])]
     bar = assertable(best, precision)
     for piece, candidates in joined.items():
         first = candidates[0]
         for rank, it in enumerate(candidates):
-            # Finer figures would change, and be stored anew, with every file that is added.
-            lead, chance = it.support[0], round(it.chance, 2)
+            lead, chance = it.support[0], _rounded(it.chance)
             # Two values are both asserted only where one source names both, as it does co-writers.
             may_stand = not rank or (dossier.field != TITLE and _is_beside(it, first))
             is_sure = chance >= bar and is_open(piece, it) and may_stand
             if is_sure or not rank or (chance >= _LEAST_KEPT and rank < _MOST_KEPT):
-                about = piece, dossier.field, it.value, lead.source, min(chance, _SUREST)
+                about = piece, dossier.field, it.value, lead.source, chance
                 claims.append(Claim(*about, is_sure, lead.origin, it.reasons))
     return claims
+
+
+def _rounded(chance: float) -> float:
+    """Finer figures would change, and be stored anew, with every file that is added."""
+    return min(round(chance, 2), _SUREST)
 
 
 def _is_beside(candidate: WeighedValue, first: WeighedValue) -> bool:

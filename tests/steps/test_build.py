@@ -322,6 +322,7 @@ def test_linked_composers_become_labels_on_real_files(corpora, tmp_path):
         labels=tmp_path / "labels.csv",
         catalogues=corpora / "linking" / "musicbrainz-works" / "bach-bwv.tsv",
         targets="composer",
+        evidence="music",
     )
 
     linked = values_of(project.collection().facts.linked)["composer"]
