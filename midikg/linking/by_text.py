@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from midikg.linking.match.recordings import performers
 from midikg.linking.records import Record
 from midikg.linking.song_titles import Sighting, SongTitles, song_key
 from midikg.model.links import Evidence, Link
@@ -81,8 +82,7 @@ def _link(piece: str, it: Possibility, chance: float, is_sure: bool) -> Link:
     is_written = sighting.in_text or sighting.begun or sighting.is_respelled
     is_exact = sighting.in_text or sighting.sung
     field, named = "text" if is_written else "lyrics", "; ".join(it.named)
-    # A work may list all who have recorded it.
-    artists = tuple(it.named) or (record.artists if len(record.artists) == 1 else ())
+    artists = performers(record, it.named)
     return Link(
         piece,
         record.id,

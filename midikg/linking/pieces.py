@@ -25,6 +25,7 @@ from midikg.model.links import Link
 from midikg.model.options import PRECISION
 from midikg.model.texts import TextReading
 from midikg.text.keys import parse_key
+from midikg.text.patterns import without_ending
 from midikg.text.people import compare_names
 from midikg.text.titles import parse_title
 
@@ -135,6 +136,8 @@ def _checked(link: Link, piece: PieceDescription) -> Link:
 
 def _accounts(piece: PieceDescription) -> Iterator[Account]:
     """Yield the labels' account of a piece, then those of its paths and text that fit with it."""
+    # The ending tells the parsers that a title is a path, and some files have another or none.
+    piece = replace(piece, paths=[f"{without_ending(path)}.mid" for path in piece.paths])
     music = Music(parse_key(piece.key), piece.seconds, tuple(piece.instruments))
     stated = _stated(piece)
     first = replace(stated, titles=stated.titles or tuple(piece.paths[:1]))

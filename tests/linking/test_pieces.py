@@ -154,3 +154,13 @@ def test_forms_and_instruments_have_one_english_name(tmp_path, row, facts):
 )
 def test_castings_fall_into_the_papers_six_classes(instruments, expected):
     assert instrument_class(instruments) == expected
+
+
+@pytest.mark.parametrize("ending", [".mid", ".MID.gz", ".abc", ""])
+def test_folders_count_whatever_the_files_ending(tmp_path, ending):
+    works = ["title,composer", "Kreisleriana op. 16,Robert Schumann"]
+    songs = ["title,artist", "Harbour Lights,Mira Voss", "Harbour Lights,Otto Brandl"]
+
+    for rows, path in (works, "Schumann/Kreisleriana"), (songs, "Mira Voss/Harbour Lights"):
+        (link,) = linked(tmp_path, rows, PieceDescription("p", [path + ending]))
+        assert link.target_label == rows[1].partition(",")[0]

@@ -1,7 +1,7 @@
 """Linking songs to recordings and works."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
@@ -78,7 +78,7 @@ class SongLinker:
     def _link(self, source: Record, outcome: Outcome, accepted: bool) -> Link:
         target: Record = outcome.comparison.target.record
         facts = {
-            "artist": _performer(describe_song(source), target),
+            "artist": performers(target, _named(describe_song(source), target)),
             "composer": tuple(map(display_name, target.composers)),
             "genre": target.genres if target.artists and "/work/" not in target.id else (),
         }
@@ -98,18 +98,21 @@ class SongLinker:
         )
 
 
-def _performer(source: Song, target: Record) -> tuple[str, ...]:
-    """A work may list all who have recorded it, so take the one whom the source names."""
+def _named(source: Song, target: Record) -> Iterator[str]:
+    for name in target.artists:
+        alone = describe_song(replace(target, artists=(name,)))
+        if compare_songs(source, alone).has(*ARTIST_AGREES):
+            yield name
+
+
+def performers(target: Record, named: Iterable[str]) -> tuple[str, ...]:
+    """Return all who made a recording. Of all who recorded a work, only the `named` one counts."""
     if len(target.artists) < 2:
         return target.artists
-    fitting = (
-        name
-        for name in target.artists
-        if compare_songs(source, describe_song(replace(target, artists=(name,)))).has(
-            *ARTIST_AGREES
-        )
-    )
-    return tuple(islice(fitting, 1)) or target.artists[: "/work/" not in target.id]
+    is_work = "/work/" in target.id
+    if is_work or len(target.artist_ids) == 1:  # one artist may have several names
+        return tuple(islice(named, 1)) or target.artists[: not is_work]
+    return target.artists[-len(target.artist_ids) :]  # a joint credit comes first, and has no IRI
 
 
 def are_rivals(one: Comparison[Song], other: Comparison[Song]) -> bool:
@@ -132,8 +135,6 @@ def _title(song: Song, key: str) -> str:
 
 
 def _show(field: str, record: Record) -> str:
-    if field == "artist":
-        return "; ".join(record.artists or record.composers) or record.label
-    return {"album": record.album or record.label, "title": record.label, "take": record.label}.get(
-        field, ""
-    )
+    """Titles are left out, as the link has both labels."""
+    people = "; ".join(record.artists or record.composers)
+    return {"artist": people, "album": record.album}.get(field, "")

@@ -188,10 +188,15 @@ def in_words(evidence: Evidence) -> str:
 
     >>> in_words(Evidence("key", "C major", "A minor", "differ"))
     'the key differs: “C major” here, “A minor” in the catalogue'
+    >>> in_words(Evidence("title", "waterloo", "waterloo", "agree", 5.28, "the title agrees"))
+    'the title agrees (+5.3)'
     """
     field, ours, theirs = evidence.field.replace("_", " "), evidence.source, evidence.target
     if evidence.meaning:
-        return str(evidence) * (evidence.field != "start")
+        # The page shows both titles already.
+        is_news = evidence.verdict == "differ" and ours and theirs and field != "title"
+        values = f": “{ours}” here, “{theirs}” in the catalogue" if is_news else ""
+        return f"{evidence.meaning}{values} ({evidence.weight:+.1f})" * (field != "start")
     if evidence.verdict == "missing":
         holder = "the piece" if ours else "the catalogue"
         return f"only {holder} gives the {field}: “{ours or theirs}”" if ours or theirs else ""

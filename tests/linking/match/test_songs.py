@@ -98,3 +98,22 @@ def test_no_number_of_namesakes_hides_the_artists_song(namesakes):
     own = Record("r/own", ("Intro",), artists=("Mira Voss",))
 
     assert accepted(Record("s", ("Intro",), artists=("Mira Vos",)), [*others, own]) == ["own"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "names", "people", "expected"),
+    [
+        (RECORDING, ("Otto Brandl", "Mira Voss"), 0, ("Otto Brandl", "Mira Voss")),
+        (RECORDING, ("Otto & Mira", "Otto Brandl", "Mira Voss"), 2, ("Otto Brandl", "Mira Voss")),
+        (RECORDING, ("Мира Фосс", "Mira Voss"), 1, ("Mira Voss",)),
+        (WORK, ("Otto Brandl", "Mira Voss"), 2, ("Mira Voss",)),
+    ],
+)
+def test_a_recording_brings_in_all_its_performers(kind, names, people, expected):
+    iris = tuple(f"urn:artist:{n}" for n in range(people))
+    target = Record(kind + "kites", ("Winter Kites",), artists=names, artist_ids=iris)
+
+    (link,) = match_records([Record("s", ("Mira Voss/Winter Kites.mid",))], [target])
+
+    assert link.facts["artist"] == expected
+    assert ".mid" not in link.explanation
