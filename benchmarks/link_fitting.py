@@ -14,7 +14,7 @@ from scipy import optimize, sparse, special
 from benchmarks.link_tasks import Task, surname
 from midikg.linking.match import recordings, works
 from midikg.linking.match.describe import composer_of, describe
-from midikg.linking.match.features import BASES, FEATURES, Weights
+from midikg.linking.match.features import BASES, DOUBTS, FEATURES, Weights
 from midikg.linking.match.linker import Linker
 from midikg.linking.records import Record
 from midikg.text.folding import fold
@@ -27,6 +27,7 @@ _PULL = 0.0125
 _PULL_TOGETHER = 0.3  # of one feature's weights for the four bases
 # The shares of labels taken to be wrong: references have slips, and rules judge rewritten titles.
 _SLIPS, _SLIPS_BY_RULE = 0.015, 0.04
+_DOUBTED = 0.2  # the importance of a candidate that no weight can make acceptable
 _KEPT = 10  # candidates of one source, by their prior weight
 _COLUMNS = {pair: place for place, pair in enumerate(product(BASES, FEATURES))}
 
@@ -39,6 +40,7 @@ class Candidate(NamedTuple):
     importance: float
     slips: float
     twins: float
+    twins_column: int
 
 
 class Example(NamedTuple):
@@ -69,8 +71,9 @@ def examples_of(task: Task, name: str, importance: float) -> Iterator[Example]:
         for it in found:
             label = task.is_right(source.id, it.target.record.id, it.relation)
             values = {_COLUMNS[it.basis, feature]: value for feature, value in it.features.items()}
-            share = 0.0 if label is None else importance
-            candidates.append(Candidate(values, bool(label), share, slips, it.twins))
+            share = 0.0 if label is None else importance * (_DOUBTED if it.has(*DOUBTS) else 1)
+            twins = it.twins, _COLUMNS[it.basis, it.twins_kind]
+            candidates.append(Candidate(values, bool(label), share, slips, *twins))
         if any(candidate.importance for candidate in candidates):
             pairs = combinations(range(len(found)), 2)
             rivals = [(a, b) for a, b in pairs if are_rivals(found[a], found[b])]
@@ -89,19 +92,23 @@ def fit(examples: Sequence[Example], without: Collection[str] = ()) -> Weights:
     cells = [(v, row, column) for row, it in enumerate(rows) for column, v in it.values.items()]
     values, *places = np.array(cells).T
     table = sparse.csr_array((values, tuple(np.int64(places))), (len(rows), len(_COLUMNS)))
-    right, importance, slips, twins = np.array([row[1:] for row in rows]).T
+    right, importance, slips, twins, kinds = np.array([row[1:] for row in rows]).T
+    kinds = np.int64(kinds)
     rivals = sparse.csr_array((np.ones(len(pairs)), tuple(np.array(pairs).T)), (len(rows),) * 2)
-    rivals = rivals + rivals.T + sparse.diags_array(twins)
+    rivals = rivals + rivals.T
     prior = np.array([_PRIOR[basis][name] for basis, name in _COLUMNS])
 
     def loss(weights: np.ndarray) -> tuple[float, np.ndarray]:
         own = table @ weights
         odds = np.exp(np.minimum(own, 60))
-        against = 1 + rivals @ odds
+        unlisted = twins * np.exp(np.minimum(weights[kinds], 60)) * odds
+        against = 1 + rivals @ odds + unlisted
         model = special.expit(own - np.log(against))
         seen = slips + (1 - 2 * slips) * np.where(right, model, 1 - model)
         error = importance * (1 - 2 * slips) * model * (1 - model) / seen * (1 - 2 * right)
-        slope = table.T @ (error - odds * (rivals @ (error / against)))
+        by_twins = error * unlisted / against
+        slope = table.T @ (error - odds * (rivals @ (error / against)) - by_twins)
+        slope -= np.bincount(kinds, by_twins, len(weights))
         by_basis = weights.reshape(len(BASES), -1)
         away, apart = weights - prior, (by_basis - by_basis.mean(axis=0)).ravel()
         penalty = (_PULL * away @ away + _PULL_TOGETHER * apart @ apart) / 2

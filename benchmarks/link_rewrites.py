@@ -15,6 +15,7 @@ from benchmarks.link_tasks import Task
 from midikg.linking.match.compare import compare_fields
 from midikg.linking.match.describe import Music, Work, describe
 from midikg.linking.match.features import DOUBTS
+from midikg.linking.match.instruments import is_usual
 from midikg.linking.match.library import Library
 from midikg.linking.match.numbering import CODED, NAMED
 from midikg.linking.match.teaching import taught
@@ -99,7 +100,7 @@ def _typed(work: Work, chance: random.Random, coded: float) -> str:
     if work.movement and work.is_long and work.codes and len(work.movement) == 1 and keeps(0.2):
         return f"{work.movement[0]} {work.codes[0]}"
     parts = [str(work.count)] if work.count and keeps(0.7) else []
-    if work.scoring and keeps(0.7):
+    if work.scoring and keeps(0.7 if is_usual(work.scoring, work.forms) else 0.9):
         parts += [_word(name, chance) for name in list(work.scoring)[:2]]
     name = _name(work, chance, is_file)
     only_nickname = name and not work.needs_name and keeps(0.2)

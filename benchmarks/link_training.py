@@ -77,6 +77,8 @@ def training_tasks(data: Path) -> Iterator[tuple[str, float, Task]]:
     """Yield each task with its name and the importance of one of its sources."""
     for name in tasks.OAEI:
         task, works_of = tasks.oaei(data, name), name.replace("playground-DHT", "2017-HT")
+        # In 2016, the references pair some records that name no composer with unrelated works.
+        task = task.only(lambda source: bool(source.composers or source.composer_ids))
         yield from ((works_of, 2.0, it) for it in (task, task.without(0.3, 100)))
     yield "link-wild", 3.0, tasks.wild(data)
     for name in ("link-file-names.csv", "link-titles.csv"):

@@ -103,7 +103,7 @@ def measure(data: Path, records: int = 1_000_000) -> list[Row]:
             f"`match`, {records // 10:,} titles against {records:,} generated records",
             f"{large.wall_s:.0f} s ({large.cpu_s:.0f} CPU s), {large.peak_mb / 1000:.1f} GB",
             result=_f1(large.output),
-            target="under 2 minutes and 4 GB",
+            target="under 40 s on two cores",
         ),
     ]
 

@@ -116,7 +116,8 @@ def _first_accepted(
     for account in accounts:
         links = linker.link(account)
         if not composer_of(account.record):
-            links = [_checked(link, piece) for link in links]
+            checked = (_checked(link, piece) for link in links)
+            links = [it for it in checked if it.status == "accepted" or it.score >= WORTH_A_LOOK]
         if is_settled(links):
             return links
         if links and (not to_review or links[0].score > to_review[0].score):
@@ -126,12 +127,13 @@ def _first_accepted(
 
 def _checked(link: Link, piece: PieceDescription) -> Link:
     """A link made without the composer is in doubt if the piece's text names another."""
-    named = [name for name, trust in piece.readings.get("composer", ()) if trust > 0.5]
+    named = {name: trust for name, trust in piece.readings.get("composer", ()) if trust > 0.5}
     linked = link.facts.get("composer", ())
     if {compare_names(one, other) for one in named for other in linked} != {"differ"}:
         return link
-    reason = f"the piece's text names {named[0]} as the composer"
-    return replace(link, status="review", score=min(link.score, 0.5), reason=reason)
+    reason = f"the piece's text names {next(iter(named))} as the composer"
+    score = round(link.score * (1 - max(named.values())), 4)
+    return replace(link, status="review", score=score, reason=reason)
 
 
 def _accounts(piece: PieceDescription) -> Iterator[Account]:

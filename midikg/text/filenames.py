@@ -18,7 +18,7 @@ _COUNTED = PREFIXES | {"no", "nr", "n", "mov", "mvt", "var", "vol", "part", "pt"
 _CAMEL = re.compile(r"(?<=[a-z]{2})(?=[A-Z](?!W?V))|(?<=\d)(?=[A-Z][a-z]{2})")
 _FOLDER_MARK = re.compile(r"(?<=[^\s\dIVX])/(?=\S)|(?<=\S)/(?=[^\s\d])")
 _TYPED_AS_FILE = re.compile(rf"_|^[a-z][a-z\d.-]*$|^[^\W\d]+\d[\w-]*$|{_FOLDER_MARK.pattern}")
-_NOISE = re.compile(r"(?i)\b(?:format|type) ?[01]\b|\b(?:midi score|gm|xg)\b")
+_NOISE = re.compile(r"(?i)\b(?:format|type) ?[01]\b|\b(?:midi score|gm|xg|no (?:\d )?repeats?)\b")
 _ONLY_NUMBERS = re.compile(r"(?i)(?:[a-z]{1,3}[ .]*)?\d[\d -]*(?:st|nd|rd|th)?")
 _FIRST_WORD = re.compile(r"([^\W\d]+)")
 _BEFORE_DIGITS = re.compile(r"\b[^\W\d]+(?=[ .-]*\d)")

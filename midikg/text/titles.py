@@ -23,6 +23,7 @@ _QUOTED = re.compile(r"''|(?<![^ (])'(?=\w)|'(?=$|[,)])")
 _EXCERPT = re.compile(r"[ ,]*\(?\b(?:extraits?|excerpts?|auszuge?|highlights)\b(?! d)\)?[ :,]*")
 _UNOPENED = re.compile(r'^([^"]*(?:\d[a-z]?|[,/:]) |)([^"]*[^\s"(])"')
 _SEVERAL = re.compile(r"\bnos[ .]*\d+(?: ?[-,] ?\d+)+|\bnos?[ .]*\d+ ?(?:&|and|et|to) ?\d+\b")
+_LETTERED = re.compile(r"(?:(?<=\w )|(?<= [ivx])|(?<=[ivx]{2})|(?<=\d))[a-f]$")
 _DIGIT = re.compile(r"\d")
 _LOWER_CASE_KEY = re.compile(r"[A-Z].* in [a-h]\b")
 _NUMBER_SIGNS = frozenset(["no", "nr", "n", "num", "numero", "number", "nos", "#"])
@@ -40,12 +41,14 @@ class Title:
     forms: list[str] = field(default_factory=list)
     number: int = 0
     bare: bool = False  # the number is in digits with no "no.", so it may be an opus or a movement
+    letter: str = ""  # the b of "Chemins IIb" and of "Tempi B"
     book: int = 0
     year: int = 0
     key: KeyName | None = None
     codes: tuple[Code, ...] = ()
     owner: str = ""  # the composer whom a code gives away
     instruments: dict[str, int] = field(default_factory=dict)  # how many; 0 if just "several"
+    voices: int = 0  # the 4 of "Canon a 4"
     name: list[str] = field(default_factory=list)  # the words that no other field explains
     nickname: list[str] = field(default_factory=list)  # those in quotes, brackets or at the end
     second_nickname: int = 0  # where in `nickname` another pair of brackets opens
@@ -193,12 +196,22 @@ def _parse(folded: str, typed: str) -> Title:
     if _DIGIT.search(folded):
         title.codes, title.owner, folded = take_codes(folded, typed)
     title.key, folded = take_key(folded)
+    if (last := _LETTERED.search(folded)) and _is_series(folded[: last.start()]):
+        title.letter, folded = last[0], folded[: last.start()]
     _Reader(title, tokenize(folded)).read()
     if len(title.forms) > 1 and not ENSEMBLE_FORMS.isdisjoint(title.forms):
         # In "Bagatelles for Wind Quintet" and "Trio Sonata" the ensemble is not the form.
         others = [form for form in title.forms if form not in ENSEMBLE_FORMS]
         title.forms = title.forms if all(map(is_section, others)) else others
     return title
+
+
+def _is_series(before: str) -> bool:
+    """A last letter counts behind a numeral or a name. Behind a form it may be a key."""
+    words = tokenize(before)
+    if len(words) > 1 and numeral(words[-1]):
+        return True
+    return before.endswith(" ") and {terms_of(word)[-1].kind for word in words[-1:]} == {"word"}
 
 
 class _Reader:
@@ -293,8 +306,8 @@ class _Reader:
         elif following.meaning in _VOICE_PARTS:
             self.position += 1
         elif previous == "a" and value < 13 and following.kind != "instrument":
-            return  # "a 4" counts the voices
-        elif 1400 < value < 2100 and (self.aside or previous == "("):
+            self.title.voices = value
+        elif 1400 < value < 2100 and (self.aside or previous in ("(", ",")):
             self.title.year = value
         elif value > 1400 or self.quoted or (not previous and following.meaning in ("", ",")):
             self._add_word(str(value))
@@ -349,7 +362,7 @@ class _Reader:
         elif (
             self.position > 1 and self.tokens[self.position - 2] == "a" and title.forms + title.name
         ):
-            return  # "a quattro" counts the voices
+            title.voices = value
         elif following.kind == "instrument" and (following.plural or title.forms or title.name):
             self.quantity = value
         elif not title.forms and not title.name and not self.quoted and following.meaning:

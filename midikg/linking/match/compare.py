@@ -32,6 +32,8 @@ def compare_works(source: Work, target: Work, shelf: Shelf) -> Comparison[Work]:
     result = compare_fields(source, target, shelf)
     if not result.vetoed:
         result.basis = next((it for it, found in _BASES.items() if result.has(*found)), "form")
+        if result.basis == "form":
+            _heed_small_differences(source, result)
         weigh_twins(source, target, result, shelf)
         if not result.has("composer", "catalogue"):
             _note_unconfirmed_composer(source, target, result)
@@ -61,6 +63,15 @@ def compare_fields(source: Work, target: Work, shelf: Shelf) -> Comparison[Work]
     _compare_scorings(source, target, result)
     _settle(source, target, result)
     return result
+
+
+def _heed_small_differences(source: Work, result: Comparison[Work]) -> None:
+    """With only a form in common, a year, a number or a word may be all that tells works apart."""
+    if not result.has("key"):
+        result.note("year_differs", result.features.pop("year_near", 0))
+        is_sequel = result.has("number_only_in_source") and source.numbers[0] > 1
+        result.note("series_place_unknown", is_sequel)
+    result.note("subtitle_differs", result.has("name_overlaps") and not result.has("year"))
 
 
 def compare_codes_and_composers(source: Work, target: Work, result: Comparison[Work]) -> None:
@@ -119,7 +130,9 @@ def _compare_scorings(source: Work, target: Work, result: Comparison[Work]) -> N
     is_coded = result.has(*CODED)
     if {source.sung, target.sung} == {True, False} and not result.has(*CODED, "form", "genre"):
         result.note("voices_differ")
-    if source.scoring and target.scoring:
+    if 0 < source.voices != target.voices > 0 and not is_coded:
+        result.note("scoring_differs")
+    elif source.scoring and target.scoring:
         verdict = compare_scorings(source.scoring, target.scoring, source.forms + target.forms)
         if (
             verdict == "differ"
@@ -159,7 +172,9 @@ def _compare_years(source: Work, target: Work, result: Comparison[Work]) -> None
         result.note("year" if span <= 12 else "year_in_span")
     else:
         differs = "year_differs_coded" if result.has(*CODED) else "year_differs"
-        result.note("year_near" if gap <= 2 else differs)
+        # Libraries date by the sketches or by the premiere, but a title's year is exact.
+        is_dated = source.record.dates or target.record.dates
+        result.note("year_near" if is_dated and gap <= (2 if span else 1) else differs)
 
 
 def _settle(source: Work, target: Work, result: Comparison[Work]) -> None:
@@ -167,6 +182,8 @@ def _settle(source: Work, target: Work, result: Comparison[Work]) -> None:
     found = result.features
     if result.relation == "part" and result.has("key_differs"):
         del found["key_differs"]
+    if result.has("name_only_in_record") and result.has("scoring_unusual_in_source"):
+        result.note("out_of_series")  # a cello suite and a French Suite
     if result.has("version") and result.has("year") and result.has(*NAMED):
         found["version_dated"] = found.pop("version")
     if target.arranged and not source.arranged and not result.has("year", *CATALOGUED):

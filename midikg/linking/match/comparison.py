@@ -8,7 +8,7 @@ from typing import Generic, NamedTuple, TypeVar
 from midikg.linking.match.features import DOUBTS, FEATURES, Weights
 from midikg.model.links import Evidence, Relation
 
-WORTH_A_LOOK = 0.2  # the least probability of a candidate that goes to review
+WORTH_A_LOOK = 0.25  # the least probability of a candidate that goes to review
 MAX_TO_REVIEW = 3
 _NEGLIGIBLE = -7.0  # a rival with less weight changes no probability by a thousandth
 
@@ -25,7 +25,9 @@ class Comparison(Generic[Target]):
     vetoed: bool = False
     basis: str = "name"
     twins: float = 0.0  # how many works that are not listed may be expected to fit just as well
+    twins_kind: str = "twins"  # the row of the table whose weight corrects that estimate
     weight: float = 0.0
+    twins_weight: float = 0.0
 
     def note(self, feature: str, value: float = 1.0) -> None:
         if value:
@@ -41,6 +43,7 @@ class Comparison(Generic[Target]):
     def weigh(self, weights: Weights) -> None:
         column = weights[self.basis]
         self.weight = sum([column[name] * value for name, value in self.features.items()])
+        self.twins_weight = self.weight + column[self.twins_kind]
 
 
 AreRivals = Callable[[Comparison[Target], Comparison[Target]], bool]
@@ -92,7 +95,7 @@ def outcomes(
         if one.weight < floor:
             return
         against = [math.exp(other.weight) for other in rivals(one, ranked, are_rivals)]
-        rivalry = math.log1p(sum(against) + one.twins * math.exp(one.weight))
+        rivalry = math.log1p(sum(against) + one.twins * math.exp(one.twins_weight))
         probability = trust / (1 + math.exp(rivalry - one.weight))
         doubts = [FEATURES[name].meaning for name in one.features if name in DOUBTS]
         yield Outcome(

@@ -67,6 +67,7 @@ class Work:
     codes: tuple[Code, ...] = ()
     numbers: tuple[int, ...] = ()
     bare: bool = False  # the number has no "no.", so it may be an opus or a movement
+    letters: str = ""  # the b of "Chemins IIb"
     book: int = 0
     keys: tuple[KeyName, ...] = ()
     forms: tuple[str, ...] = ()
@@ -74,6 +75,7 @@ class Work:
     names: tuple[Name, ...] = ()
     needs_name: bool = False  # no title of it goes without its name, as "English Suite" cannot
     scoring: Scoring = field(default_factory=dict)
+    voices: int = 0
     sung: bool | None = None
     years: tuple[int, ...] = ()
     movement: tuple[str, ...] | None = None  # None for a whole work
@@ -136,7 +138,8 @@ def describe(record: Record, parent: Work | None = None, *, is_source: bool = Fa
         _add_titles(work, titles)
     _add_fields(work, record)
     if work.places and not _lists_several(work.codes) and (is_source or len(work.codes) == 1):
-        work.is_collection = work.is_collection and work.count > 1 and len(titles) == 1
+        # "12 Études op. 10 no. 3" is one of the twelve, but "2 Songs op. 10 no. 3" is not.
+        work.is_collection &= 1 < work.count < max(work.places) and len(titles) == 1
     if len(titles) > 1 and not work.is_collection:  # a range is that of the set which it lists
         work.codes = tuple(code for code in work.codes if not code.last)
     if record.parent and not _stands_alone(work, parent):
@@ -194,6 +197,7 @@ def _add_title(work: Work, title: Title) -> None:
     work.forms += tuple(title.forms)
     if title.number:
         work.numbers += (title.number,)
+    work.letters += title.letter
     if title.key:
         work.keys += (title.key,)
     if title.year:
@@ -201,7 +205,7 @@ def _add_title(work: Work, title: Title) -> None:
     if title.name or title.nickname or title.collection:
         work.names += _names(title)
     work.book, work.count = work.book or title.book, work.count or title.count
-    work.scoring = work.scoring or title.instruments
+    work.scoring, work.voices = work.scoring or title.instruments, work.voices or title.voices
     work.unaccompanied |= title.unaccompanied
     work.arranged |= title.arranged
     work.plural &= title.plural

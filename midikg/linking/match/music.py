@@ -20,12 +20,14 @@ def compare_music(music: Music, source: Work, target: Work, result: Comparison[W
     """Weigh what is heard. A piece that is too short to be its work is a part of it."""
     if music.seconds and result.relation == "same" and target.movement is None:
         _compare_length(music.seconds / 60, source, target, result)
+    # Its catalogue number names a piece even if it is transposed or arranged.
+    is_coded = result.basis == "code"
     if music.key and target.keys and target.movement is None:
         if not keys_conflict((music.key,), target.keys):
             result.note("heard_key")
         elif result.relation == "same" and not _is_near(music, target):
-            result.note("heard_key_differs")
-    if music.instruments:
+            result.note("heard_key_differs", target.is_long or not is_coded)
+    if music.instruments and not is_coded:
         _compare_instruments(music, target, result)
 
 

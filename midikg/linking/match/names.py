@@ -6,6 +6,7 @@ from midikg.linking.match.comparison import Comparison
 from midikg.linking.match.describe import Name, Work
 from midikg.linking.match.numbering import CODED
 from midikg.linking.match.shelf import Shelf
+from midikg.linking.match.teaching import works_named
 from midikg.text.folding import WORD, extended_jaccard, fold, overlap
 from midikg.text.lexicon import is_distinctive
 
@@ -40,6 +41,7 @@ def compare_own_names(source: Work, target: Work, result: Comparison[Work], shel
         if name.kind != "collection" and name_similarity(words, rest, shelf) >= SAME_NAME:
             result.note("name")
             result.note("own_name")
+            result.note("own_name_in_long_work", inner.is_long)
             result.note("rare_words", shelf.name_rarity(words))
             result.note("collection", not inner.words.isdisjoint(alone.words))
             return True
@@ -67,17 +69,21 @@ def compare_names(source: Work, target: Work, result: Comparison[Work], shelf: S
         return
     if "collection" in (one.kind, other.kind):
         result.note("collection")
-    elif not (source.needs_name and target.needs_name) or "nickname" in (one.kind, other.kind):
-        is_nickname = not target.needs_name or other.kind == "nickname"
+    elif not target.needs_name or "nickname" in (one.kind, other.kind):
+        # A short piece may be listed by its nickname alone, but the song "Trout" is no quintet.
+        is_own = one.kind == "nickname" and not (source.is_long or target.forms)
+        is_nickname = not target.needs_name or other.kind == "nickname" or is_own
         result.note("nickname" if is_nickname and similarity >= SAME_NAME else "name_close")
+        result.note("nicknames", result.has("nickname") and (is_own or one.kind == other.kind))
     else:
         result.note("name" if similarity >= SAME_NAME else "name_close")
     if not is_coded:
-        result.note("rare_words", shelf.name_rarity(min(one.words, other.words, key=len)))
-        is_numbered = target.numbers or target.keys
-        result.note(
-            "nickname_of_work", result.has("nickname") and target.is_long and bool(is_numbered)
-        )
+        shorter = min(one.words, other.words, key=len)
+        result.note("rare_words", shelf.name_rarity(shorter))
+        if result.has("nickname") and target.is_long and (target.numbers or target.keys):
+            result.note("nickname_of_work", works_named(shelf, other.words, target.forms) < 2)
+        years = [set(filter(str.isdigit, name.words)) for name in (one, other)]
+        result.note("figures_differ", all(years) and years[0].isdisjoint(years[1]))
         result.note("abbreviated", source.abbreviated)
         _note_other_words(source, target, one, other, result, shelf)
 
@@ -152,7 +158,7 @@ def _note_other_words(
     own = [word for word in own if word not in one.words and word not in target.words]
     theirs = [word for word in theirs if word not in other.words and word not in source.words]
     shared, only_own, only_theirs = overlap(own, theirs, shelf.rarity)
-    if own and theirs and not shared:
+    if 2 * shared < min(only_own, only_theirs):
         result.note("subtitle_differs")
     elif only_own or only_theirs:
         is_main = one.kind != "title" and source.needs_name and only_own

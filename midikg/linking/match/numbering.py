@@ -73,6 +73,10 @@ def compare_numbers(source: Work, target: Work, result: Comparison[Work], shelf:
     """Compare books, counts and numbers. Codes, forms and names have been compared."""
     _compare_books(source, target, result)
     is_coded = result.has(*CODED)
+    if source.letters != target.letters and not is_coded:
+        is_told = bool(source.letters and target.letters)
+        result.vetoed |= is_told and set(source.letters).isdisjoint(target.letters)
+        result.note("series_place_unknown", not is_told and not result.has("key", "year"))
     if not source.numbers:
         if target.numbers and not is_coded:
             result.note("number_only_in_record")
@@ -81,7 +85,8 @@ def compare_numbers(source: Work, target: Work, result: Comparison[Work], shelf:
     elif not source.codes and _is_code(source, target):
         _note_number_as_code(source, target, result, shelf)
     elif target.places.intersection(source.numbers) and (is_coded or not source.codes):
-        result.vetoed |= bool(target.numbers) and result.has("name") and not is_coded
+        is_series = result.has("name") or target.is_long
+        result.vetoed |= bool(target.numbers) and is_series and not is_coded
         result.note("place" if is_coded else "number_is_place")
         result.note("number_is_place_too", bool(target.numbers) and not is_coded)
     elif target.numbers:
@@ -95,6 +100,8 @@ def _compare_books(source: Work, target: Work, result: Comparison[Work]) -> None
         result.note("count" if source.count == target.count else "count_differs")
     elif source.count and source.count == target.count:
         result.note("count")
+    elif target.count and target.is_collection and not (source.plural or source.numbers):
+        result.note("count_only_in_record", not result.has(*CODED))
     if source.book and target.book:
         result.note("book" if source.book == target.book else "book_differs")
         result.vetoed |= source.book != target.book and not result.has(*CATALOGUED)
@@ -115,6 +122,7 @@ def _note_number(source: Work, target: Work, result: Comparison[Work], shelf: Sh
     elif result.has("form", "genre"):
         result.note("number" if target.is_long else "number_of_piece")
         result.note("number_rare", shelf.number_rarity(source.numbers[0]))
+        result.note("number_bare", source.bare)
         result.note("number_in_opus", not target.places.isdisjoint(target.numbers))
     else:
         result.note("number_alone")
@@ -150,7 +158,7 @@ def _may_count_movements(source: Work, target: Work, result: Comparison[Work]) -
     """The 1 of "Pathetique 1" and of "Sonata op. 111, no. 1" is a movement."""
     if source.movement is not None or source.numbers[0] > _MOST_MOVEMENTS or not target.is_long:
         return False
-    is_whole_opus = result.has("opus") and not target.places
+    is_whole_opus = result.has("opus") and not target.places and not source.places
     return is_whole_opus or (source.bare and result.has("nickname", *CATALOGUED))
 
 
@@ -176,13 +184,22 @@ def _number_of_source_alone(source: Work, target: Work, result: Comparison[Work]
     elif source.bare and result.has(*NAMED) and source.is_file_name and source.numbers[0] < 60:
         result.note("number_is_movement")
     elif target.movement_number not in source.numbers:
-        in_series = source.needs_name and result.has(*NAMED) and not result.has("key", "year")
+        is_placed = result.has("key", "nicknames") or is_placed_by_year(source, result)
+        in_series = source.needs_name and result.has(*NAMED) and not is_placed
         result.note("series_place_unknown" if in_series else "number_only_in_source")
+
+
+def is_placed_by_year(numbered: Work, result: Comparison[Work]) -> bool:
+    """The first of a series often goes without its number. A sequel may be of the same year."""
+    is_sequel = min(numbered.numbers, default=0) > 1 and len(numbered.record.titles) == 1
+    return result.has("year") and (not is_sequel or bool(numbered.record.numbers))
 
 
 def compare_places(source: Work, target: Work, result: Comparison[Work], shelf: Shelf) -> None:
     """Decide which work of an opus each side is, where their opus agrees."""
     pairs = [(a, b) for a in source.codes for b in target.codes if a[:2] == b[:2]]
+    if source.places and not target.codes and _may_be_the_opus(target, result):
+        result.note("place_unknown")
     if not pairs or result.has("place"):
         return
     if any(one.sub and other.sub for one, other in pairs):
@@ -190,7 +207,8 @@ def compare_places(source: Work, target: Work, result: Comparison[Work], shelf: 
         return
     if any(one.prefix != "op" and not one.sub and not other.sub for one, other in pairs):
         if source.numbers and not target.numbers and not target.is_collection:
-            result.note("number_is_movement", not result.has("form", "genre", "key"))
+            is_whole = source.is_long and not target.is_long
+            result.note("number_is_movement", not (result.has("form", "genre", "key") or is_whole))
         return
     one, other = max(pairs, key=lambda pair: pair[0].sub + pair[1].sub)
     is_known = result.has("number", "key", "nickname") or (
@@ -209,6 +227,14 @@ def compare_places(source: Work, target: Work, result: Comparison[Work], shelf: 
         result.note("place_unknown", not is_set and is_divided(shelf, *one[:2]))
         if source.numbers and not target.numbers:
             result.note("number_is_movement" if target.needs_name else "place_only_in_source")
+
+
+def _may_be_the_opus(target: Work, result: Comparison[Work]) -> bool:
+    """The name of "Kinderszenen op. 15 no. 5" is that of all thirteen pieces."""
+    is_placed = result.has("key", "number", "nicknames") or target.movement is not None
+    if is_placed or target.is_collection or target.plural or not result.has("name"):
+        return False
+    return any(word.endswith("s") for word in target.words)
 
 
 def is_divided_by_name(work: Work) -> bool:

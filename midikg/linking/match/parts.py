@@ -8,6 +8,7 @@ from midikg.linking.match.numbering import CATALOGUED, CODED, NAMED
 from midikg.text.folding import extended_jaccard
 from midikg.text.lexicon import ENSEMBLE_FORMS, TERMS, is_section
 
+_USUAL_SET = 6  # works
 _DERIVED_FORMS = frozenset(["suite", "overture", "variations", "fantasia"])
 _INSTRUMENTAL_FORMS = ENSEMBLE_FORMS | {"symphony", "sonata", "concerto", "rhapsody", "waltz"}
 _EXCERPT_FORMS = frozenset(["overture", "march", "chorus", "aria"])
@@ -32,6 +33,8 @@ def compare_extents(source: Work, target: Work, result: Comparison[Work]) -> Non
             result, "member" if result.has(*CODED, *NAMED, "collection") else "member_unnamed"
         )
     elif result.has("place_in_record") or _lists_its_cycle(source, target, result):
+        if source.numbers and not result.has(*CODED):
+            result.note("member_numbered", math.log(_USUAL_SET))
         _make_part(result, "member")
     elif source.movement is not None and not result.has("place_is_movement"):
         _make_part(result, "movement_of" if _has_movements(target) else "movement_of_piece")
@@ -39,7 +42,9 @@ def compare_extents(source: Work, target: Work, result: Comparison[Work]) -> Non
         result.relation = "part"
     elif _names_a_part(source, target, result) or _is_excerpt(source, target, result):
         _make_part(result, "section_of")
-    elif _names_a_part(target, source, result):
+    elif _names_a_part(target, source, result) or (
+        len(target.record.titles) == 1 and _lists_its_cycle(target, source, result)
+    ):
         result.note("record_is_section")
     elif source.from_folder and target.is_long:
         result.note("only_folder")
@@ -106,6 +111,8 @@ def _names_a_part(part: Work, whole: Work, result: Comparison[Work]) -> bool:
     if not part.forms or part.is_long or result.has("year"):
         return False
     if set(part.forms) < set(whole.forms) and not whole.is_long:
+        if result.has("name") and result.has("number", "number_is_place"):
+            return False  # the other form is a word of its nickname
         return len(part.record.titles) == len(whole.record.titles) == 1
     if not result.has(*CODED) or not set(part.forms).isdisjoint(whole.forms + whole.genres):
         return False

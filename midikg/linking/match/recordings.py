@@ -120,6 +120,8 @@ def are_rivals(one: Comparison[Song], other: Comparison[Song]) -> bool:
     left, right = one.target, other.target
     if one.has("artist") and other.has("artist"):
         return one.has("song_title") != other.has("song_title") or left.part != right.part
+    if any(a.has("artist") and b.has("artist_differs") for a, b in ((one, other), (other, one))):
+        return False  # however many others have a song of this title
     return set(left.members).isdisjoint(right.members)
 
 

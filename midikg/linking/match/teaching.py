@@ -1,6 +1,7 @@
 """Letting a catalogue fill the gaps of one record from its other records of the same work."""
 
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import wraps
@@ -40,6 +41,16 @@ def is_divided(shelf: Shelf, prefix: str, number: int) -> bool:
     """Say whether the catalogue shows that an opus holds several works."""
     works = map(shelf.work, with_code(shelf, prefix, number))
     return any(work.is_collection or (work.places and work.movement is None) for work in works)
+
+
+@_remembered
+def works_named(shelf: Shelf, words: tuple[str, ...], forms: tuple[str, ...]) -> int:
+    """Return the most numbers that one catalogue gives to works with these words and forms."""
+    places = min(map(shelf.holding, words), key=len)
+    works = map(shelf.work, places)
+    named = (it for it in works if it.forms == forms and it.words.issuperset(words))
+    codes = {code[:2] for work in named for code in work.codes}
+    return max(Counter(prefix for prefix, _ in codes).values(), default=0)
 
 
 @_remembered

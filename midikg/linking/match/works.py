@@ -9,7 +9,7 @@ from midikg.linking.match.describe import Name, Work
 from midikg.linking.match.facts import facts_of
 from midikg.linking.match.features import CONFLICTS, DOUBTS, Weights
 from midikg.linking.match.library import Library
-from midikg.linking.match.numbering import CATALOGUED, CODED
+from midikg.linking.match.numbering import CATALOGUED, CODED, NAMED
 from midikg.linking.match.shelf import Shelf
 from midikg.linking.match.teaching import taught, with_code
 from midikg.linking.records import Record
@@ -67,7 +67,9 @@ class WorkLinker:
             codes = {shelf.work(p).codes[0][:2] for p in places if shelf.work(p).codes}
             places.update(*(with_code(shelf, *code) for code in codes if work.people))
             found += _compared(work, sorted(places.difference(coded)), shelf)
+        is_dated = any(it.has("year") and it.has(*NAMED) for it in found)
         for comparison in found:
+            comparison.note("year_of_another", is_dated and comparison.has("year_near"))
             comparison.weigh(self._weights)
         return _without_repeats(found) if len(found) > 1 else found
 

@@ -40,8 +40,8 @@ def outcome(title, *targets, composer="Ann Author", method="default"):
         ("Requiem", "Requiem in D minor, K. 626"),
         ("Sonata K. 331", "Sonate A-Dur KV 300i"),
         ("Kreislerianna", "Kreisleriana, op. 16"),
-        ("Träumerei", "Kinderszenen, op. 15: No. 7. Träumerei"),
-        ("Iberia: Triana", "Triana"),
+        ("Wichtige Begebenheit", "Kinderszenen, op. 15: No. 6. Wichtige Begebenheit"),
+        ("Iberia: Fête-Dieu à Séville", "Fête-Dieu à Séville"),
         ("12 Études, Op. 10: No. 3 in E major", "Étude op. 10 no. 3"),
         ("Three-Part Invention No. 8", "Sinfonia Nr. 8 F-Dur, BWV 794"),
         ("Six Bagatelles op. 126", "6 Bagatellen, op. 126"),
@@ -100,6 +100,16 @@ def test_a_conflict_in_key_number_or_catalogue_vetoes(title, target):
         ("Trout Quintet", "Die Forelle"),
         ("Prelude and Fugue in C major, WTC", "Prelude and Fugue in C major, WTC I"),
         ("Vocalise", "Vocalise (arr. for cello)"),
+        ("Chemins IIb", "Chemins IIc"),
+        ("Chemins IIb", "Chemins II"),
+        ("Tempi A", "Tempi B"),
+        ("Kinderszenen op. 15 no. 5", "Kinderszenen"),
+        ("Canon a 2 perpetuus", "Canon a 4 perpetuus"),
+        ("Night Music (1952)", "Night Music (1953)"),
+        ("Ritual Dances of Many Winds 1952", "Ritual Dances of Many Winds 1971"),
+        ("Cello Suite no. 4 in E-flat major", "French Suite no. 4 in E-flat major"),
+        ('Sacred Song "So rest, my soul"', 'Sacred Song "So morning has come"'),
+        ("Sonata no. 7, op. 10 no. 3", "Sonata no. 5, op. 10"),
     ],
 )
 def test_a_near_twin_is_not_accepted_in_the_works_absence(title, target):
@@ -113,6 +123,7 @@ def test_a_near_twin_is_not_accepted_in_the_works_absence(title, target):
         ("Mass in B minor, BWV 232", "Crucifixus, BWV 232"),
         ("Suite no. 1, BWV 1007", "Sarabande, BWV 1007"),
         ("Kinderszenen", "Kinderszenen: Träumerei"),
+        ("Raymonda", "Raymonda : Grand adagio en ré majeur"),
         ("Enigma Variations op. 36", "Nimrod (from Enigma Variations op. 36)"),
         ("Cantata BWV 29", "Sinfonia de la Cantate BWV 29"),
         ("Les Huguenots", "Les Huguenots « Nobles seigneurs »"),
@@ -147,6 +158,7 @@ def test_a_movement_without_a_record_is_a_part_of_its_work(title, target):
         ("Étude op. 10 no. 3", "12 Études, op. 10"),
         ("Études, op. 10: Étude no. 5", "Douze études op. 10"),
         ("Nocturne op. 9 no. 2", "Nocturnes, op. 9"),
+        ("Sieben Bagatellen, Opus 33, No. 1", "7 Bagatelles, op. 33"),
         ("Prelude and Fugue, BWV 872", "The Well-Tempered Clavier, Book 2, BWV 870-893"),
         ("Brandenburg Concerto no. 3", "Brandenburg Concertos"),
         ("Impromptu D. 899 no. 3", "4 Impromptus, D. 899"),
@@ -242,7 +254,11 @@ def test_namesakes_are_told_apart_by_their_years():
 
     assert accepted(dated("s", "Night Music", 1953), early, late) == ["late"]
     assert accepted(dated("s", "Night Music", 1962), early, late) == []
-    assert accepted(dated("s", "Night Music II", 1953), early) == []
+    assert accepted(dated("s", "Night Music", 1953), early) == []
+    assert accepted(dated("s", "Night Music II", 1951), early) == []
+    assert accepted(early, dated("t", "Night Music II", 1951)) == []
+    assert accepted(dated("s", "Piano Sonata", 1952), dated("t", "Piano Sonata", 1951)) == []
+    assert accepted(dated("s", "Piano Sonata no. 2", 1951), dated("t", "Piano Sonata", 1951)) == []
     assert outcome("Night Music", early, late) == "review"
 
 
