@@ -9,6 +9,7 @@ from midikg.linking.match import linker, works
 from midikg.linking.match.linker import match_records
 from midikg.linking.records import Record
 from midikg.model.links import Link
+from tests.manual.test_docs import blocks
 
 
 def outcome(title, *targets, composer="Ann Author", method="default"):
@@ -65,6 +66,7 @@ def test_one_work_in_other_words_is_accepted(title, target):
         ("Images, Book 1", "Images, Book 2"),
         ("Sequenza IX", "Sequenza XI"),
         ("Sonata no. 2", "Symphony no. 2"),
+        ("Piano Sonata no. 2", "Sonata no. 14, op. 27 no. 2"),
     ],
 )
 def test_a_conflict_in_key_number_or_catalogue_vetoes(title, target):
@@ -376,3 +378,11 @@ def test_comparisons_grow_with_the_sources_and_not_with_the_targets(monkeypatch)
 
     assert [link.target for link in links] == names[:100]
     assert len(compared) < 500
+
+
+def test_the_manuals_new_method_needs_one_class(monkeypatch):
+    (code,) = (it for it in blocks("docs/extending.md", "python") if "ExactLinker" in it)
+    monkeypatch.setattr(linker, "METHODS", dict(linker.METHODS))
+    exec(code, dict(vars(linker)))
+
+    assert outcome("Sonata", "Suite", "Sonata", method="exact") == "same 1"
