@@ -1,5 +1,9 @@
-"""Boosted trees: grown by scikit-learn, then kept and run as plain arrays."""
+"""Boosted trees, grown and run as plain arrays.
 
+scikit-learn's fast booster gives no public access to its trees, which a model file must hold.
+"""
+
+import math
 from typing import NamedTuple
 
 import numba
@@ -10,7 +14,9 @@ from midikg.predict.roles.network import softmax
 _ROUNDS = 100
 _DEPTH = 4
 _FORKS = 2**_DEPTH - 1
-_NEVER_SEEN_SCORE = -20.0
+_BINS, _LEAST_LEAF, _L2, _LEARNING_RATE = 32, 20, 3.0, 0.1
+_OFFERED = 0.1  # the share of the columns from which each fork chooses
+_NEVER_SEEN_SHARE = 1e-9
 
 
 class Trees(NamedTuple):
@@ -47,50 +53,54 @@ def _add_leaves(
 
 
 def fit_trees(rows: np.ndarray, labels: np.ndarray, *, classes: int, seed: int) -> Trees:
-    """Grow trees for labels below `classes`, of which at least two must occur."""
-    from sklearn.ensemble import HistGradientBoostingClassifier
-
-    booster = HistGradientBoostingClassifier(
-        max_iter=_ROUNDS,
-        max_depth=_DEPTH,
-        max_features=0.1,
-        max_bins=32,
-        l2_regularization=3,
-        early_stopping=False,
-        random_state=seed,
-    )
-    return flatten(booster.fit(rows, labels), classes)
-
-
-def flatten(booster: object, classes: int) -> Trees:
-    """Copy a fitted booster. scikit-learn exposes its trees only as private attributes."""
-    fitted = vars(booster)
-    shape = (len(fitted["_predictors"]), classes)
+    """Grow trees for labels below `classes`, by Newton steps on the cross-entropy."""
+    chance, truth, width = np.random.default_rng(seed), np.eye(classes)[labels], rows.shape[1]
+    cuts = np.quantile(rows, np.arange(1, _BINS) / _BINS, axis=0, method="lower").T
+    cuts = np.pad(cuts, ((0, 0), (0, 1)), constant_values=np.finfo(np.float32).max)
+    bins = np.array([it.searchsorted(rows[:, at]) for at, it in enumerate(cuts)], np.uint8)
+    shape = _ROUNDS, classes
     trees = Trees(
         np.zeros((*shape, _FORKS), np.uint16),
         np.zeros((*shape, _FORKS), np.float32),
         np.zeros((*shape, _FORKS + 1), np.float32),
-        np.full(classes, _NEVER_SEEN_SCORE, np.float32),
+        np.log(np.maximum(truth.mean(axis=0), _NEVER_SEEN_SHARE)).astype(np.float32),
     )
-    # With two classes there is one tree a round, which scores the second against the first.
-    scored = fitted["classes_"][-fitted["n_trees_per_iteration_"] :]
-    trees.bias[fitted["classes_"]] = 0
-    trees.bias[scored] = fitted["_baseline_prediction"].ravel()
-    for step, predictors in enumerate(fitted["_predictors"]):
-        for label, predictor in zip(scored, predictors, strict=True):
-            level = predictor.nodes[:1]
-            for _ in range(_DEPTH):
-                forks = step, label, slice(len(level) - 1, 2 * len(level) - 1)
-                trees.columns[forks] = level["feature_idx"]
-                trees.thresholds[forks] = _round_down(level["num_threshold"])
-                children = predictor.nodes[np.column_stack([level["left"], level["right"]]).ravel()]
-                # A leaf above the last level is copied down both branches.
-                level = np.where(level["is_leaf"].repeat(2), level.repeat(2), children)
-            trees.leaves[step, label] = level["value"]
+    scores = np.tile(trees.bias.astype(float), (len(rows), 1))
+    for step in range(_ROUNDS):
+        shares = softmax(scores)
+        for label in np.unique(labels):
+            offered = chance.random((_FORKS, width)).argsort()[:, : math.ceil(width * _OFFERED)]
+            share, at = shares[:, label], (step, label)
+            slopes = np.stack([truth[:, label] - share, share * (1 - share)])
+            columns, places, leaves, reached = _grow(bins, slopes, offered.copy())
+            trees.columns[at], trees.thresholds[at] = columns, cuts[columns, places]
+            trees.leaves[at] = leaves
+            scores[:, label] += leaves[reached]
     return trees
 
 
-def _round_down(thresholds: np.ndarray) -> np.ndarray:
-    """Narrow to float32 without moving any float32 value to the other side."""
-    narrow = thresholds.astype(np.float32)
-    return np.where(narrow > thresholds, np.nextafter(narrow, np.float32(-np.inf)), narrow)
+@numba.njit(cache=True, nogil=True)
+def _grow(
+    bins: np.ndarray, slopes: np.ndarray, offered: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
+    """Return each fork's column and last bin to the left, the leaves, and each row's leaf."""
+    columns, places = np.zeros(_FORKS, np.intp), np.full(_FORKS, _BINS - 1)
+    nodes = np.zeros(bins.shape[1], np.intp)
+    for fork in range(_FORKS):
+        members, best = np.flatnonzero(nodes == fork), 0.0
+        for column in offered[fork]:
+            sums = np.zeros((3, _BINS))
+            for row in members:
+                sums[0, bins[column, row]] += slopes[0, row]
+                sums[1, bins[column, row]] += slopes[1, row]
+                sums[2, bins[column, row]] += 1
+            pull, weight, count = sums[0].cumsum(), sums[1].cumsum(), sums[2].cumsum()
+            gains = pull**2 / (weight + _L2) + (pull[-1] - pull) ** 2 / (weight[-1] - weight + _L2)
+            gains = (gains - gains[-1]) * (np.minimum(count, count[-1] - count) >= _LEAST_LEAF)
+            if gains.max() > best:
+                best, columns[fork], places[fork] = gains.max(), column, gains.argmax()
+        nodes[members] = 2 * fork + 1 + (bins[columns[fork]][members] > places[fork])
+    nodes -= _FORKS
+    pull = np.bincount(nodes, slopes[0], _FORKS + 1)
+    weight = np.bincount(nodes, slopes[1], _FORKS + 1)
+    return columns, places, _LEARNING_RATE * pull / (weight + _L2), nodes

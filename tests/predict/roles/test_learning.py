@@ -16,7 +16,7 @@ from midikg.predict.roles.learning import Settings, assign_folds, cross_validate
 from midikg.predict.roles.model import load_model, model_name, predict_roles, save_model
 from midikg.predict.roles.paper import Neighbours, descriptor_columns, forward_selection
 from midikg.predict.roles.perceptron import scaled_conjugate_gradient
-from midikg.predict.roles.trees import flatten
+from midikg.predict.roles.trees import fit_trees
 from tests.predict.roles.bands import band, on_channel, score_of
 
 UNSEEN = band(99)
@@ -108,12 +108,17 @@ def test_an_unlabelled_part_can_outrank_the_melody(bands):
 
 
 @pytest.mark.parametrize("present", [(0, 1, 3, 5), (1, 4)])
-def test_flattened_trees_agree_with_scikit_learn(present):
-    rows = np.random.default_rng(0).standard_normal((300, 5), np.float32)
-    labels = np.take(present, (rows[:, 0] * 2 + rows[:, 1] ** 2).astype(int), mode="wrap")
-    booster = HistGradientBoostingClassifier(max_iter=10, max_depth=4).fit(rows, labels)
-    ours = flatten(booster, len(ROLES)).probabilities(rows)
-    assert ours[:, present] == pytest.approx(booster.predict_proba(rows), abs=1e-5)
+def test_trees_learn_as_well_as_scikit_learns(present):
+    rows = np.random.default_rng(0).standard_normal((3000, 20), np.float32)
+    labels = np.take(present, (rows[:, 0] + rows[:, 1] ** 2 / 2).astype(int), mode="wrap")
+    booster = HistGradientBoostingClassifier(
+        max_depth=4, max_features=0.1, max_bins=32, l2_regularization=3, random_state=0
+    )
+    theirs = booster.fit(rows[:2000], labels[:2000]).score(rows[2000:], labels[2000:])
+    trees = fit_trees(rows[:2000], labels[:2000], classes=len(ROLES), seed=0)
+    ours = trees.probabilities(rows[2000:])
+    assert np.mean(ours.argmax(axis=1) == labels[2000:]) > max(theirs - 0.03, 0.7)
+    assert ours[:, present].sum(axis=1) == pytest.approx(1, abs=1e-4)
 
 
 def test_neighbours_vote_as_in_scikit_learn():
