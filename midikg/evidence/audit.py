@@ -12,8 +12,10 @@ from rapidfuzz.distance import DamerauLevenshtein
 from midikg.evidence.testimony import Dossier, Values
 from midikg.evidence.weighing import Scales, WeighedValue
 from midikg.model.claims import Claim, PieceId
-from midikg.model.fields import TEXT_FIELDS, TITLE
+from midikg.model.fields import PERSON_FIELDS, TEXT_FIELDS, TITLE
 from midikg.text.folding import fold
+from midikg.text.path_parts import is_famous
+from midikg.text.words import word_keys
 
 # The share of labels that are taken to be wrong before anything else is heard.
 _WRONG_LABELS = 0.03
@@ -61,6 +63,10 @@ def contradicted(dossier: Dossier, heard: Mapping[PieceId, Sequence[Claim]]) -> 
 
 def _agree(dossier: Dossier, candidate: WeighedValue, value: str) -> bool:
     one, other = dossier.key(candidate.value), dossier.key(value)
+    if dossier.field in PERSON_FIELDS and one != other:
+        # Beside Leopold, "Mozart" is kept apart from "W.A. Mozart", which does not deny it.
+        shorter, longer = sorted(map(word_keys, (one, other)), key=len)
+        return len(shorter) == 1 and is_famous(shorter[0]) and shorter == longer[-1:]
     if dossier.field not in TEXT_FIELDS:
         return one == other
     return one in other or other in one or DamerauLevenshtein.normalized_distance(one, other) < 0.2
