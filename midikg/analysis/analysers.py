@@ -5,7 +5,7 @@ They are named here and imported only when they run, so that reading a project l
 
 import pkgutil
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from midikg.analysis.motifs.families import MOTIF_VERSION
@@ -21,6 +21,11 @@ if TYPE_CHECKING:
     from midikg.model.texts import Lyrics, TextReading
 
 Result = TypeVar("Result")
+
+
+@cache
+def _named(name: str) -> Any:
+    return pkgutil.resolve_name(f"midikg.{name}")
 
 
 @dataclass(frozen=True)
@@ -46,17 +51,17 @@ class Analyser(Generic[Result]):
     def stamp(self) -> str:
         return "+".join([str(self.version), *(other.stamp for other in self.needs)])
 
-    @cached_property
+    @property
     def result_type(self) -> Any:
-        return pkgutil.resolve_name(f"midikg.{self.result}")
+        return _named(self.result)
 
     def __call__(self, *inputs: Any) -> Result:
-        return pkgutil.resolve_name(f"midikg.{self.function}")(*inputs)
+        return _named(self.function)(*inputs)
 
     def run(self) -> Run:
         model, parameters = f"{self.name} analyser", {}
         if self.provenance:
-            model, parameters = pkgutil.resolve_name(f"midikg.{self.provenance}")()
+            model, parameters = _named(self.provenance)()
         return Run(model, {**parameters, "analyser": self.stamp}, None, __version__)
 
 

@@ -44,3 +44,19 @@ def in_threads(work: Callable[[Task], object], tasks: Sequence[Task]) -> None:
             count, initializer=setattr, initargs=(_allowed, "count", 1)
         ) as pool:
             list(pool.map(work, tasks))
+
+
+@contextmanager
+def meanwhile(work: Callable[[], object]) -> Iterator[None]:
+    """Do array work beside a block of plain Python, which by itself would leave cores idle."""
+    with own_threads() as count:
+        if count < 2:
+            work()
+            yield
+            return
+        with ThreadPoolExecutor(
+            1, initializer=setattr, initargs=(_allowed, "count", count)
+        ) as pool:
+            done = pool.submit(work)
+            yield
+            done.result()

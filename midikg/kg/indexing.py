@@ -1,24 +1,21 @@
 """Bringing the triples and the store up to date with the tables, redoing only what changed."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import chain, islice
+from collections.abc import Iterator, Mapping, Sequence
 
 from midikg import progress
 from midikg.kg import layers
 from midikg.kg.layers import BIG_LAYERS, SMALL_LAYERS
-from midikg.kg.sections import recipes
+from midikg.kg.section_files import difference, read_sections, write_section
+from midikg.kg.sections import Recipe, recipes
 from midikg.kg.store import Change, open_store, update_store
 from midikg.model.claims import PieceId
-from midikg.model.digests import digest
 from midikg.ontology.namespaces import LAYER, PIECE
 from midikg.storage import shards
 from midikg.storage.collection import Edit
-from midikg.storage.manifest import FORMAT, Section
-from midikg.version import __version__
+from midikg.storage.manifest import FORMAT, FileName, Index, Section
 
 # Removing triples one by one is several times slower than loading them afresh.
-_MOST_REMOVALS = 50_000
+_FEW_REMOVALS, _MOST_REMOVED = 50_000, 0.05
 # The same goes for the big layers, once the removed pieces are this share of those that stay.
 _MOST_PRUNED = 0.1
 
@@ -54,16 +51,13 @@ def refresh(edit: Edit, *, purge: bool = False) -> None:
         or any(k not in wanted or not set(v) <= set(wanted[k]) for k, v in index.shards.items())
         or (index.residue and purge)
     )
-    with progress.step("Writing triples"):
-        added, removed = _write_sections(edit, compare=not afresh)
-    afresh = afresh or sum(map(len, removed.values())) > _MOST_REMOVALS
-    if afresh:
-        changes = {name: Change(layers.read_layer(state, name)) for name in SMALL_LAYERS}
-    else:
-        changes = {
-            name: Change(chain.from_iterable(added[name]), _chunks(removed[name]))
-            for name in added | removed
-        }
+    before = {name: layers.section_files(state, name) for name in SMALL_LAYERS}
+    sections = {f"{it.layer}/{it.name}": it for it in recipes(edit)}
+    unwritten = _drop_outdated(index, sections)
+    changes = None if afresh else _differences(edit, before, unwritten)
+    if changes is None:
+        afresh = True
+        changes = {name: Change(_whole_layer(edit, name, unwritten)) for name in SMALL_LAYERS}
     grown, dropped = [], [PIECE + piece for piece in index.dropped]
     for name in loaded:
         done = set(() if afresh else index.shards.get(name, ()))
@@ -75,40 +69,48 @@ def refresh(edit: Edit, *, purge: bool = False) -> None:
     if changes:
         with progress.step("Indexing triples"):
             pruned = update_store(state, changes, afresh=afresh)
+    index.sections = {key: index.sections[key] for key in sections}
     index.shards, index.dropped, index.triples = wanted, [], _counts(edit, grown, pruned)
     index.behind = False
     if purge and index.residue:
         refresh(edit, purge=True)
 
 
-def _write_sections(
-    edit: Edit, *, compare: bool
-) -> tuple[dict[str, list[Iterable[bytes]]], dict[str, set[bytes]]]:
-    """Write the sections that changed. With `compare`, return what each layer gains and loses."""
-    state, index = edit.state, edit.manifest.index
-    wanted = {f"{recipe.layer}/{recipe.name}": recipe for recipe in recipes(edit)}
-    stamps = {key: digest(__version__, recipe.stamp) for key, recipe in wanted.items()}
-    added: dict[str, list[Iterable[bytes]]] = defaultdict(list)
-    removed: dict[str, set[bytes]] = defaultdict(set)
-    for key, section in index.sections.items():
-        # A shard that was rewritten has most of these lines again, under another name.
-        if compare and section.stamp != stamps.get(key):
-            removed[section.layer] |= layers.lines_in(state, [section.file])
+def _drop_outdated(index: Index, sections: Mapping[str, Recipe]) -> dict[str, Recipe]:
+    """Drop the sections that have changed, and return the recipes of those to be written."""
+    held = ((key, index.sections.get(key)) for key in sections)
+    index.sections = {key: it for key, it in held if it and it.stamp == sections[key].mark}
+    return {key: recipe for key, recipe in sections.items() if key not in index.sections}
 
-    before, index.sections = index.sections, {}
-    for key, recipe in wanted.items():
-        if key in before and before[key].stamp == stamps[key]:
-            index.sections[key] = before[key]
-            continue
-        lines, old = dict.fromkeys(map(str.encode, recipe.lines())), removed[recipe.layer]
-        layers.write_section(path := state.new_path(".nt.gz"), _chunks(lines))
-        index.sections[key] = Section(recipe.layer, path.name, stamps[key], len(lines))
-        if old.isdisjoint(lines):
-            added[recipe.layer].append(layers.read_sections(state, [path.name]))
-        else:
-            added[recipe.layer].append(_chunks([line for line in lines if line not in old]))
-            old.difference_update(lines)
-    return added, removed
+
+def _write(edit: Edit, key: str, recipe: Recipe) -> FileName:
+    file, triples = write_section(edit.state, recipe.lines())
+    edit.manifest.index.sections[key] = Section(recipe.layer, file, recipe.mark, triples)
+    return file
+
+
+def _whole_layer(edit: Edit, layer: str, unwritten: dict[str, Recipe]) -> Iterator[bytes]:
+    """Write a layer's sections one by one, while the store's threads index those before."""
+    yield from layers.read_layer(edit.state, layer)
+    for key in [key for key, recipe in unwritten.items() if recipe.layer == layer]:
+        yield from read_sections(edit.state, [_write(edit, key, unwritten.pop(key))])
+
+
+def _differences(
+    edit: Edit, before: Mapping[str, Sequence[FileName]], unwritten: dict[str, Recipe]
+) -> dict[str, Change] | None:
+    """Write the sections, and return what each layer gains and loses, unless that is too much."""
+    state, found = edit.state, {}
+    with progress.step("Writing triples"):
+        for key in list(unwritten):
+            _write(edit, key, unwritten.pop(key))
+        for layer, files in before.items():
+            if set(now := layers.section_files(state, layer)) != set(files):
+                found[layer] = difference(state, files, state, now)
+    removals = sum(it.removals for it in found.values())
+    if removals > max(_FEW_REMOVALS, _MOST_REMOVED * sum(edit.manifest.index.triples.values())):
+        return None
+    return {layer: Change(it.added, it.removed) for layer, it in found.items()}
 
 
 def _counts(edit: Edit, grown: Sequence[str], pruned: Mapping[str, int]) -> dict[str, int]:
@@ -124,9 +126,3 @@ def _counts(edit: Edit, grown: Sequence[str], pruned: Mapping[str, int]) -> dict
         else:
             counts[name] = index.triples[name] - pruned.get(name, 0) if edit.paths else 0
     return counts
-
-
-def _chunks(lines: Iterable[bytes]) -> Iterator[bytes]:
-    remaining = iter(lines)
-    while chunk := b"".join(islice(remaining, 5000)):
-        yield chunk

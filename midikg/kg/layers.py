@@ -1,13 +1,12 @@
 """The layers. Small ones are kept as N-Triples sections, and big ones are made when wanted."""
 
-import gzip
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from midikg.errors import InputError
+from midikg.kg.section_files import read_sections
 from midikg.storage.manifest import FileName, Shard
 from midikg.storage.state import State
 
@@ -113,20 +112,3 @@ def own_triples(state: State, layer: str) -> Iterator[bytes]:
 
 def section_files(state: State, layer: str) -> list[FileName]:
     return [it.file for it in state.manifest.index.sections.values() if it.layer == layer]
-
-
-def write_section(path: Path, chunks: Iterable[bytes]) -> None:
-    with gzip.open(path, "wb", compresslevel=1) as stream:
-        stream.writelines(chunks)
-
-
-def read_sections(state: State, files: Iterable[FileName]) -> Iterator[bytes]:
-    """Yield chunks of whole lines."""
-    for name in files:
-        with state.reading(name) as path, gzip.open(path, "rb") as stream:
-            while chunk := stream.read(1 << 20):
-                yield chunk + stream.readline()
-
-
-def lines_in(state: State, files: Iterable[FileName]) -> set[bytes]:
-    return {line for chunk in read_sections(state, files) for line in chunk.splitlines(True)}

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from itertools import chain
 from typing import Any
 
@@ -16,6 +16,7 @@ from midikg.model.digests import digest
 from midikg.storage.collection import Edit
 from midikg.storage.manifest import Shard
 from midikg.storage.shards import read_results
+from midikg.version import __version__
 
 
 @dataclass(frozen=True)
@@ -26,6 +27,10 @@ class Recipe:
     name: str
     stamp: object
     lines: Callable[[], Iterable[str]]
+
+    @cached_property
+    def mark(self) -> str:
+        return digest(__version__, self.stamp)
 
 
 def recipes(edit: Edit) -> Iterator[Recipe]:

@@ -5,20 +5,23 @@ nobody ever reads one while it changes.
 """
 
 import io
+import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
+from itertools import chain
+from typing import IO, cast
 
 import pyoxigraph as ox
 
-from midikg.kg.syntax import Chunks, parse_lines
+from midikg.kg.syntax import Chunks, as_nquads, parse_lines
 from midikg.ontology.namespaces import BASE, LAYER, MK, XSD
 from midikg.storage.state import State
 
 # A bulk load adds files that every later query must consult, so small changes go in singly.
 _SMALL_CHANGE_BYTES = 1 << 20
-# The bulk loader holds several times its input in memory.
-_BULK_BYTES = 48 << 20
-_BULK_LOADS_BEFORE_COMPACTION = 6
+# The bulk loader writes a compressed file for so many triples in each index. Compaction joins such
+# files, but leaves a small store uncompressed, at twice the size.
+_BULK_TRIPLES, _BULK_LOADS_BEFORE_COMPACTION = 1_000_000, 4
 
 
 @dataclass(frozen=True)
@@ -50,25 +53,20 @@ def update_store(
     else:
         open_store(state).backup(str(path))
     store, pruned, texts = ox.Store(str(path)), {}, set()
+    graphs = {layer: ox.NamedNode(LAYER.replace(BASE, base) + layer) for layer in changes}
     for layer, change in changes.items():
-        graph = ox.NamedNode(LAYER.replace(BASE, base) + layer)
-        store.add_graph(graph)
+        store.add_graph(graph := graphs[layer])
         pruned[layer] = _prune(store, graph, change.pruned)
         for chunk in change.removed:
             for old in parse_lines(chunk):
                 store.remove(ox.Quad(old.subject, old.predicate, old.object, graph))
                 texts |= {old.object} if _is_text(old) else set()
-        for batch in _batches(change.added):
-            if len(batch) < _SMALL_CHANGE_BYTES:
-                store.load(batch, ox.RdfFormat.N_TRIPLES, to_graph=graph)
-            else:
-                store.bulk_load(batch, ox.RdfFormat.N_TRIPLES, to_graph=graph, lenient=True)
-                index.bulk_loads += 1
+    added = as_nquads({graphs[layer].value: change.added for layer, change in changes.items()})
+    index.bulk_loads += _load(store, added)
     store.flush()
     # Oxigraph keeps the text of deleted triples in its files.
     index.residue |= any(next(store.quads_for_pattern(None, None, t), None) is None for t in texts)
-    # Compacting a new store costs a fraction of loading it, and makes joins much faster.
-    if index.bulk_loads > (1 if afresh else _BULK_LOADS_BEFORE_COMPACTION):
+    if index.bulk_loads > _BULK_LOADS_BEFORE_COMPACTION:
         store.optimize()
         index.bulk_loads = 0
     del store
@@ -80,9 +78,9 @@ def update_store(
 
 
 def _is_text(quad: ox.Quad) -> bool:
-    """Whether the object may be the user's words."""
+    """Whether the object may be the user's words. What a reason quotes stands elsewhere too."""
     is_string = isinstance(quad.object, ox.Literal) and quad.object.datatype.value == XSD + "string"
-    return is_string and quad.predicate.value != MK + "parameters"
+    return is_string and quad.predicate.value not in (MK + "parameters", MK + "reason")
 
 
 def _prune(store: ox.Store, graph: ox.NamedNode, subjects: Iterable[str]) -> int:
@@ -101,12 +99,28 @@ def _prune(store: ox.Store, graph: ox.NamedNode, subjects: Iterable[str]) -> int
     return count
 
 
-def _batches(chunks: Iterable[bytes]) -> Iterator[bytes]:
-    batch = io.BytesIO()
-    for chunk in chunks:
-        batch.write(chunk)
-        if batch.tell() >= _BULK_BYTES:
-            yield batch.getvalue()
-            batch = io.BytesIO()
-    if batch.tell():
-        yield batch.getvalue()
+def _load(store: ox.Store, quads: Iterator[bytes]) -> int:
+    """Add N-Quads, and return the number of files that this adds to each index."""
+    opening = bytearray()
+    for chunk in quads:
+        opening += chunk
+        if len(opening) >= _SMALL_CHANGE_BYTES:
+            stream = _Stream(chain([bytes(opening)], quads))
+            store.bulk_load(cast(IO[bytes], stream), ox.RdfFormat.N_QUADS, lenient=True)
+            return math.ceil(stream.lines / _BULK_TRIPLES)
+    store.load(bytes(opening), ox.RdfFormat.N_QUADS)
+    return 0
+
+
+class _Stream:
+    """Chunks as a file to read, so that they are never all in memory."""
+
+    def __init__(self, chunks: Iterator[bytes]) -> None:
+        self._chunks, self._chunk, self.lines = filter(None, chunks), io.BytesIO(), 0
+
+    def read(self, size: int) -> bytes:
+        if data := self._chunk.read(size):
+            return data
+        self._chunk = io.BytesIO(chunk := next(self._chunks, b""))
+        self.lines += chunk.count(b"\n")
+        return self._chunk.read(size)

@@ -136,7 +136,7 @@ def stream_rdf(
         for chunks in graphs.values():
             stream.writelines(chunks)
     elif syntax == ox.RdfFormat.N_QUADS:
-        stream.writelines(_nquads(graphs))
+        stream.writelines(as_nquads(graphs))
     elif syntax == ox.RdfFormat.TRIG:
         for name, chunks in graphs.items():
             stream.write(f"<{name}> {{\n".encode() if name else b"{\n")
@@ -183,7 +183,7 @@ class XmlStream:
         return len(data)
 
 
-def _nquads(graphs: Mapping[str | None, Chunks]) -> Iterator[bytes]:
+def as_nquads(graphs: Mapping[str | None, Chunks]) -> Iterator[bytes]:
     for name, chunks in graphs.items():
         ending = f" <{name}> .\n".encode() if name else b" .\n"
         for chunk in chunks:

@@ -135,6 +135,8 @@ class Score:
         counts = np.bincount(notes.part)
         is_drum = 2 * np.bincount(notes.part[notes.is_drum], minlength=len(counts)) > counts
         pairs = (notes.part.astype(np.int64) << 7 | notes.program) << 1 | notes.is_drum
+        # NumPy sorts 16-bit keys in linear time.
+        pairs = pairs.astype(np.min_scalar_type(len(counts) << 8))
         firsts = np.sort(np.unique(pairs, return_index=True)[1])
         firsts = firsts[notes.is_drum[firsts] == is_drum[notes.part[firsts]]]
         places: dict[int, tuple[int, int]] = {}
@@ -211,7 +213,9 @@ class Score:
 
     def _one_line(self, meta: Meta) -> str:
         text = self.text(meta.payload)
-        return " ".join("".join(c if c.isprintable() else " " for c in text).split())
+        if not text.isprintable():
+            text = "".join(c if c.isprintable() else " " for c in text)
+        return " ".join(text.split())
 
     def _valid_by_tick(self, meta_type: int) -> list[Meta]:
         valid = (m for m in self.metas if m.type == meta_type and is_valid(m.type, m.payload))

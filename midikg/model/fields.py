@@ -17,12 +17,13 @@ LINKED_FIELDS = (
 # What a catalogue of any collection has. A creator may be a composer or an artist.
 CREDIT_FIELDS = (TITLE, "composer", "artist", "creator", "sequencer", "rights", "year")
 # One person may be the value of any of these.
-PERSON_FIELDS = ("composer", "artist", "creator")
+CALLINGS = ("composer", "artist")
+PERSON_FIELDS = (*CALLINGS, "creator")
 GROUPING_FIELDS = ("work", "artist", "group")
 # These are true of a file, and not of its other versions.
 FILE_FIELDS = ("sequencer", "rights")
 # The classifier learns these from what the files say, as well as from labels.
-TAUGHT_FIELDS = ("composer", "artist")
+TAUGHT_FIELDS = CALLINGS
 # Their values are plain text, not resources that pieces share.
 TEXT_FIELDS = frozenset([TITLE, "rights"])
 

@@ -32,9 +32,14 @@ def term(prefixed_name: str) -> str:
 
 def minted(*segments: object) -> str:
     """Return an IRI of our own. Any text is safe in a segment."""
+    return BASE + "/".join([_segment(str(segment)) for segment in segments])
+
+
+def _segment(text: str) -> str:
+    if text.isalnum() and text.isascii():
+        return text
     # Dots are escaped where they alone would make a relative segment.
-    escaped = (quote(str(segment), safe="", errors="replace") for segment in segments)
-    return BASE + "/".join(s.replace(".", "%252E") if s in (".", "..") else s for s in escaped)
+    return "%252E" * len(text) if text in (".", "..") else quote(text, safe="", errors="replace")
 
 
 def minted_property(*segments: object) -> str:
@@ -61,17 +66,23 @@ def literal(value: str | bool | int | float, datatype: str | None = None) -> str
 
     Text loses its control characters, which RDF/XML cannot hold.
     """
-    if isinstance(value, bool):
-        text, datatype = str(value).lower(), XSD + "boolean"
-    elif isinstance(value, int):
-        text, datatype = str(value), XSD + "integer"
-    elif isinstance(value, float):
-        if not math.isfinite(value):
-            raise ValueError(f"{value} is not a decimal")
-        text, datatype = f"{value + 0.0:.4f}".rstrip("0").rstrip("."), XSD + "decimal"
-    else:
-        text = _NEEDS_ESCAPE.sub(_escape, without_controls(value))
+    if not isinstance(value, str):
+        return _number(value)
+    text = _NEEDS_ESCAPE.sub(_escape, without_controls(value))
     return f'"{text}"^^<{datatype}>' if datatype else f'"{text}"'
+
+
+@lru_cache(1 << 15, typed=True)
+def _number(value: bool | int | float) -> str:
+    if isinstance(value, bool):
+        text, datatype = str(value).lower(), "boolean"
+    elif isinstance(value, int):
+        text, datatype = str(value), "integer"
+    elif math.isfinite(value):
+        text, datatype = f"{value + 0.0:.4f}".rstrip("0").rstrip("."), "decimal"
+    else:
+        raise ValueError(f"{value} is not a decimal")
+    return f'"{text}"^^<{XSD}{datatype}>'
 
 
 def line(subject: str, predicate: str, value: str) -> str:
@@ -81,4 +92,6 @@ def line(subject: str, predicate: str, value: str) -> str:
 
 def describe(subject: str, *statements: tuple[str, str | None]) -> list[str]:
     """Return a line for each (prefixed predicate, term) pair whose term is not None."""
-    return [line(subject, term(name), value) for name, value in statements if value is not None]
+    return [
+        f"{subject} {term(name)} {value} .\n" for name, value in statements if value is not None
+    ]

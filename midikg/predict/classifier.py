@@ -19,7 +19,7 @@ from midikg.model.options import LearningOptions
 from midikg.predict.calibration import Calibration
 from midikg.predict.family_weights import learn_kernel
 from midikg.predict.features import Features
-from midikg.predict.judging import Judge, Judged
+from midikg.predict.judging import Judge, Judged, Solved
 from midikg.predict.kernel import Inputs, Kernel
 from midikg.predict.opinions import (
     Candidate,
@@ -41,7 +41,8 @@ _RANKS_KEPT = 5
 class TargetModel:
     """`table` starts with the labelled pieces, as in `targets`, and goes on with those judged.
 
-    `stated` has the held-out confidence and score of each entry of `targets.truth`.
+    `stated` has the held-out confidence and score of each entry of `targets.truth`. What was
+    `solved` in training spares the next one the neighbourhoods in which no label has changed.
     """
 
     options: LearningOptions
@@ -51,6 +52,7 @@ class TargetModel:
     targets: Targets
     table: OpinionTable
     stated: Array
+    solved: Solved | None = None
 
     @cached_property
     def rows(self) -> dict[str, int]:
@@ -95,14 +97,13 @@ class TargetModel:
             return self
         judge = Judge(self.kernel, self.targets, features, groups or {}, self.options.closed)
         width = self.calibration.ranks
-        judged, _ = judge.judge(new, width=width, company=self.unlabelled, cluster=cluster)
+        judged = judge.judge(new, width=width, company=self.unlabelled, cluster=cluster).judged
         more = _tabulate(new, judged, self.calibration, self.table.columns.shape[1])
         joined = map(np.concatenate, zip(self.table, more, strict=True))
         return replace(self, table=OpinionTable(*joined))
 
     def without(self, pieces: Set[str]) -> "TargetModel":
         """Forget these pieces, their labels, and the values that only they had."""
-
         old = self.targets
         rows = np.array([row for piece, row in self.rows.items() if piece not in pieces], np.intp)
         labelled = rows[rows < len(old.pieces)]
@@ -114,13 +115,17 @@ class TargetModel:
         places[used] = np.arange(len(used))
         table = self.table.take(rows)
         table = table._replace(columns=places[table.columns])
-        return replace(self, targets=kept, table=table, stated=self.stated[old.entries(labelled)])
+        stated = self.stated[old.entries(labelled)]
+        return replace(self, targets=kept, table=table, stated=stated, solved=None)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         parts = {name: asdict(getattr(self, name)) for name in _PARTS}
         truth = self.targets.truth
         arrays = {"offsets": truth.indptr, "truth": truth.indices, "stated": self.stated}
         facts = parts | {"values": self.targets.values}
+        if self.solved:
+            facts["panels"] = self.solved.names
+            arrays |= zip(_SOLVED, (*self.solved.judged, self.solved.stated), strict=True)
         save_arrays(path, _KIND, facts, arrays | self.table._asdict())
 
     @classmethod
@@ -130,9 +135,14 @@ class TargetModel:
         pieces = table.pieces[: len(arrays["offsets"]) - 1].astype(str).tolist()
         targets = Targets.from_rows(pieces, facts["values"], arrays["offsets"], arrays["truth"])
         parts = {name: kind(**facts[name]) for name, kind in _PARTS.items()}
-        return cls(**parts, targets=targets, table=table, stated=arrays["stated"])
+        solved = None
+        if "panels" in facts:
+            *judged, stated = (arrays[name] for name in _SOLVED)
+            solved = Solved(Judged(*judged), stated, facts["panels"])
+        return cls(**parts, targets=targets, table=table, stated=arrays["stated"], solved=solved)
 
 
+_SOLVED = [f"solved {name}" for name in (*Judged._fields, "stated")]
 _PARTS = {
     "options": LearningOptions,
     "kernel": Kernel,
@@ -151,6 +161,7 @@ def train(
     options: LearningOptions | None = None,
     inputs: Inputs = "both",
     cluster: Cluster | None = None,
+    earlier: Solved | None = None,
 ) -> TargetModel:
     """Learn a target, and judge every labelled piece and the `unlabelled` ones.
 
@@ -160,9 +171,10 @@ def train(
     count, unlabelled = len(targets.pieces), sorted(unlabelled)
     numbers = group_numbers(targets.pieces, groups)
     kernel = learn_kernel(Kernel.first(inputs), features, targets, numbers, options.seed)
-    judged, stated = Judge(kernel, targets, features, groups, options.closed).judge(
-        unlabelled, width=ranks_considered(targets), labelled=True, cluster=cluster
+    solved = Judge(kernel, targets, features, groups, options.closed).judge(
+        unlabelled, width=ranks_considered(targets), labelled=True, cluster=cluster, earlier=earlier
     )
+    judged, stated, _ = solved
     columns, scores, _, familiar = (column[:count] for column in judged)
     calibration, record = calibrate(targets, columns, scores, familiar, options.precision)
     kept = columns.shape[1] if targets.multi_valued else _RANKS_KEPT
@@ -172,7 +184,7 @@ def train(
         calibration.outsiders(stated, scores[owners]), table.confidences[owners, -1]
     )
     stated = np.column_stack([chances, stated]).astype(np.float32)
-    return TargetModel(options, kernel, calibration, record, targets, table, stated)
+    return TargetModel(options, kernel, calibration, record, targets, table, stated, solved)
 
 
 def _tabulate(

@@ -19,7 +19,7 @@ from midikg.io.arrays import Array, release
 from midikg.io.threads import in_threads
 
 # Columns that this share of the rows hold are quicker to multiply as a dense matrix.
-_DENSE_SHARE = 0.1
+_DENSE_SHARE = 0.17
 _ROWS_AT_ONCE, _SPARSE_ROWS_AT_ONCE = 512, 128
 
 

@@ -10,6 +10,7 @@ from scipy import sparse
 from midikg.io.arrays import Array
 from midikg.io.threads import own_threads
 from midikg.io.workers import Cluster, map_ordered
+from midikg.model.digests import digest
 from midikg.predict import strangers
 from midikg.predict.calibration import ranked
 from midikg.predict.features import Described, Features
@@ -17,6 +18,7 @@ from midikg.predict.kernel import Kernel
 from midikg.predict.neighbourhoods import divide, neighbourhoods
 from midikg.predict.ridge import Ridge
 from midikg.predict.targets import Targets, group_numbers
+from midikg.version import __version__
 
 # Unlabelled pieces are judged in batches of like ones. A few asked pieces get others for company.
 MAX_UNLABELLED, _LEAST_UNLABELLED = 2048, 256
@@ -31,14 +33,23 @@ class Judged(NamedTuple):
     familiar: Array
 
 
+class Solved(NamedTuple):
+    """What the panels with these `names` have `judged`, and the scores of the `stated` values."""
+
+    judged: Judged
+    stated: Array
+    names: list[str]
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Panel:
     """Labelled pieces, and then unlabelled ones. `truth` has the `columns` that these pieces use.
 
     Only the first `own` labelled pieces and the first `asked` unlabelled ones are reported, and
-    `rows` says where.
+    `rows` says where. Given the same features, panels with one `name` have the same result.
     """
 
+    name: str
     kernel: Kernel
     pieces: Described
     groups: Array
@@ -111,11 +122,12 @@ class Judge:
         company: Sequence[str] = (),
         labelled: bool = False,
         cluster: Cluster | None = None,
-    ) -> tuple[Judged, Array]:
+        earlier: Solved | None = None,
+    ) -> Solved:
         """Judge the `asked` pieces, in the `company` of other unlabelled ones.
 
-        With `labelled`, those come first, each held out with its group, and the second result is
-        the score of each of their own values.
+        With `labelled`, those come first, each held out with its group. Panels that were
+        solved `earlier` with the same features are not solved again.
         """
         truth = self.targets.truth
         size = labelled * truth.shape[0] + len(asked)
@@ -126,7 +138,19 @@ class Judge:
             np.empty(size, np.bool_),
         )
         stated = np.zeros(truth.nnz, np.float32)
-        panels = self.panels(asked, company, width, labelled=labelled)
+        names, known = list[str](), list[str]()
+        if earlier and (earlier.judged.scores.shape, len(earlier.stated)) == (
+            (size, width),
+            truth.nnz,
+        ):
+            whole, stated = Judged(*map(np.array, earlier.judged)), earlier.stated.copy()
+            known = earlier.names
+
+        def is_new(panel: Panel) -> bool:
+            names.append(panel.name)
+            return panel.name not in known
+
+        panels = filter(is_new, self.panels(asked, company, width, labelled=labelled))
         is_remote = cluster and cluster.scheduler
         done = (
             map_ordered(_judge, panels, cluster) if cluster and is_remote else map(_judge, panels)
@@ -136,7 +160,7 @@ class Judge:
                 column[rows] = values
             if len(own):
                 stated[self.targets.entries(rows[rows < truth.shape[0]])] = own
-        return whole, stated
+        return Solved(whole, stated, names)
 
     def panels(
         self, asked: Sequence[str], company: Sequence[str], width: int, *, labelled: bool
@@ -156,15 +180,22 @@ class Judge:
                 others = _company(vectors, batch, np.setdiff1d(near.asked, batch))
                 pieces = [known[row] for row in members]
                 pieces += (unlabelled[row] for row in (*batch, *others))
+                groups, places = (
+                    group_numbers(pieces, self.groups),
+                    np.append(members[:own], first + batch),
+                )
+                arrays = groups, places, truth.indptr, truth.indices, self.targets.entries(members)
+                given = self.kernel, pieces, own, multi_valued, self.closed
                 yield Panel(
+                    digest(__version__, given, [array.tobytes() for array in arrays]),
                     self.kernel,
                     self.features.describe(pieces),
-                    group_numbers(pieces, self.groups),
+                    groups,
                     truth[:, columns].sorted_indices(),
                     columns,
                     own,
                     len(batch),
-                    np.append(members[:own], first + batch),
+                    places,
                     width,
                     multi_valued,
                     self.closed,

@@ -84,12 +84,6 @@ class Targets:
     def rows(self) -> dict[str, int]:
         return {piece: row for row, piece in enumerate(self.pieces)}
 
-    def group_numbers(self, groups: Mapping[str, str]) -> Array:
-        """Number the pieces so that those of one named group share a number."""
-        numbers: dict[object, int] = {}
-        names = (groups.get(piece) or (piece,) for piece in self.pieces)
-        return np.array([numbers.setdefault(name, len(numbers)) for name in names])
-
     @property
     def multi_valued(self) -> bool:
         """Whether several values are the rule, and not a rare case such as two composers."""

@@ -75,13 +75,18 @@ class Building(Describing):
         reading = ReadingOptions(strict, encoding)
         aims = several(catalogues), several(targets), learning
         request = building.Request(sources, several(labels), reading, *aims, several(pattern))
-        stamp, exists = request.stamp(), self._workspace.exists()
-        if exists and (report := building.earlier_report(self._workspace.read(), stamp)):
+        stamp, earlier, seen = request.stamp(), None, ""
+        if self._workspace.exists():
+            with self._workspace.read() as state:
+                earlier, seen = building.earlier_build(state, stamp), state.name
+        if earlier and stamp and earlier.stamp == stamp.whole:
             self.dataset(**about)
-            return report
+            return earlier.report
         with self._workspace.creating(), self._editing(purge=True) as edit:
             edit.manifest.dataset = changed(edit.manifest.dataset, about)
-            return building.build(edit, request, request.tables(edit.fields), stamp, self._cluster)
+            # Another command may have written while this one waited for its turn.
+            earlier = earlier if edit.state.name == seen else None
+            return building.build(edit, request, stamp, earlier, self._cluster)
 
     def add(
         self,
@@ -104,7 +109,7 @@ class Building(Describing):
         if not sources and not request.labels and not pattern:
             raise InputError("name some MIDI files, or a table of labels")
         request.stamp()
-        tables = request.tables(())
+        tables = request.tables()
         with self._workspace.creating() if sources else nullcontext(), self._editing() as edit:
             return building.add(edit, request, tables, self._cluster)
 

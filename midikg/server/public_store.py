@@ -14,6 +14,7 @@ import pyoxigraph as ox
 from midikg import progress
 from midikg.kg import layers
 from midikg.kg.export import rebased
+from midikg.kg.section_files import difference
 from midikg.kg.store import Change, open_store, update_store
 from midikg.ontology.namespaces import BASE
 from midikg.storage.state import State
@@ -83,6 +84,6 @@ def _bulk(state: State) -> object:
 
 
 def _change(earlier: State, state: State, layer: str) -> Change:
-    before, now = (set(layers.section_files(it, layer)) for it in (earlier, state))
-    old, new = layers.lines_in(earlier, before - now), layers.lines_in(state, now - before)
-    return Change([b"".join(new - old)], [b"".join(old - new)])
+    before, now = (layers.section_files(it, layer) for it in (earlier, state))
+    added, removed, _ = difference(earlier, before, state, now)
+    return Change(added, removed)

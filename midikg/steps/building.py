@@ -1,19 +1,20 @@
 """`build` and `add`: the steps in order, within one edit."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from midikg.errors import InputError
 from midikg.io.sources import ANY_FILE, fingerprint
 from midikg.io.tables import Table, column_name
+from midikg.io.threads import meanwhile
 from midikg.io.workers import Cluster
 from midikg.midi.notation import MIDI_SUFFIXES, MUSIC_FILES
-from midikg.model.claims import PieceId
 from midikg.model.digests import digest
 from midikg.model.fields import LINKED_FIELDS
+from midikg.model.files import File
 from midikg.model.options import LearningKeywords, LearningOptions, ReadingOptions
 from midikg.reports import AddReport, BuildReport, LabelReport
 from midikg.storage.manifest import LastBuild
@@ -21,11 +22,18 @@ from midikg.storage.state import State
 from midikg.version import __version__
 
 if TYPE_CHECKING:
-    from midikg.steps.adding import Input
+    from midikg.steps.adding import Input, Intake
     from midikg.storage.collection import Edit
     from midikg.text.patterns import Pattern
 
 Tables = list[tuple[Path, Table]]
+
+
+class Stamp(NamedTuple):
+    """Names that change with any part of a request, and with its MIDI files alone."""
+
+    whole: str
+    inputs: str
 
 
 @dataclass(frozen=True)
@@ -58,32 +66,33 @@ class Request:
 
         return parse_patterns(self.patterns)
 
-    def stamp(self) -> str | None:
-        """Return a name that changes with any input, or None if one has no place on disk.
+    def stamp(self) -> Stamp | None:
+        """Return None if an input has no place on disk.
 
         A file that is missing is reported here, before any work is done.
         """
         local = [c for c in self.catalogues if _looks_local(c)]
-        midi = fingerprint(self.paths, MUSIC_FILES)
-        files = midi, fingerprint([*self.labels, *local], ANY_FILE)
+        inputs = digest(__version__, fingerprint(self.paths, MUSIC_FILES), self.reading)
+        tables = fingerprint([*self.labels, *local], ANY_FILE)
         # A field mapping points to other files, whose changes would go unseen.
         if len(self.paths) < len(self.inputs) or any(Path(c).suffix == ".toml" for c in local):
             return None
         named = sorted(pair for pair in self.learning.items() if pair[1] is not None)
-        return digest(__version__, files, replace(self, inputs=(), labels=(), learning={}), named)
+        rest = replace(self, inputs=(), labels=(), learning={})
+        return Stamp(digest(inputs, tables, rest, named), inputs)
 
-    def tables(self, fields: Sequence[str]) -> Tables:
+    def tables(self, fields: Callable[[], Sequence[str]] = list) -> Tables:
         """Read the tables, and refuse a target that is neither theirs nor among `fields`."""
         from midikg.storage.collection import unknown_column
         from midikg.storage.label_rows import PATH, read_labels
 
         tables = [(Path(path), read_labels(path)) for path in self.labels]
-        have = {*fields, *(c for _, table in tables for c in table.columns)} - {PATH}
+        have = {column for _, table in tables for column in table.columns} - {PATH}
         have.update(column_name(name) for it in self.parsed_patterns() for name in it.fields)
         have.update(LINKED_FIELDS if self.catalogues else ())
         for name in filter(None, (*self.targets, self.learning.get("group"))):
-            if column_name(name) not in have:
-                raise unknown_column(name, sorted(have))
+            if column_name(name) not in have and column_name(name) not in fields():
+                raise unknown_column(name, sorted({*have, *fields()}))
         return tables
 
 
@@ -92,36 +101,46 @@ def _looks_local(catalogue: str) -> bool:
     return "://" not in catalogue and (path.exists() or bool(path.suffix))
 
 
-def earlier_report(state: State, stamp: str | None) -> BuildReport | None:
-    """Return the last build's report if the same request made the present state."""
+def earlier_build(state: State, stamp: Stamp | None) -> LastBuild | None:
+    """Return the build that made the present state, if it read the same files."""
     built = state.manifest.last_build
-    return built.report if built and built.stamp == stamp and not state.damaged_files() else None
+    is_same = built and stamp and built.inputs == stamp.inputs
+    return built if is_same and not state.damaged_files() else None
 
 
 def build(
-    edit: "Edit", request: Request, tables: Tables, stamp: str | None, cluster: Cluster
+    edit: "Edit", request: Request, stamp: Stamp | None, earlier: LastBuild | None, cluster: Cluster
 ) -> BuildReport:
     from midikg.steps.completion import complete
     from midikg.steps.embedding import embed
     from midikg.steps.linking import link, link_report
     from midikg.steps.reading import facts_read, read_text_and_names
     from midikg.steps.versions import find_versions
+    from midikg.storage.analysing import keep_analysers_claims
 
     manifest, learning = edit.manifest, request.learning
     manifest.precision = learning.get("precision") or manifest.precision
     manifest.evidence = learning.get("evidence") or manifest.evidence
-    added, labels, _ = _take_in(edit, request, tables, cluster, supersede=True)
+    tables = request.tables(lambda: edit.fields)
+    if earlier:
+        added, unread = earlier.report.added, earlier.unread
+    else:
+        added, found = _add_inputs(edit, request, cluster, supersede=True)
+        unread = found.unread
+    labels = _import_labels(edit, request, tables, unread)
     links = link(edit, request.catalogues, "default") if request.catalogues else None
-    read_text_and_names(edit)
-    embed(edit, None, learning.get("seed") or 0, cluster)
-    find_versions(edit)
+    with meanwhile(lambda: embed(edit, None, learning.get("seed") or 0, cluster)):
+        keep_analysers_claims(edit)
+        read_text_and_names(edit)
+        find_versions(edit)
+    edit.release_analyses()
     # A catalogue that links nothing brings no field, which is no mistake of the user's.
     targets = list(dict.fromkeys(map(column_name, request.targets)))
     completed = complete(edit, targets, learning, cluster, keep_up=True)
     links = links and link_report(edit)
     report = BuildReport(len(edit.paths), added, labels, links, completed, read=facts_read(edit))
     if stamp:
-        manifest.last_build = LastBuild(stamp, _as_repeated(report))
+        manifest.last_build = LastBuild(stamp.whole, _as_repeated(report), stamp.inputs, unread)
     return report
 
 
@@ -139,8 +158,11 @@ def add(edit: "Edit", request: Request, tables: Tables, cluster: Cluster) -> Bui
     from midikg.steps.reading import facts_read, read_text_and_names
     from midikg.steps.versions import update_versions
     from midikg.steps.weighing import weigh_evidence
+    from midikg.storage.analysing import keep_analysers_claims
 
-    added, labels, new_pieces = _take_in(edit, request, tables, cluster, supersede=False)
+    added, found = _add_inputs(edit, request, cluster, supersede=False)
+    labels, new_pieces = _import_labels(edit, request, tables, found.unread), found.new_pieces
+    keep_analysers_claims(edit)
     read_text_and_names(edit)
     update_versions(edit, new_pieces)
     completed = None
@@ -152,22 +174,26 @@ def add(edit: "Edit", request: Request, tables: Tables, cluster: Cluster) -> Bui
     return BuildReport(len(edit.paths), added, labels, None, completed, read=facts_read(edit))
 
 
-def _take_in(
-    edit: "Edit", request: Request, tables: Tables, cluster: Cluster, *, supersede: bool
-) -> tuple[AddReport, list[LabelReport], list[PieceId]]:
+def _add_inputs(
+    edit: "Edit", request: Request, cluster: Cluster, *, supersede: bool
+) -> tuple[AddReport, "Intake"]:
     from midikg.steps.adding import Intake, add_files
+
+    if not request.inputs:
+        return AddReport(), Intake(set())
+    added, found = add_files(edit, request.inputs, request.reading, cluster, supersede=supersede)
+    if not added.files:
+        causes = "; ".join(f"{path}: {why}" for path, why in list(added.skipped.items())[:3])
+        causes = causes or f"looked for {', '.join(MIDI_SUFFIXES)}"
+        raise InputError(f"found no readable MIDI file ({causes})")
+    return added, found
+
+
+def _import_labels(
+    edit: "Edit", request: Request, tables: Tables, unread: Sequence[File]
+) -> list[LabelReport]:
     from midikg.steps.labelling import import_tables
     from midikg.storage.places import origin_of
 
-    added, found = AddReport(), Intake(set())
-    if request.inputs:
-        added, found = add_files(
-            edit, request.inputs, request.reading, cluster, supersede=supersede
-        )
-        if not added.files:
-            causes = "; ".join(f"{path}: {why}" for path, why in list(added.skipped.items())[:3])
-            causes = causes or f"looked for {', '.join(MIDI_SUFFIXES)}"
-            raise InputError(f"found no readable MIDI file ({causes})")
     origins = set(map(origin_of, request.paths))
-    labels = import_tables(edit, tables, origins, found.unread, request.parsed_patterns())
-    return added, labels, found.new_pieces
+    return import_tables(edit, tables, origins, unread, request.parsed_patterns())

@@ -42,9 +42,7 @@ def complete(
     group = (name := keywords.get("group")) and edit.field_named(name)
     others = [name for name in models if keep_up and name not in targets and models[name].options]
     reports, passed_over = [], {}
-    columns = {column for table in edit.manifest.tables.values() for column in table.columns}
-    fields = {*edit.fields, *(it for it in TAUGHT_FIELDS if edit.source_facts.read(it))}
-    for field in [*targets, *others] if targets else sorted(fields):
+    for field in [*targets, *others] if targets else _every_field(edit):
         made, is_named = models.get(field), field in targets
         options = _options_for(edit, field, keywords if is_named or not targets else {}, is_named)
         # A target that was once named is kept up, however unpromising it looks.
@@ -57,12 +55,16 @@ def complete(
                 continue
             except TooFewLabelsError as error:
                 reason = str(error)
-        if is_named or made or field in columns or field in edit.source_facts.known:
+        if is_named or made or field in edit.columns or field in edit.source_facts.known:
             passed_over[field] = reason
         # A model from another project does not depend on the labels here.
         if made and made.options:
             edit.drop_model(field)
     return CompleteReport(as_weighed(edit, reports), passed_over)
+
+
+def _every_field(collection: Collection) -> list[str]:
+    return sorted({*collection.fields, *filter(collection.source_facts.read, TAUGHT_FIELDS)})
 
 
 def as_weighed(
@@ -156,10 +158,15 @@ def learn(
     )
     numbers = group_numbers(list(collection.paths), groups).tolist()
     request = digest(__version__, labels, wanted, numbers, options, manifest.embedding)
-    if (made := manifest.models.get(field)) and made.file and made.request == request:
-        return stored_models(collection)[field], request
-    features = features_of(collection)
-    return train(features, labels, wanted, groups=groups, options=options, cluster=cluster), request
+    # A model is kept only as long as the vectors that it was made with.
+    if (model := stored_models(collection).get(field)) and manifest.models[
+        field
+    ].request == request:
+        return model, request
+    features, earlier = features_of(collection), model.solved if model else None
+    return train(
+        features, labels, wanted, groups=groups, options=options, cluster=cluster, earlier=earlier
+    ), request
 
 
 def _complete_field(

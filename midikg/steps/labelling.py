@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from midikg.io.memory import collector_paused
 from midikg.io.tables import Table
 from midikg.midi.names import ROLES
 from midikg.model.claims import Claim, PieceId
@@ -31,6 +32,7 @@ Cell = tuple[PieceId, str, str]
 log = logging.getLogger("midikg")
 
 
+@collector_paused()
 def import_tables(
     edit: Edit,
     tables: Sequence[tuple[Path, Table]],

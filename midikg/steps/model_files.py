@@ -71,7 +71,7 @@ def _write_members(collection: Collection, models: dict[str, TargetModel], folde
         groups[field] = group_numbers(labelled, named).tolist()
         table = model.table.take(np.arange(len(labelled)))
         table = table._replace(pieces=np.array([aliases[piece] for piece in labelled], "S32"))
-        replace(model, table=table).save(folder / str(number))
+        replace(model, table=table, solved=None).save(folder / str(number))
     edges = [collection.edges[piece] for piece in pieces]
     arrays = {
         "words": np.concatenate([it.words for it in edges]),

@@ -9,7 +9,7 @@ from midikg.analysis.analysers import TEXT
 from midikg.io.memory import collector_paused
 from midikg.model.claims import Claim, PieceId, Run, Source
 from midikg.model.digests import digest
-from midikg.model.fields import CREDIT_FIELDS, TITLE
+from midikg.model.fields import CALLINGS, CREDIT_FIELDS, TITLE
 from midikg.model.links import Link
 from midikg.storage.collection import Collection, Edit
 from midikg.version import __version__
@@ -21,15 +21,14 @@ if TYPE_CHECKING:
 VERSION = 3
 ORIGINS: dict[Source, str] = {"text": "reading/text", "name": "reading/names"}
 _MODELS = {"text": "text tagger", "name": "layout of paths"}
-_CREATORS = ("composer", "artist")
-_NAMED = (TITLE, *_CREATORS, "creator", "sequencer", "year")
+_NAMED = (TITLE, *CALLINGS, "creator", "sequencer", "year")
 
 
 def read_text_and_names(edit: Edit) -> None:
     """Make both sources' claims anew, if a piece, a path, a label or a link has changed."""
     manifest = edit.manifest
     links = [entry.links for entry in manifest.catalogues.values()]
-    given = manifest.files, manifest.labels, links, manifest.precision
+    given = manifest.files, edit.labels_stamp(_NAMED), links, manifest.precision
     inputs = digest(VERSION, edit.analysis_stamp(TEXT), given)
     made = [manifest.claims.get(origin) for origin in ORIGINS.values()]
     if all(it and it.inputs == inputs for it in made):
@@ -108,7 +107,7 @@ def _catalogued(links: Iterable[Link]) -> Iterator["Finding"]:
 
     for link in links:
         if link.status == "accepted":
-            said = [(field, name) for field in _CREATORS for name in link.facts.get(field, ())]
+            said = [(field, name) for field in CALLINGS for name in link.facts.get(field, ())]
             for field, value in (*said, (TITLE, link.target_label)):
                 yield Finding(link.source, field, value, link.score, ())
 

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from midikg.analysis.analysers import ANALYSERS, EDGES
 from midikg.io.atomic import discard, sync, writing
+from midikg.io.memory import collector_paused
 from midikg.io.workers import Cluster
 from midikg.kg.indexing import refresh
 from midikg.model.digests import digest
@@ -59,9 +60,11 @@ def finish(edit: Edit, *, purge: bool) -> None:
     read_text_and_names(edit)
     _drop_withdrawn_values(edit)
     weigh_evidence(edit)
-    refresh(edit, purge=purge)
-    edit.state.format = FORMAT
-    manifest.info = info(edit)
+    edit.release_analyses()
+    with collector_paused():
+        refresh(edit, purge=purge)
+        edit.state.format = FORMAT
+        manifest.info = info(edit)
 
 
 def _drop_withdrawn_values(edit: Edit) -> None:

@@ -1,7 +1,6 @@
 """Joining the claims of all sources, field by field, and passing links between versions."""
 
-from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -9,7 +8,7 @@ from midikg import progress
 from midikg.io.memory import collector_paused
 from midikg.model.claims import Claim, PieceId, Run
 from midikg.model.digests import digest
-from midikg.model.fields import CREDIT_FIELDS, PERSON_FIELDS, related_fields
+from midikg.model.fields import CALLINGS, CREDIT_FIELDS, PERSON_FIELDS, WORK_GENRE, related_fields
 from midikg.model.resolver import Facts
 from midikg.storage.collection import Collection, Edit, model_origin, weighed_origin
 from midikg.version import __version__
@@ -42,9 +41,10 @@ def weigh_evidence(edit: Edit, *, with_decisions: bool = False) -> None:
         for origin in [it for it in manifest.claims if it.startswith(weighed_origin(""))]:
             if origin not in origins:
                 del manifest.claims[origin]
-        named: dict[PieceId, set[str]] = defaultdict(set)
         for field in sorted(fields, key=lambda field: (field == "creator", field)):
-            _weigh_field(edit, field, named)
+            made, stamp = manifest.claims.get(weighed_origin(field)), _inputs_of(edit, field)
+            if not made or made.inputs != stamp:
+                _weigh_field(edit, field, stamp)
         _pass_links(edit)
     manifest.weighed = inputs
 
@@ -54,8 +54,18 @@ def evidence_for(collection: Collection, field: str) -> str:
     return made.options.evidence if made and made.options else collection.manifest.evidence
 
 
-def _weigh_field(edit: Edit, field: str, named: dict[PieceId, set[str]]) -> None:
-    """`named` gathers each piece's composers and artists, none of whom is also its creator."""
+def _inputs_of(collection: Collection, field: str) -> str:
+    """Return a name for all that bears on a field, so that a label redoes only those it touches."""
+    manifest, made = collection.manifest, collection.manifest.models.get(field)
+    # All names of people are spelled together, and the user's genres decide where linked ones go.
+    fields = [field, *related_fields(field), *PERSON_FIELDS, *["genre"] * (field == WORK_GENRE)]
+    origins = [model_origin(field), *map(weighed_origin, CALLINGS if field == "creator" else ())]
+    said = collection.labels_stamp(fields), collection.findings_stamp, collection.files_of(origins)
+    given = manifest.files, manifest.versions, manifest.decisions, manifest.learning
+    return digest(VERSION, __version__, said, given, made and (made.file, made.options))
+
+
+def _weigh_field(edit: Edit, field: str, inputs: str) -> None:
     from midikg.evidence.weighing import weigh
     from midikg.steps.completion import stored_models
     from midikg.text.values import name_key
@@ -70,15 +80,21 @@ def _weigh_field(edit: Edit, field: str, named: dict[PieceId, set[str]]) -> None
         heard = heard_claims(field, model, claims)
         claims = weigh(dossier_of(edit, facts, field, heard), precision, facts.rejected(field))
     if field == "creator":
-        claims = [it for it in claims if name_key(it.value) not in named[it.piece]]
-    elif field in PERSON_FIELDS:
-        known = ((piece, it) for piece, held in facts.known.get(field, {}).items() for it in held)
-        for piece, value in (*known, *((it.piece, it.value) for it in claims if it.asserted)):
-            named[piece].add(name_key(value))
+        named = {(piece, name_key(name)) for piece, name in _composers_and_artists(edit)}
+        claims = [it for it in claims if (it.piece, name_key(it.value)) not in named]
     run = Run(
         "weighing of evidence", {"version": VERSION, "precision": precision}, None, __version__
     )
-    edit.set_claims(weighed_origin(field), claims, run)
+    edit.set_claims(weighed_origin(field), claims, run, inputs)
+
+
+def _composers_and_artists(collection: Collection) -> Iterator[tuple[PieceId, str]]:
+    """Yield those of each piece, none of whom is also its creator."""
+    for field in CALLINGS:
+        for piece, names in collection.source_facts.known.get(field, {}).items():
+            yield from ((piece, name) for name in names)
+        claims = collection.claims_of(weighed_origin(field))
+        yield from ((it.piece, it.value) for it in claims if it.asserted)
 
 
 def _sounding_like(claim: Claim) -> Claim:
@@ -119,7 +135,7 @@ def dossier_of(
     known, paths = facts.training(field), collection.paths
     stated = {p: known[p] for p in facts.stated.get(field, {}) if p in known}
     read = facts.read(field)
-    if field in PERSON_FIELDS[:2]:
+    if field in CALLINGS:
         read += _creators_in_calling(facts, field)
     related = {name: _own_values(facts, name) for name in related_fields(field) if stated}
     return Dossier(
@@ -140,7 +156,7 @@ def _creators_in_calling(facts: Facts, field: str) -> list[Claim]:
 
     callings = {
         name: {name_key(it): it for held in facts.known.get(name, {}).values() for it in held}
-        for name in PERSON_FIELDS[:2]
+        for name in CALLINGS
     }
     own, [others] = callings.pop(field), callings.values()
     return [

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
+import msgspec
+
 from midikg.analysis.analysers import EDGES, SUMMARY, Analyser, Result
 from midikg.errors import InputError, ProjectError
 from midikg.io.tables import column_name
@@ -38,7 +40,7 @@ class Collection:
 
     def __init__(self, state: State, earlier: "Collection | None" = None) -> None:
         self.state = state
-        self._made: dict[str, tuple[object, Any]] = dict(earlier._made) if earlier else {}
+        self._made: dict[str, tuple[object, Any] | None] = dict(earlier._made) if earlier else {}
 
     @property
     def manifest(self) -> Manifest:
@@ -46,9 +48,12 @@ class Collection:
 
     def remember(self, name: str, stamp: object, make: Callable[[], T]) -> T:
         """Return `make()`, called anew only when the `stamp` has changed."""
-        if name not in self._made or self._made[name][0] != stamp:
-            self._made[name] = (stamp, make())
-        return self._made[name][1]
+        held = self._made.get(name)
+        if held is None or held[0] != stamp:
+            # The old one goes first, so that two are never in memory.
+            self._made[name] = held = None
+            self._made[name] = held = (stamp, make())
+        return held[1]
 
     def _rows(self, name: str, file: FileName | None, kind: type[T]) -> list[T]:
         return self.remember(name, file, lambda: self.state.rows(file, kind))
@@ -120,6 +125,12 @@ class Collection:
         files = [shard.analyses.get(analyser.name) for shard in self.manifest.shards]
         return self.remember(f"analysis/{analyser.name}", files, read)
 
+    def release_analyses(self) -> None:
+        """Free the memory of what `analysis` has read, which is most of a large collection's."""
+        self._made = {
+            name: it for name, it in self._made.items() if not name.startswith("analysis/")
+        }
+
     @property
     def pieces(self) -> dict[PieceId, PieceSummary]:
         return self.analysis(SUMMARY)
@@ -135,6 +146,18 @@ class Collection:
     def labels(self) -> list[Claim]:
         """What the tables state, the newest table first. A claim's origin is its table's key."""
         return self._rows("labels", self.manifest.labels, Claim)
+
+    def labels_stamp(self, fields: Iterable[str]) -> str:
+        """Return a name that changes with what the tables state of these fields."""
+
+        def by_field() -> dict[str, str]:
+            claims = defaultdict(list)
+            for claim in self.labels:
+                claims[claim.field].append(claim)
+            return {field: digest(msgspec.json.encode(held)) for field, held in claims.items()}
+
+        stamps = self.remember("stamps of labels", self.manifest.labels, by_field)
+        return digest([stamps.get(field) for field in fields])
 
     @property
     def decision_log(self) -> list[Decision]:
@@ -203,11 +226,23 @@ class Collection:
         return [it for it in self.manifest.claims if not it.startswith(weighed_origin(""))]
 
     @property
+    def _readers(self) -> list[str]:
+        """The origins of the sources that are no models."""
+        return [it for it in self._sources if not it.startswith(model_origin(""))]
+
+    def files_of(self, origins: Iterable[str]) -> list[FileName | None]:
+        return [_file_of(self.manifest.claims.get(origin)) for origin in origins]
+
+    @property
+    def findings_stamp(self) -> str:
+        """A name that changes with what catalogues, text, names and analysers say."""
+        links = [(entry.links, entry.people) for entry in self.manifest.catalogues.values()]
+        return digest(links, self.files_of(self._readers))
+
+    @property
     def sources_stamp(self) -> str:
         """A name that changes with what any source says."""
-        manifest = self.manifest
-        links = [(entry.links, entry.people) for entry in manifest.catalogues.values()]
-        return digest(manifest.labels, links, [manifest.claims[it].file for it in self._sources])
+        return digest(self.manifest.labels, self.findings_stamp, self.files_of(self._sources))
 
     @property
     def claims_stamp(self) -> str:
@@ -218,15 +253,12 @@ class Collection:
     @property
     def source_facts(self) -> Facts:
         """The facts as they would be if each source spoke for itself. Models take no part."""
-        origins = [it for it in self._sources if not it.startswith(model_origin(""))]
-        links = [entry.links for entry in self.manifest.catalogues.values()]
-        files = [self.manifest.claims[origin].file for origin in origins]
 
         def resolve() -> Facts:
-            claims = [claim for origin in origins for claim in self.claims_of(origin)]
+            claims = [claim for origin in self._readers for claim in self.claims_of(origin)]
             return Facts(self.labels, self.matched_links, claims, self.decisions, meanings)
 
-        stamp = self.manifest.labels, self.manifest.decisions, links, files
+        stamp = self.manifest.labels, self.manifest.decisions, self.findings_stamp
         return self.remember("source facts", stamp, resolve)
 
     def teaching(self, field: str, evidence: str) -> dict[PieceId, tuple[str, ...]]:
@@ -278,13 +310,18 @@ class Collection:
     @property
     def fields(self) -> list[str]:
         """Every field that a table, a link or another source has brought, even an empty one."""
-        manifest, facts = self.manifest, self.facts
-        columns = (column for table in manifest.tables.values() for column in table.columns)
-        return sorted({*facts.known, *facts.standing, *manifest.models, *columns})
+        return sorted(
+            {*self.facts.known, *self.facts.standing, *self.manifest.models, *self.columns}
+        )
+
+    @property
+    def columns(self) -> set[str]:
+        """The fields of the tables of labels."""
+        return {column for table in self.manifest.tables.values() for column in table.columns}
 
     def field_named(self, name: str) -> str:
         """Return the field that a column name stands for."""
-        if (field := column_name(name)) not in self.fields:
+        if (field := column_name(name)) not in self.columns and field not in self.fields:
             raise unknown_column(name, self.fields)
         return field
 
@@ -304,7 +341,9 @@ class Edit(Collection):
         self.manifest.files = self.state.write_rows(files, self.manifest.files)
 
     def set_labels(self, labels: Iterable[Claim]) -> None:
-        self.manifest.labels = self.state.write_rows(labels, self.manifest.labels)
+        rows = list(labels)
+        self.manifest.labels = self.state.write_rows(rows, self.manifest.labels)
+        self.remember("labels", self.manifest.labels, lambda: rows)
 
     def set_decisions(self, log: Iterable[Decision]) -> None:
         self.manifest.decisions = self.state.write_rows(log, self.manifest.decisions)
@@ -322,8 +361,9 @@ class Edit(Collection):
     def set_claims(self, origin: str, claims: Iterable[Claim], run: Run, inputs: str = "") -> None:
         """Replace all that one source has inferred."""
         made = self.manifest.claims.get(origin)
-        rows = (claim if claim.origin else replace(claim, origin=origin) for claim in claims)
+        rows = [claim if claim.origin else replace(claim, origin=origin) for claim in claims]
         file = self.state.write_rows(rows, _file_of(made))
+        self.remember(f"claims/{origin}", file, lambda: rows)
         self.manifest.claims[origin] = Derived(file, run, inputs)
 
     def keep_claims(self, origin: str, keep: Callable[[Claim], bool]) -> None:

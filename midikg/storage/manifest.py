@@ -5,6 +5,7 @@ from typing import Any
 
 from midikg.model.claims import Run
 from midikg.model.dataset import Dataset
+from midikg.model.files import File
 from midikg.model.options import PRECISION, LearningOptions
 from midikg.reports import BuildReport, Info
 
@@ -142,10 +143,15 @@ class Index:
 
 @dataclass(frozen=True)
 class LastBuild:
-    """What to answer if the request with this `stamp` comes again."""
+    """What to answer if the request with this `stamp` comes again.
+
+    Another request with the same `inputs` need not read them. The `unread` files are no pieces.
+    """
 
     stamp: str
     report: BuildReport
+    inputs: str = ""
+    unread: list[File] = field(default_factory=list)
 
 
 @dataclass

@@ -1,5 +1,6 @@
 """One state of a project: its manifest, and the files that this names."""
 
+import gzip
 import re
 import uuid
 import zipfile
@@ -146,11 +147,11 @@ class State:
         return self.read(name, list[kind]) if name else []  # type: ignore[valid-type]
 
     def write(self, value: object, earlier: FileName | None = None) -> FileName:
-        """Store a value as JSON. An equal one keeps its file, so nothing derived is redone."""
+        """Store a value as gzipped JSON. An equal one keeps its file, so nothing is redone."""
         encoded = msgspec.json.encode(value)
         if earlier and not self.is_damaged(earlier) and self._bytes(earlier) == encoded:
             return earlier
-        (path := self.new_path(".json")).write_bytes(encoded)
+        (path := self.new_path(".json.gz")).write_bytes(gzip.compress(encoded, 1, mtime=0))
         return path.name
 
     def write_rows(self, rows: Iterable[Any], earlier: FileName | None = None) -> FileName | None:
@@ -160,7 +161,8 @@ class State:
         return self._elsewhere.get(name) or self.folder / "data" / name
 
     def _bytes(self, name: FileName) -> bytes:
-        return self._unwritten.get(name) or self._located(name).read_bytes()
+        stored = self._unwritten.get(name) or self._located(name).read_bytes()
+        return gzip.decompress(stored) if name.endswith(".gz") else stored
 
     def _measure(self, name: FileName) -> dict[str, int]:
         path = self._located(name)

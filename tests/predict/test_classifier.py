@@ -5,7 +5,7 @@ from statistics import fmean
 import pytest
 
 from midikg.model.options import LearningOptions
-from midikg.predict import judging, neighbourhoods
+from midikg.predict import classifier, judging, neighbourhoods
 from midikg.predict.classifier import TargetModel, train
 from midikg.predict.embedding import PieceEmbedding
 from midikg.predict.targets import TooFewLabelsError, unlearnable
@@ -160,6 +160,27 @@ def test_every_label_counts_in_a_collection_of_many_neighbourhoods(
     assert watched.graph.read == {*styled[1], *new}
     assert fmean(model.opinion(piece).stated[0].score for piece in styled[1]) > 0.7
     assert [guess.value for guess in model.guesses(new)] == list(STYLES)
+
+
+def test_a_changed_label_solves_only_its_neighbourhoods_again(
+    styled, features, new, monkeypatch, tmp_path
+):
+    monkeypatch.setattr(neighbourhoods, "MAX_LABELLED", 12)
+    # As in a large collection, whose sample for the kernel lacks most pieces.
+    monkeypatch.setattr(classifier, "learn_kernel", lambda first, *_: first)
+    labels, solves, solve = dict(styled[1]), [], judging.Panel.solve
+    last = max(labels)
+    train(features, labels | {last: ("odd",)}, list(new)).save(tmp_path / "model")
+    one, other = [piece for piece in sorted(labels) if labels[piece] == labels[last]][-2:]
+    labels[one] = ("odd",)
+    afresh = train(features, labels, list(new))
+    monkeypatch.setattr(judging.Panel, "solve", lambda it: solves.append(it) or solve(it))
+
+    again = train(features, labels, list(new), earlier=TargetModel.load(tmp_path / "model").solved)
+
+    assert other == last
+    assert 0 < len(solves) < len(afresh.solved.names)
+    assert [again.opinion(it) for it in again.rows] == [afresh.opinion(it) for it in afresh.rows]
 
 
 class Watched(dict):

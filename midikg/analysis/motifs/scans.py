@@ -33,18 +33,23 @@ def scan_sounding(
     stops: Array, pitch: Array, onset_s: Array, end_s: Array, until: Array, out: Array
 ) -> None:
     """Write the pitch classes, lowest pitch, highest pitch and number of pitches at each onset."""
-    note = 0
+    note, count, keys = 0, 0, np.empty(128, np.int64)
     for row in range(len(stops)):
         # A note that overlaps the next one only by legato does not count as sounding.
         now = onset_s[note] + 0.05
         while note < stops[row]:
+            if not until[pitch[note]]:
+                keys[count], count = pitch[note], count + 1
             until[pitch[note]] = max(until[pitch[note]], end_s[note], now + 1e-6)
             note += 1
-        classes, low, high, count = 0, 127, 0, 0
-        for key in range(128):
+        classes, low, high, held, count = 0, 127, 0, count, 0
+        for at in range(held):
+            key = keys[at]
             if until[key] > now:
                 classes |= 1 << key % 12
-                low, high, count = min(low, key), key, count + 1
+                low, high, keys[count], count = min(low, key), max(high, key), key, count + 1
+            else:
+                until[key] = 0
         out[0, row], out[1, row], out[2, row], out[3, row] = classes, low, high, count
 
 
