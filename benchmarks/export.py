@@ -40,7 +40,6 @@ def measure(data: Path) -> list[Row]:
             f"{ours / 1e6:.1f} M triples per CPU s, {peak_mb:.0f} MB",
             f"rdflib, graph already in memory: {theirs:,.0f} per CPU s",
             f"{ours / theirs:.0f}×",
-            "50×",
         )
     ]
 

@@ -22,7 +22,6 @@ class Row:
     ours: str
     beside: str = ""
     result: str = ""
-    target: str = ""
 
 
 @dataclass(frozen=True)
@@ -32,6 +31,7 @@ class Usage:
     peak_mb: float
     output: str
     private_mb: float
+    errors: str
 
 
 def corpora() -> Path:
@@ -74,7 +74,7 @@ def run(*command: object, env: dict[str, str] | None = None) -> Usage:
     )
     while True:
         try:
-            output, errors = process.communicate(timeout=0.1)
+            output, errors = process.communicate(timeout=0.25)
             break
         except subprocess.TimeoutExpired:
             resident, mapped = _resident_bytes(process)
@@ -82,7 +82,13 @@ def run(*command: object, env: dict[str, str] | None = None) -> Usage:
     wall_s, after = time.perf_counter() - start, os.times()
     if process.returncode:
         raise RuntimeError(f"{command} failed:\n{errors}")
-    return Usage(wall_s, sum(after[2:4]) - sum(before[2:4]), peak / 1e6, output, private / 1e6)
+    return Usage(
+        wall_s, sum(after[2:4]) - sum(before[2:4]), peak / 1e6, output, private / 1e6, errors
+    )
+
+
+def size_on_disk(folder: Path) -> int:
+    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())
 
 
 def _resident_bytes(process: psutil.Process) -> tuple[int, int]:
@@ -100,4 +106,4 @@ def markdown(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
 
 
 def speed_table(rows: Iterable[Row]) -> str:
-    return markdown(["Work", "midikg", "Beside", "Result", "Target"], map(astuple, rows))
+    return markdown(["Work", "midikg", "Beside", "Result"], map(astuple, rows))

@@ -97,13 +97,11 @@ def measure(data: Path, records: int = 1_000_000) -> list[Row]:
             f"{small.wall_s:.1f} s",
             "njuLink: 26 s, F1 0.955 (not run here)",
             _f1(small.output),
-            "under 2.5 s",
         ),
         Row(
             f"`match`, {records // 10:,} titles against {records:,} generated records",
             f"{large.wall_s:.0f} s ({large.cpu_s:.0f} CPU s), {large.peak_mb / 1000:.1f} GB",
             result=_f1(large.output),
-            target="under 40 s on two cores",
         ),
     ]
 

@@ -57,12 +57,12 @@ def note_rows(files: list[bytes]) -> Iterable[Row]:
         for name, reader in readers.items():
             taken = cpu_seconds(partial(read_all, reader, files))
             ms[name] = min(ms[name], 1000 * taken / megabytes)
-    for work, ours, theirs, target in (
-        (f"Bytes to paired notes by track, {len(files)} files", "paired", "ticks", "2×"),
-        ("The same, merged by onset, with seconds and programs", "merged", "seconds", ""),
+    for work, ours, theirs in (
+        (f"Bytes to paired notes by track, {len(files)} files", "paired", "ticks"),
+        ("The same, merged by onset, with seconds and programs", "merged", "seconds"),
     ):
         beside = f"symusic in {theirs} {ms[theirs]:.1f} ms/MB"
-        yield Row(work, f"{ms[ours]:.1f} ms/MB", beside, f"{ms[theirs] / ms[ours]:.1f}×", target)
+        yield Row(work, f"{ms[ours]:.1f} ms/MB", beside, f"{ms[theirs] / ms[ours]:.1f}×")
 
 
 def with_mido_and_rdflib(files: list[bytes], path: Path, syntax: str) -> int:
@@ -105,7 +105,6 @@ def triple_rows(files: list[bytes], folder: Path) -> list[Row]:
                 f"{ours:,.0f} triples/s",
                 f"mido + rdflib {theirs:,.0f} triples/s",
                 f"{ours / theirs:.0f}×",
-                "100×",
             )
         )
     return rows
@@ -126,7 +125,6 @@ def memory_row(files: list[bytes], folder: Path) -> Row:
         f"{peaks[1]:.0f} MB",
         f"{counts[0]:,} triples: {peaks[0]:.0f} MB",
         f"{peaks[1] / peaks[0]:.1f}× for {counts[1] / counts[0]:.0f}× the triples",
-        "constant",
     )
 
 
@@ -139,7 +137,7 @@ def rebuilding_row(data: bytes, folder: Path) -> Row:
 
 def inspect_row(path: Path) -> Row:
     wall_s = min(run(MIDIKG, "inspect", path).wall_s for _ in range(3))
-    return Row("`inspect` on one file", f"{wall_s:.2f} s", target="1.5 s")
+    return Row("`inspect` on one file", f"{wall_s:.2f} s")
 
 
 def measure(data: Path) -> list[Row]:

@@ -1,4 +1,4 @@
-"""`build` on 400, 4,000 and 40,000 files. The extra files are transposed and re-timed copies."""
+"""`build` on 4,000 to 176,000 files. The extra ones are transposed and re-timed copies."""
 
 import random
 import sys
@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from benchmarks.build import build_command
-from benchmarks.harness import corpora, markdown, run
+from benchmarks.harness import corpora, markdown, run, size_on_disk
 from midikg.io.tables import read_table, write_table
 from midikg.midi.events import NOTE_OFF, NOTE_ON
 from midikg.midi.score import read
@@ -63,26 +63,34 @@ def make(lakh: Path, folder: Path, size: int) -> None:
     write_table(folder / "labels.csv", list(rows[0]), rows)
 
 
-def table(data: Path, sizes: Sequence[int] = (400, 4000, 40000)) -> str:
+def measure(folder: Path) -> tuple[str, ...]:
+    """Build the files that `make` wrote, change one label, and build again."""
+    project, labels = folder / "p.kg", folder / "labels.csv"
+    command, rows = build_command(project, folder / "midi", labels), read_table(labels).rows
+    used = run(*command)
+    print(used.errors[-1000:], used.output, file=sys.stderr)
+    disk, midi = size_on_disk(project), size_on_disk(folder / "midi")
+    next(row for row in rows if row["genre"] == "Rock")["genre"] = "Pop"
+    write_table(labels, list(rows[0]), rows)
+    again = run(*command)
+    return (
+        f"{len(rows):,}",
+        f"{used.wall_s:,.0f} s",
+        f"{1000 * used.wall_s / len(rows):.1f} ms",
+        *(f"{megabytes / 1000:.1f} GB" for megabytes in (used.peak_mb, used.private_mb)),
+        f"{disk / 1e9:.2f} GB, {disk / midi:.1f}× the MIDI",
+        f"{again.wall_s:.0f} s, {again.wall_s / used.wall_s:.0%}",
+    )
+
+
+def table(data: Path, sizes: Sequence[int] = (4000, 40000, 176000)) -> str:
     lines = []
     for size in sizes:
         with tempfile.TemporaryDirectory() as name:
-            scratch, rows = Path(name), []
-            for row, content in islice(files(data / "lakh"), size):
-                (scratch / "midi" / row["path"]).parent.mkdir(parents=True, exist_ok=True)
-                (scratch / "midi" / row["path"]).write_bytes(content)
-                rows.append(row)
-            write_table(scratch / "labels.csv", list(rows[0]), rows)
-            used = run(*build_command(scratch / "p.kg", scratch / "midi", scratch / "labels.csv"))
-            disk = sum(path.stat().st_size for path in (scratch / "p.kg").rglob("*"))
-            each_ms = 1000 * used.wall_s / len(rows)
-            megabytes = used.peak_mb, used.private_mb, disk / 1e6
-            gigabytes = (f"{amount / 1000:.2f} GB" for amount in megabytes)
-            lines.append(
-                (f"{len(rows):,}", f"{used.wall_s:.0f} s", f"{each_ms:.1f} ms", *gigabytes)
-            )
+            make(data / "lakh", Path(name), size)
+            lines.append(measure(Path(name)))
     columns = ["Files", "Time", "Per file", "Peak memory", "Without mapped files", "On disk"]
-    return markdown(columns, lines)
+    return markdown([*columns, "Again, with one label changed"], lines)
 
 
 if __name__ == "__main__":

@@ -33,6 +33,8 @@ NAMES = "BWV 1007", "BWV 1007 Cello Suite 1 - 2 Allemande", "Bach - Befiehl du d
 def project(tmp_path_factory):
     folder = tmp_path_factory.mktemp("standard")
     files = {name: song("chant", name, bars=1) for name in (*NAMES, "guessed")}
+    # A short file would be taken for one movement of the suite.
+    files["BWV 1007"] = song("chant", "BWV 1007", bars=400)
     files |= {"tune": song("waltz", 99, bars=8), "copy": song("waltz", 99, bars=8, title="x")}
     (folder / "midi").mkdir()
     for name, data in files.items():

@@ -65,7 +65,7 @@ def test_an_address_that_is_no_scheduler_is_named(many, tmp_path):
 
 def test_complete_applies_its_model_on_the_cluster(project):
     local, settings = project.predictions(), {"host": "127.0.0.1", "dashboard_address": None}
-    project.complete(seed=1)
+    project.complete(closed=True)
     with (
         distributed.LocalCluster(
             n_workers=1, processes=False, protocol="tcp", **settings
@@ -73,7 +73,7 @@ def test_complete_applies_its_model_on_the_cluster(project):
         distributed.Client(cluster),
         distributed.get_task_stream() as tasks,
     ):
-        Project(project.folder, scheduler=cluster.scheduler_address).complete(seed=0)
+        Project(project.folder, scheduler=cluster.scheduler_address).complete(closed=False)
 
     assert tasks.data
     assert project.predictions() == local

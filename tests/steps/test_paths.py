@@ -218,7 +218,7 @@ def test_the_store_follows_a_removal_in_every_layer(new, monkeypatch):
     Path("m/odd.mid").write_bytes(song("blues", bars=2))
     new.add("m")
     new.load("notes", "motifs", "events")
-    monkeypatch.setattr("midikg.kg.layers.section_files", None)  # which a rebuild would call
+    monkeypatch.setattr("midikg.kg.indexing._whole_layer", None)  # which a rebuild would call
 
     new.remove("odd.mid")
 
