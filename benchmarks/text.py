@@ -17,6 +17,7 @@ from random import Random
 
 from benchmarks.harness import corpora, markdown
 from benchmarks.text_tasks import (
+    LOOKED_AT,
     REPORTED_SITES,
     Tally,
     is_reported,
@@ -94,7 +95,7 @@ def credits(data: Path) -> Iterator[Row]:
             for row in rows:
                 answers, piece = [*filter(None, row[column].split("|"))], _md5(data / row["path"])
                 values = [value for field in fields for value in said[piece, field]]
-                if answers != ["?"]:
+                if answers != ["?"] and (column, row["path"].split("/")[1]) not in LOOKED_AT:
                     verdicts = [any(same(value, it) for it in answers) for value in values]
                     tally.add(verdicts, is_wanted=bool(answers))
             yield f"Web archive: {column}{label}", *tally.cells

@@ -16,6 +16,8 @@ from midikg.text.sources import likeliest
 from midikg.text.values import Finding
 
 REPORTED_SITES = ("elephanttalk", "emusic")
+# The rule for the holders of notices was written with this site in view.
+LOOKED_AT = {("sequencer", "emusic")}
 _ASIDE = re.compile(r"\(.*?\)|\[.*?\]")
 
 

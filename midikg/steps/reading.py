@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from midikg.text.values import Finding
 
 # Raise it when the claims change for the same analyses.
-VERSION = 3
+VERSION = 4
 ORIGINS: dict[Source, str] = {"text": "reading/text", "name": "reading/names"}
 _MODELS = {"text": "text tagger", "name": "layout of paths"}
 _NAMED = (TITLE, *CALLINGS, "creator", "sequencer", "year")

@@ -8,6 +8,7 @@ from midikg.text.calibration import TextCalibration, shipped_calibration
 from midikg.text.candidates import GROUPS, Group, TextCandidate
 from midikg.text.catalogue_numbers import composers_by_number
 from midikg.text.evidence import TextEvidence
+from midikg.text.notice_holders import with_notice_holders
 from midikg.text.path_parts import is_famous
 from midikg.text.rights import DOUBTFUL, best_notice, years_in
 from midikg.text.values import Finding, title_key
@@ -48,6 +49,7 @@ def read_credits(
     findings += composers_by_number(titled, findings, "the file")
     for piece, reading in readings.items():
         findings += _rights_and_year(piece, reading, sequencers.get(piece, [])[:1])
+    findings = with_notice_holders(findings, readings)
     return [finding for finding in findings if finding.confidence >= LEAST_CONFIDENCE]
 
 
