@@ -2,7 +2,6 @@
 
 import inspect
 from collections.abc import Callable
-from enum import StrEnum
 from functools import wraps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, TypeVar
@@ -15,12 +14,7 @@ if TYPE_CHECKING:
     from midikg.project import Project
 
 
-class LinkMethodName(StrEnum):
-    default = "default"
-    paper = "paper"
-
-
-LinkMethod = Annotated[LinkMethodName | None, Option(help="paper is MIDI2vec's plain baseline.")]
+LinkMethod = Annotated[str | None, Option(help="default, or paper: MIDI2vec's plain baseline.")]
 LinkPrecision = Annotated[
     float | None,
     Option(

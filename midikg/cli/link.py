@@ -53,7 +53,7 @@ def link(
     if wanted:
         project.link(
             *wanted,
-            method=method.value if method else "default",
+            method=method or "default",
             precision=precision,
             refresh=refresh,
         )

@@ -51,7 +51,7 @@ def match(
         "review": review,
         "decisions": decisions,
         "reference": reference,
-        "method": method and method.value,
+        "method": method,
         "cache": cache,
         "precision": precision,
     }

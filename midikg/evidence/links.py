@@ -3,12 +3,14 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import product
 
 from midikg.evidence.testimony import Values, families, match_sureness
 from midikg.model.claims import PieceId
 from midikg.model.links import Link
 from midikg.model.versions import Versions
 from midikg.text.calibration import assertable
+from midikg.text.people import compare_names
 from midikg.text.values import name_key
 
 # A version is of the same work, but may be another artist's recording of it.
@@ -19,11 +21,15 @@ _WORK_FACTS = ("composer", "genre", "movement")
 
 
 def passed_links(
-    links: Sequence[Link], versions: Versions, paths: Values, artists: Values, precision: float
+    links: Sequence[Link],
+    versions: Versions,
+    paths: Values,
+    people: Mapping[str, Values],
+    precision: float,
 ) -> list[Link]:
     """Return links for the pieces that have no accepted one in a catalogue, from their versions.
 
-    `links` are those that stand, and `artists` what each piece says of itself.
+    `links` are those that stand, and `people` the pieces' own composers and artists.
     """
     by_catalogue: dict[str, dict[PieceId, Link]] = defaultdict(dict)
     for link in sorted(links, key=lambda link: (link.status == "accepted", link.score)):
@@ -33,7 +39,7 @@ def passed_links(
         found = [
             link
             for link in _from_versions(best, versions, paths)
-            if not _is_by_another(link, artists.get(link.source, ()))
+            if not _is_by_another(link, people)
         ]
         accepted = [link.score for link in best.values() if link.status == "accepted"]
         bar = assertable([*accepted, *(link.score for link in found)], precision)
@@ -91,6 +97,9 @@ def _doubts(
     return doubts  # type: ignore[return-value]
 
 
-def _is_by_another(link: Link, own: Sequence[str]) -> bool:
+def _is_by_another(link: Link, people: Mapping[str, Values]) -> bool:
+    artists, composers = (people[field].get(link.source, ()) for field in ("artist", "composer"))
     named = set(map(name_key, link.facts.get("artist", ())))
-    return bool(named and own) and named.isdisjoint(map(name_key, own))
+    pairs = product(composers, link.facts.get("composer", ()))
+    is_cover = bool(named and artists) and named.isdisjoint(map(name_key, artists))
+    return is_cover or {compare_names(*pair) for pair in pairs} == {"differ"}

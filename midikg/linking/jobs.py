@@ -25,7 +25,7 @@ from midikg.linking.formats.review_table import (
     write_review,
 )
 from midikg.linking.match.linker import check_settings, match_records
-from midikg.linking.records import Catalogue, Method, Record
+from midikg.linking.records import Catalogue, Record
 from midikg.model.decisions import Decision, merge_decisions, settle_links
 from midikg.model.links import Link
 from midikg.model.options import PRECISION
@@ -81,7 +81,7 @@ class Job:
     source: Source
     target: Source
     output: Sequence[PathLike] = ()
-    method: Method = "default"
+    method: str = "default"
     review: PathLike | None = None
     decisions: PathLike | None = None
     reference: PathLike | None = None
@@ -210,7 +210,7 @@ def match(
     target: Source,
     *,
     output: PathLike | Sequence[PathLike] = (),
-    method: Method = "default",
+    method: str = "default",
     review: PathLike | None = None,
     decisions: PathLike | None = None,
     reference: PathLike | None = None,

@@ -2,11 +2,8 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal
 
 from midikg.model.people import Musician
-
-Method = Literal["default", "paper"]
 
 
 @dataclass(frozen=True, slots=True)

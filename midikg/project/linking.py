@@ -11,14 +11,13 @@ from midikg.reports import LinkReport, Rows
 
 if TYPE_CHECKING:
     from midikg.linking.formats.reference import Scores
-    from midikg.linking.records import Method
 
 
 class Linking(ProjectBase):
     def link(
         self,
         *catalogues: Where,
-        method: Method = "default",
+        method: str = "default",
         precision: float | None = None,
         refresh: bool = False,
     ) -> LinkReport:

@@ -28,7 +28,7 @@ from midikg.storage.places import pieces_named, place_of
 if TYPE_CHECKING:
     from midikg.linking.formats.reference import Scores
     from midikg.linking.pieces import PieceDescription
-    from midikg.linking.records import Catalogue, Method
+    from midikg.linking.records import Catalogue
 
 log = logging.getLogger("midikg")
 
@@ -36,7 +36,7 @@ log = logging.getLogger("midikg")
 def link(
     edit: Edit,
     catalogues: Sequence[str],
-    method: "Method",
+    method: str,
     *,
     precision: float | None = None,
     refresh: bool = False,

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from midikg.predict.classifier import TargetModel
 
 # Raise it when the claims change for the same evidence.
-VERSION = 1
+VERSION = 3
 # Its analyser hears the key of each file, which no version or name can tell better.
 _UNWEIGHED = ("key",)
 _VALUES_HEARD = 3
@@ -183,6 +183,6 @@ def _pass_links(edit: Edit) -> None:
 
     manifest, facts, passed = edit.manifest, edit.source_facts, []
     if manifest.evidence == "all":
-        artists = facts.teaching("artist")
-        passed = passed_links(facts.links, edit.versions, edit.paths, artists, manifest.precision)
+        people = {field: facts.teaching(field) for field in CALLINGS}
+        passed = passed_links(facts.links, edit.versions, edit.paths, people, manifest.precision)
     manifest.passed_links = edit.state.write_rows(passed, manifest.passed_links)
