@@ -74,7 +74,14 @@ def _from_versions(
             score = chance * sureness[piece] * (_CARRIES_A_RECORDING if may_be_cover else _CARRIES)
             if score >= max(_LEAST_PASSED, own.score if own else 0):
                 why = f"a version of “{paths[witness.source][0]}”, which is linked to it"
-                yield replace(witness, source=piece, score=round(score, 3), evidence=(), reason=why)
+                yield replace(
+                    witness,
+                    source=piece,
+                    source_label="",
+                    score=round(score, 3),
+                    evidence=(),
+                    reason=why,
+                )
 
 
 def _sequences(links: Iterable[Link], family_of: Mapping[PieceId, PieceId]) -> dict[PieceId, float]:

@@ -1,7 +1,7 @@
 """What each kind of evidence says of one field of each piece. None passes on what it was told."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -53,7 +53,7 @@ class Dossier:
     `known` are the stated and linked values, `read` the claims of text and names, and `heard` the
     classifier's, which are held out for a piece that it learned from.
     `related` has the values of other fields that pieces may share. `is_all_held_out` says that
-    only such pieces will be judged.
+    only such pieces will be judged. What a reviewer has `rejected` is not passed on.
     """
 
     field: str
@@ -65,6 +65,7 @@ class Dossier:
     versions: Versions
     related: Mapping[str, Values]
     is_all_held_out: bool = False
+    rejected: Mapping[PieceId, Collection[str]] | None = None
 
     @cached_property
     def key(self) -> Callable[[str], str]:
@@ -89,14 +90,26 @@ class Dossier:
         # The classifier has met the labelled members of a piece's group, and would echo them.
         kin = () if self.is_all_held_out else (COPY, VERSION, *GROUPING_FIELDS)
         echoed = {piece for piece, it in passed if it.channel in kin and it.chance >= _ECHOES}
+        echoed |= self._copies_of_the_sure() if kin and self.heard else set()
         for piece in self.heard.keys() - echoed:
             found[piece] += (_as_testimony(MUSIC, claim) for claim in self.heard[piece])
         return dict(sorted(found.items()))
 
+    def _copies_of_the_sure(self) -> set[PieceId]:
+        """Such a copy has the same text, and so gets no testimony from its original."""
+        family_of = families(self.versions)
+        sure = {family_of[it] for it, words in self._sure.items() if words and it in family_of}
+        return {it for it, family in family_of.items() if family in sure and it not in self._sure}
+
     def _words(self, piece: PieceId) -> list[_Word]:
         if values := self.known.get(piece):
             return [_Word(piece, value, 1.0, True) for value in values]
-        claims = (it for it in self.read.get(piece, ()) if it.confidence >= _LEAST_PASSED)
+        refused = (self.rejected or {}).get(piece, ())
+        claims = (
+            it
+            for it in self.read.get(piece, ())
+            if it.confidence >= _LEAST_PASSED and it.value not in refused
+        )
         return [_Word(piece, it.value, it.confidence, False) for it in claims]
 
     @cached_property

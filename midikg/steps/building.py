@@ -131,7 +131,7 @@ def build(
     links = link(edit, request.catalogues, "default") if request.catalogues else None
     with meanwhile(lambda: embed(edit, None, learning.get("seed") or 0, cluster)):
         keep_analysers_claims(edit)
-        read_text_and_names(edit)
+        read_text_and_names(edit, with_decisions=True)
         find_versions(edit)
     edit.release_analyses()
     # A catalogue that links nothing brings no field, which is no mistake of the user's.

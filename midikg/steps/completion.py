@@ -180,7 +180,9 @@ def _complete_field(
         if not asked:
             _check_worth(model.record)
         guesses = list(model.guesses(wanted, edit.source_facts.rejected(field)))
-        made = replace(made, file=_save(edit, model), request=request)
+        earlier = edit.manifest.models.get(field)
+        file = earlier.file if earlier and earlier.request == request else None
+        made = replace(made, file=file or _save(edit, model), request=request)
         run, record = run_of(model), model.record
     else:
         from midikg.predict.methods import ScoredMethod

@@ -22,7 +22,7 @@ from midikg.steps.removing import withdraw_evidence
 from midikg.storage.collection import Edit
 from midikg.storage.label_rows import PATH, Row, match_rows, read_cells
 from midikg.storage.manifest import TableEntry
-from midikg.storage.piece_table import is_piece_table, read_edits
+from midikg.storage.piece_table import is_piece_table, read_edits, was_written, withdrawal
 from midikg.storage.places import place_of
 from midikg.text.patterns import Pattern
 
@@ -62,6 +62,9 @@ def import_tables(
         ]
         cleared = {cell for cell in it.blanks & earlier.keys() if earlier[cell][0].origin == it.key}
         cleared |= it.withdraws
+        # An earlier table of this command may have just stated again what was deleted.
+        restated = (cell for cell in _whole(it.emptied) if cell in fresh)
+        cleared |= {cell for cell in restated if was_written(fresh[cell], it.emptied[cell[:2]])}
         earlier = {c: old for c, old in earlier.items() if c not in given and c not in cleared}
         # The newest spelling of a value is the one that is used.
         fresh = given | {c: old for c, old in fresh.items() if c not in given and c not in cleared}
@@ -77,6 +80,7 @@ def import_tables(
         reports[place] = replace(reports[place], kept=dict(kept))
 
     now = fresh | earlier
+    _note_withdrawals(edit, before.keys() - now.keys())
     edit.set_labels(claim for claims in now.values() for claim in claims)
     withdraw_evidence(
         edit, {c[0] for c, old in before.items() if _keys(old) - _keys(now.get(c, []))}
@@ -84,6 +88,14 @@ def import_tables(
     in_use = keys | {claims[0].origin for claims in now.values()}
     edit.manifest.tables = {key: entry for key, entry in entries.items() if key in in_use}
     return reports
+
+
+def _note_withdrawals(edit: Edit, cells: Set[Cell]) -> None:
+    if cells:
+        stated = edit.facts.stated
+        held = (stated.get(name, {}).get(piece) for piece, name, _ in cells)
+        marks = sorted({*edit.withdrawn_cells, *map(withdrawal, filter(None, held))})
+        edit.manifest.withdrawn = edit.state.write_rows(marks, edit.manifest.withdrawn)
 
 
 @dataclass
@@ -99,6 +111,7 @@ class _Reading:
     is_ours: bool = False
     withdraws: set[Cell] = field(default_factory=set)
     rejects: list[Decision] = field(default_factory=list)
+    emptied: dict[tuple[PieceId, str], set[str]] = field(default_factory=dict)
 
 
 def _read(
@@ -114,6 +127,7 @@ def _read(
         cells = read_cells([*edits.changed, *edits.lacking])
         found.claims, found.conflicts, found.rejects = cells.claims, cells.conflicts, edits.rejects
         found.blanks, found.withdraws = _whole(edits.blanks), _whole(edits.withdraws)
+        found.emptied = edits.emptied
         found.is_ours, columns = True, {claim.field for claim in cells.claims}
     elif columns >= _ROLE_COLUMNS:
         if unused := columns - _ROLE_COLUMNS - {"confidence"}:

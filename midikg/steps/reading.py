@@ -24,14 +24,18 @@ _MODELS = {"text": "text tagger", "name": "layout of paths"}
 _NAMED = (TITLE, *CALLINGS, "creator", "sequencer", "year")
 
 
-def read_text_and_names(edit: Edit) -> None:
-    """Make both sources' claims anew, if a piece, a path, a label or a link has changed."""
+def read_text_and_names(edit: Edit, *, with_decisions: bool = False) -> None:
+    """Make both sources' claims anew, if a piece, a path, a label or a link has changed.
+
+    With `with_decisions`, a link that was rejected since counts as a change too.
+    """
     manifest = edit.manifest
     links = [entry.links for entry in manifest.catalogues.values()]
     given = manifest.files, edit.labels_stamp(_NAMED), links, manifest.precision
-    inputs = digest(VERSION, edit.analysis_stamp(TEXT), given)
+    sources = digest(VERSION, edit.analysis_stamp(TEXT), given)
+    inputs = f"{sources} {digest(sorted(_rejected_links(edit)))}"
     made = [manifest.claims.get(origin) for origin in ORIGINS.values()]
-    if all(it and it.inputs == inputs for it in made):
+    if all(it and it.inputs.startswith(inputs if with_decisions else sources) for it in made):
         return
     with progress.step("Reading text and names"), collector_paused():
         for source, claims in claims_read(edit, edit.labels).items():
@@ -40,11 +44,19 @@ def read_text_and_names(edit: Edit) -> None:
             edit.set_claims(ORIGINS[source], claims, run, inputs)
 
 
+def _rejected_links(collection: Collection) -> set[tuple[PieceId, str]]:
+    return {
+        (it.piece, it.value) for it in collection.decisions if it.link and it.verdict == "rejected"
+    }
+
+
 def claims_read(collection: Collection, labels: Sequence[Claim]) -> dict[Source, list[Claim]]:
     """Return what the text and the paths claim, given these labels."""
     from midikg.text.sources import asserted_findings
 
-    found, stated = findings(collection, labels, collection.matched_links), list(_stated(labels))
+    rejected = _rejected_links(collection)
+    links = (it for it in collection.matched_links if (it.source, it.target) not in rejected)
+    found, stated = findings(collection, labels, links), list(_stated(labels))
     return {
         source: [
             Claim(

@@ -69,14 +69,10 @@ def finish(edit: Edit, *, purge: bool) -> None:
 
 def _drop_withdrawn_values(edit: Edit) -> None:
     """A value that no label has any longer is not predicted either."""
-    facts = edit.source_facts
-    for field, made in edit.manifest.models.items():
-        if made.options:
-            taught = edit.teaching(field, made.options.evidence) | facts.known.get(field, {})
-            known = {value for values in taught.values() for value in values}
-            said = {claim.value for claim in edit.claims_of(model_origin(field))}
-            if gone := {value for value in said if facts.spelling(field, value) not in known}:
-                edit.keep_claims(model_origin(field), lambda claim: claim.value not in gone)
+    for field in edit.manifest.models:
+        said = (claim.value for claim in edit.claims_of(model_origin(field)))
+        if gone := edit.withdrawn(field, said):
+            edit.keep_claims(model_origin(field), lambda claim: claim.value not in gone)
 
 
 def _needs_vectors(collection: Collection) -> bool:

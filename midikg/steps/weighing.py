@@ -1,6 +1,6 @@
 """Joining the claims of all sources, field by field, and passing links between versions."""
 
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -22,6 +22,7 @@ VERSION = 3
 # Its analyser hears the key of each file, which no version or name can tell better.
 _UNWEIGHED = ("key",)
 _VALUES_HEARD = 3
+_KEPT = "it was kept when another value was accepted in review"
 SOUNDS_LIKE = "sounds like other pieces whose"
 
 
@@ -77,8 +78,10 @@ def _weigh_field(edit: Edit, field: str, inputs: str) -> None:
         claims = list(map(_sounding_like, claims))
     elif len(facts.known.get(field, ())) < len(edit.paths):
         model = stored_models(edit).get(field) if made else None
-        heard = heard_claims(field, model, claims)
+        gone = edit.withdrawn(field, model.targets.values) if model else set()
+        heard = heard_claims(field, model, claims, without=gone)
         claims = weigh(dossier_of(edit, facts, field, heard), precision, facts.rejected(field))
+    claims = _with_kept(edit, field, claims)
     if field == "creator":
         named = {(piece, name_key(name)) for piece, name in _composers_and_artists(edit)}
         claims = [it for it in claims if (it.piece, name_key(it.value)) not in named]
@@ -86,6 +89,24 @@ def _weigh_field(edit: Edit, field: str, inputs: str) -> None:
         "weighing of evidence", {"version": VERSION, "precision": precision}, None, __version__
     )
     edit.set_claims(weighed_origin(field), claims, run, inputs)
+
+
+def _with_kept(collection: Collection, field: str, claims: list[Claim]) -> list[Claim]:
+    """Add the earlier claims that a reviewer let stand beside a value which was accepted."""
+    facts, decided = collection.source_facts, collection.decisions
+    if not (
+        pieces := {it.piece for it in decided if it.field == field and it.beside and it.verdict}
+    ):
+        return claims
+    live = {value for held in facts.known.get(field, {}).values() for value in held}
+    live |= {it.value for it in (*facts.read(field), *collection.claims_of(model_origin(field)))}
+    kept = [
+        # Other reasons name other files, which may have gone since.
+        it if it.source == "text" and len(it.reasons) == 1 else replace(it, reasons=(_KEPT,))
+        for it in collection.claims_of(weighed_origin(field))
+        if it.piece in pieces and it.asserted and it.value in live
+    ]
+    return [*(it for it in claims if it.piece not in pieces), *kept]
 
 
 def _composers_and_artists(collection: Collection) -> Iterator[tuple[PieceId, str]]:
@@ -108,6 +129,7 @@ def heard_claims(
     guesses: Iterable[Claim] = (),
     *,
     is_known: bool = False,
+    without: Container[str] = (),
 ) -> dict[PieceId, list[Claim]]:
     """Return the music's best values for each piece: its `guesses`, and then the model's others.
 
@@ -120,7 +142,7 @@ def heard_claims(
         known_class = 1 if is_known else opinion.familiarity
         sure = {it.value for it in opinion.guesses(model.calibration) if it.asserted and not held}
         for it in opinion.candidates[:_VALUES_HEARD]:
-            if all(it.value != claim.value for claim in held):
+            if it.value not in without and all(it.value != claim.value for claim in held):
                 about = piece, field, it.value, "predicted", it.confidence * known_class
                 held.append(Claim(*about, it.value in sure, model_origin(field)))  # type: ignore[arg-type]
     return {piece: list(map(_sounding_like, claims)) for piece, claims in heard.items() if claims}
@@ -147,6 +169,7 @@ def dossier_of(
         {p: [facts.respelled(it) for it in claims] for p, claims in heard.items() if p in paths},
         collection.versions,
         {name: values for name, values in related.items() if values},
+        rejected=facts.rejected(field),
     )
 
 
@@ -162,7 +185,9 @@ def _creators_in_calling(facts: Facts, field: str) -> list[Claim]:
     return [
         replace(claim, field=field, value=own[key])
         for claim in facts.read("creator")
-        if (key := name_key(claim.value)) in own and key not in others
+        if (key := name_key(claim.value)) in own
+        and key not in others
+        and claim.value not in facts.rejected("creator").get(claim.piece, ())
     ]
 
 

@@ -147,6 +147,10 @@ class Collection:
         """What the tables state, the newest table first. A claim's origin is its table's key."""
         return self._rows("labels", self.manifest.labels, Claim)
 
+    @property
+    def withdrawn_cells(self) -> list[str]:
+        return self._rows("withdrawn", self.manifest.withdrawn, str)
+
     def labels_stamp(self, fields: Iterable[str]) -> str:
         """Return a name that changes with what the tables state of these fields."""
 
@@ -267,6 +271,15 @@ class Collection:
         is_taught = evidence == "all" and field in TAUGHT_FIELDS
         return facts.teaching(field) if is_taught else facts.training(field)
 
+    def withdrawn(self, field: str, values: Iterable[str]) -> set[str]:
+        """Return those of a model's values that nothing teaches it any longer."""
+        facts, made = self.source_facts, self.manifest.models.get(field)
+        if not (made and made.options):
+            return set()
+        taught = self.teaching(field, made.options.evidence) | facts.known.get(field, {})
+        known = {value for held in taught.values() for value in held}
+        return {value for value in set(values) if facts.spelling(field, value) not in known}
+
     @property
     def facts_stamp(self) -> str:
         return digest(self.claims_stamp, self.manifest.decisions)
@@ -346,7 +359,9 @@ class Edit(Collection):
         self.remember("labels", self.manifest.labels, lambda: rows)
 
     def set_decisions(self, log: Iterable[Decision]) -> None:
-        self.manifest.decisions = self.state.write_rows(log, self.manifest.decisions)
+        # Why a link was open no longer matters, and may quote a path that is later removed.
+        rows = (replace(it, link=replace(it.link, reason="")) if it.link else it for it in log)
+        self.manifest.decisions = self.state.write_rows(rows, self.manifest.decisions)
 
     def set_links(self, catalogue: str, links: Iterable[Link]) -> None:
         entry = self.manifest.catalogues[catalogue]

@@ -162,6 +162,8 @@ class Manifest:
     inputs: dict[str, InputEntry] = field(default_factory=dict)
     tables: dict[str, TableEntry] = field(default_factory=dict)
     labels: FileName | None = None
+    # Hashes of the stated cells that were cleared, which an older `table` must not state again.
+    withdrawn: FileName | None = None
     decisions: FileName | None = None
     precision: float = PRECISION
     evidence: str = "all"

@@ -12,7 +12,7 @@ from midikg.analysis.analysers import ANALYSERS
 from midikg.io.tables import Table
 from midikg.io.tables.cells import cell_text
 from midikg.model.claims import SOURCES, Claim, PieceId
-from midikg.model.decisions import Decision
+from midikg.model.decisions import Decision, cell_stamp
 from midikg.model.fields import CREDIT_FIELDS
 from midikg.model.pieces import marked_facts, marked_terms
 from midikg.model.resolver import REVIEW
@@ -137,7 +137,7 @@ class Edits:
     """The cells to state: those that were `changed`, and stated ones that the project lacks.
 
     `blanks` no longer state anything. Deleting a value `withdraws` it if a table stated it, and
-    else `rejects` it.
+    else `rejects` it. Each `emptied` cell has the hashes of what its row held when it was written.
     """
 
     fields: list[str]
@@ -146,6 +146,7 @@ class Edits:
     blanks: set[tuple[PieceId, str]] = field(default_factory=set)
     withdraws: set[tuple[PieceId, str]] = field(default_factory=set)
     rejects: list[Decision] = field(default_factory=list)
+    emptied: dict[tuple[PieceId, str], set[str]] = field(default_factory=dict)
 
 
 def read_edits(collection: Collection, columns: Sequence[str], rows: Sequence[Row]) -> Edits:
@@ -153,7 +154,7 @@ def read_edits(collection: Collection, columns: Sequence[str], rows: Sequence[Ro
     sources = (f"{name}_source" for name in {*columns, *CREDIT_FIELDS, *collection.fields})
     ours = {_own(name, columns) for name in (*_OTHERS, *_fact_columns().values(), *sources)}
     edits = Edits([name for name in columns if name not in ours and name != PATH])
-    facts = collection.facts
+    facts, withdrawn = collection.facts, set(collection.withdrawn_cells)
     changed, restated = (defaultdict[int, dict[str, str]](dict) for _ in range(2))
     for place, row in enumerate(rows):
         written = set(row.cells.get(_own(AS_WRITTEN, columns), "").lower().split())
@@ -167,12 +168,15 @@ def read_edits(collection: Collection, columns: Sequence[str], rows: Sequence[Ro
                 changed[place][name] = text
             elif was == "stated":
                 # Another project lacks it; in this one, a later label must not be undone.
-                if row.piece not in facts.stated.get(name, ()):
+                is_withdrawn = row.piece + _mark(name, text, "stated") in withdrawn
+                if row.piece not in facts.stated.get(name, ()) and not is_withdrawn:
                     restated[place][name] = text
             else:
                 edits.blanks.add((row.piece, name))
-                if not text and now and _mark(name, _joined(now), now[0].source) in marks:
-                    _delete(edits, now)
+                if not text:
+                    edits.emptied[row.piece, name] = written
+                    if now and was_written(now, marks):
+                        _delete(edits, now, facts.tabled(row.piece, name))
     edited = {(rows[place].piece, name) for place in changed for name in changed[place]}
     empty = dict.fromkeys(edits.fields, "")
     for place, (piece, line, _) in enumerate(rows):
@@ -182,8 +186,21 @@ def read_edits(collection: Collection, columns: Sequence[str], rows: Sequence[Ro
             edits.lacking.append(Row(piece, line, empty | cells))
     edits.blanks -= edited
     edits.withdraws -= edited
+    edits.emptied = {cell: marks for cell, marks in edits.emptied.items() if cell not in edited}
     edits.rejects = [it for it in edits.rejects if (it.piece, it.field) not in edited]
     return edits
+
+
+def was_written(claims: Sequence[Claim], marks: Container[str]) -> bool:
+    """Whether a cell held these values. What is not stated may have had another source then."""
+    is_stated = claims[0].source == "stated"
+    sources = (it for it in SOURCES if (it == "stated") == is_stated)
+    return any(_mark(claims[0].field, _joined(claims), it) in marks for it in sources)
+
+
+def withdrawal(claims: Sequence[Claim]) -> str:
+    """Return what lets an older table's copy of a stated cell be known, without its text."""
+    return claims[0].piece + _mark(claims[0].field, _joined(claims), "stated")
 
 
 def _marks_from(collection: Collection, piece: PieceId, name: str) -> set[str]:
@@ -196,9 +213,11 @@ def _marks_from(collection: Collection, piece: PieceId, name: str) -> set[str]:
     return {_mark(name, _joined(claims), claims[0].source) for claims in found.values() if claims}
 
 
-def _delete(edits: Edits, claims: Sequence[Claim]) -> None:
-    for claim in claims:
-        if claim.source == "stated" and claim.origin != REVIEW:
-            edits.withdraws.add((claim.piece, claim.field))
-        else:
-            edits.rejects.append(Decision(claim.piece, claim.field, claim.value, "rejected"))
+def _delete(edits: Edits, claims: Sequence[Claim], tabled: Sequence[Claim]) -> None:
+    piece, name = claims[0].piece, claims[0].field
+    if all(it.source == "stated" and it.origin != REVIEW for it in claims):
+        edits.withdraws.add((piece, name))
+        return
+    # A label that a reviewer has overruled must not come back when the correction goes.
+    for value in dict.fromkeys(it.value for it in (*claims, *tabled)):
+        edits.rejects.append(Decision(piece, name, value, "rejected", cell=cell_stamp(tabled)))

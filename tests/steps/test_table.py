@@ -1,5 +1,6 @@
 import csv
 import io
+from dataclasses import replace
 
 import openpyxl
 import pyarrow.parquet
@@ -120,3 +121,49 @@ def test_a_field_may_have_the_name_of_one_of_our_columns(project, tmp_path):
     assert (row["genre_source"], row["midikg_genre_source"]) == ("a book", "predicted")
     project.add(labels=path)
     assert stated(project) == before
+
+
+def test_a_deletion_holds_however_often_both_tables_are_given(project, built, tmp_path):
+    project.write_table(path := tmp_path / "t.csv")
+    edit(path, {"waltz/9.mid": {"title": ""}})
+    for _ in range(3):
+        project.add(labels=[built / "labels.csv", path])
+        assert rows_of(project)["waltz/9.mid"]["title_source"] != "stated"
+
+
+def test_an_unchanged_cell_does_not_restore_a_withdrawn_label(project, tmp_path):
+    (own := tmp_path / "own.csv").write_text("path,mood\nwaltz/9.mid,Calm\n")
+    project.add(labels=own)
+    project.write_table(path := tmp_path / "t.csv")
+    own.write_text("path,mood\nwaltz/9.mid,\n")
+    project.add(labels=own)
+
+    project.add(labels=path)
+
+    assert "mood" not in stated(project)
+
+
+def test_deleting_a_correction_does_not_bring_back_what_it_corrected(project, tmp_path):
+    project.decide("waltz/9.mid", "genre", "Polka", "accepted")
+    project.write_table(path := tmp_path / "t.csv")
+    edit(path, {"waltz/9.mid": {"genre": ""}})
+
+    project.add(labels=path)
+
+    assert rows_of(project)["waltz/9.mid"]["genre"] is None
+
+
+def test_a_deletion_holds_if_the_value_has_another_source_by_now(project, tmp_path):
+    project.write_table(path := tmp_path / "t.csv")
+    edit(path, {"waltz/0.mid": {"genre": ""}})
+    before = rows_of(project)["waltz/0.mid"]["genre_source"]
+    with project._editing() as changing:
+        said = changing.claims_of("weighed/genre")
+        made = changing.manifest.claims["weighed/genre"]
+        versions = [replace(it, source="version", asserted=True) for it in said]
+        changing.set_claims("weighed/genre", versions, made.run, made.inputs)
+    assert (before, rows_of(project)["waltz/0.mid"]["genre_source"]) == ("predicted", "version")
+
+    project.add(labels=path)
+
+    assert rows_of(project)["waltz/0.mid"]["genre"] is None

@@ -9,7 +9,9 @@ import pytest
 from midikg import Project
 from tests.analysis.versions.arranging import near_copy, tune
 from tests.commands import midikg
+from tests.songs import song
 from tests.steps.test_table import rows_of
+from tests.worded import karaoke
 
 
 @pytest.fixture(scope="module")
@@ -90,3 +92,66 @@ def test_evaluation_hides_a_label_from_every_source(versions, tmp_path):
         for it in ("all", "music")
     )
     assert (joined["coverage"], joined["asserted_precision"], alone["coverage"]) == (0.4, 1, 0)
+
+
+def test_a_value_that_no_label_has_any_longer_is_not_heard(project, built, tmp_path):
+    labels = (built / "labels.csv").read_text()
+    (own := tmp_path / "own.csv").write_text(labels.replace(",Waltz,", ",Ländler,"))
+    project.build(built / "midi", labels=own)
+    assert rows_of(project)["waltz/0.mid"]["genre"] == "Ländler"
+    own.write_text(labels.replace(",Waltz,", ",,"))
+
+    project.add(labels=own)
+
+    project.export(tmp_path / "all.nt")
+    assert "Ländler" not in (tmp_path / "all.nt").read_text()
+
+
+def test_a_value_that_was_kept_beside_an_accepted_one_outlasts_a_build(project, built):
+    project.decide("waltz/0.mid", "genre", "Dance", "accepted", others="keep")
+
+    project.build(built / "midi", labels=built / "labels.csv")
+
+    assert rows_of(project)["waltz/0.mid"]["genre"] == "Dance|Waltz"
+
+
+def test_a_rejected_reading_is_not_passed_on(tmp_path):
+    (tmp_path / "m").mkdir()
+    (tmp_path / "m/a.mid").write_bytes(karaoke("Paper Lanterns", "Mira Voss"))
+    (tmp_path / "m/b.mid").write_bytes(song("blues", 0, bars=4))
+    project = Project(tmp_path / "p.kg", workers=1)
+    project.build(tmp_path / "m")
+    assert rows_of(project)["b.mid"]["title"] == "Paper Lanterns"
+
+    project.decide("a.mid", "title", "Paper Lanterns", "rejected")
+    project.build(tmp_path / "m")
+
+    assert rows_of(project)["b.mid"]["title"] is None
+
+
+def test_an_accepted_link_does_not_quote_the_version_that_it_came_from(versions, archive):
+    versions.link(archive / "works.csv")
+    versions.decide("y.mid", "", "urn:work:846", "accepted")
+
+    [decision] = versions.collection().decision_log
+
+    assert (decision.link.reason, decision.link.source_label) == ("", "")
+
+
+def test_rejected_links_do_not_bear_out_a_layout_of_paths(tmp_path):
+    titles = "Harbour Lights Suite", "Green Valley Morning", "Winter Orchard Dance"
+    (tmp_path / "m/Quillfeather").mkdir(parents=True)
+    for seed, title in enumerate(titles):
+        (tmp_path / f"m/Quillfeather/{title}.mid").write_bytes(song("chant", seed))
+    works = (f"Peter Quillfeather,{title}" for title in titles)
+    (tmp_path / "w.csv").write_text("\n".join(["composer,title", *works]))
+    project = Project(tmp_path / "p.kg", workers=1)
+    project.build(tmp_path / "m", catalogues=tmp_path / "w.csv")
+    links = project.collection().facts.links
+    for link in links:
+        project.decide(link.source, "", link.target, "rejected")
+
+    project.build(tmp_path / "m", catalogues=tmp_path / "w.csv")
+
+    assert len(links) == 3
+    assert not any(row["title"] for row in rows_of(project).values())
