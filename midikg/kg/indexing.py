@@ -11,7 +11,7 @@ from midikg.kg.store import Change, open_store, update_store
 from midikg.model.claims import PieceId
 from midikg.ontology.namespaces import LAYER, PIECE
 from midikg.storage import shards
-from midikg.storage.collection import Edit
+from midikg.storage.edit import Edit
 from midikg.storage.manifest import FORMAT, FileName, Index, Section
 
 # Removing triples one by one is several times slower than loading them afresh.

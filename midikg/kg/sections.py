@@ -13,7 +13,7 @@ from midikg.mappings.standard import standard_of, standard_stamp
 from midikg.mappings.timing import timing_lines, timing_node_lines, timing_nodes
 from midikg.mappings.versions import version_lines
 from midikg.model.digests import digest
-from midikg.storage.collection import Edit
+from midikg.storage.edit import Edit
 from midikg.storage.manifest import Shard
 from midikg.storage.shards import read_results
 from midikg.version import __version__

@@ -11,7 +11,8 @@ from midikg.io.workers import Cluster, at_most
 from midikg.storage.workspace import PATIENCE_S, Workspace
 
 if TYPE_CHECKING:
-    from midikg.storage.collection import Collection, Edit
+    from midikg.storage.collection import Collection
+    from midikg.storage.edit import Edit
 
 Where: TypeAlias = str | os.PathLike[str]
 
@@ -68,7 +69,8 @@ class ProjectBase:
     def _editing(self, *, purge: bool = False, only_decisions: bool = False) -> Iterator[Edit]:
         """Decisions must be saved at once, so they leave the triples to whoever next needs them."""
         from midikg.steps import upkeep
-        from midikg.storage.collection import Collection, Edit
+        from midikg.storage.collection import Collection
+        from midikg.storage.edit import Edit
 
         with self._workspace.write() as state, at_most(self._cluster.workers):
             edit = Edit(state, self._held)

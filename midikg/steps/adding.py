@@ -23,7 +23,7 @@ from midikg.reports import AddReport
 from midikg.steps.removing import forget_pieces, withdraw_evidence
 from midikg.storage import shards
 from midikg.storage.analysing import analyse_files, batches
-from midikg.storage.collection import Edit
+from midikg.storage.edit import Edit
 from midikg.storage.places import input_entry, moved_inputs, origin_of
 
 if TYPE_CHECKING:

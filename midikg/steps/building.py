@@ -23,7 +23,7 @@ from midikg.version import __version__
 
 if TYPE_CHECKING:
     from midikg.steps.adding import Input, Intake
-    from midikg.storage.collection import Edit
+    from midikg.storage.edit import Edit
     from midikg.text.patterns import Pattern
 
 Tables = list[tuple[Path, Table]]

@@ -21,7 +21,8 @@ from midikg.predict.targets import TooFewLabelsError, group_numbers, unlearnable
 from midikg.reports import CompleteReport, TargetReport
 from midikg.steps.embedding import features_of
 from midikg.steps.weighing import weigh_evidence
-from midikg.storage.collection import Collection, Edit, model_origin
+from midikg.storage.collection import Collection, model_origin
+from midikg.storage.edit import Edit
 from midikg.storage.manifest import ModelEntry
 from midikg.version import __version__
 

@@ -21,7 +21,8 @@ from midikg.model.digests import digest
 from midikg.model.fields import CREDIT_FIELDS, LINK, ROLE, value_key
 from midikg.model.pieces import part_key
 from midikg.model.resolver import REVIEW, Facts
-from midikg.storage.collection import Collection, Edit, unknown_column
+from midikg.storage.collection import Collection, unknown_column
+from midikg.storage.edit import Edit
 
 Others = Literal["keep", "replace"]
 

@@ -13,7 +13,8 @@ from midikg.model.claims import PieceId
 from midikg.ontology.namespaces import PIECE
 from midikg.predict.embedding import PieceEmbedding
 from midikg.predict.features import Features, unit
-from midikg.storage.collection import Collection, Edit
+from midikg.storage.collection import Collection
+from midikg.storage.edit import Edit
 from midikg.storage.manifest import EmbeddingEntry
 
 

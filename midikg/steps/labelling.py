@@ -19,7 +19,7 @@ from midikg.reports import LabelReport
 from midikg.steps.deciding import record
 from midikg.steps.patterns import PATTERN, pattern_rows
 from midikg.steps.removing import withdraw_evidence
-from midikg.storage.collection import Edit
+from midikg.storage.edit import Edit
 from midikg.storage.label_rows import PATH, Row, match_rows, read_cells
 from midikg.storage.manifest import TableEntry
 from midikg.storage.piece_table import is_piece_table, read_edits, was_written, withdrawal

@@ -21,7 +21,8 @@ from midikg.model.resolver import values_of
 from midikg.ontology.namespaces import PIECE
 from midikg.reports import LinkReport
 from midikg.steps.reading import readings
-from midikg.storage.collection import Collection, Edit
+from midikg.storage.collection import Collection
+from midikg.storage.edit import Edit
 from midikg.storage.manifest import CatalogueEntry, Place
 from midikg.storage.places import pieces_named, place_of
 

@@ -24,7 +24,8 @@ from midikg.reports import CompleteReport
 from midikg.steps import completion
 from midikg.steps.embedding import embed, embedding_of, last_settings
 from midikg.steps.summary import is_model_stale
-from midikg.storage.collection import Collection, Edit
+from midikg.storage.collection import Collection
+from midikg.storage.edit import Edit
 from midikg.storage.manifest import ModelEntry
 
 # Each field, with the group of each of its labelled pieces.

@@ -11,7 +11,8 @@ from midikg.model.claims import Claim, PieceId, Run, Source
 from midikg.model.digests import digest
 from midikg.model.fields import CALLINGS, CREDIT_FIELDS, TITLE
 from midikg.model.links import Link
-from midikg.storage.collection import Collection, Edit
+from midikg.storage.collection import Collection
+from midikg.storage.edit import Edit
 from midikg.version import __version__
 
 if TYPE_CHECKING:

@@ -13,7 +13,7 @@ from midikg.model.links import Link
 from midikg.model.pieces import part_key
 from midikg.ontology.namespaces import PIECE
 from midikg.steps.versions import update_versions
-from midikg.storage.collection import Edit
+from midikg.storage.edit import Edit
 from midikg.storage.places import files_at, is_within, only_piece, piece_on_disk, pieces_named
 
 

@@ -16,7 +16,8 @@ from midikg.ontology.namespaces import PIECE
 from midikg.steps.deciding import record, withdrawn_rivals
 from midikg.steps.linking import public_links
 from midikg.steps.review import all_links
-from midikg.storage.collection import Collection, Edit
+from midikg.storage.collection import Collection
+from midikg.storage.edit import Edit
 from midikg.storage.outputs import check_project_outputs
 from midikg.storage.places import pieces_named
 

@@ -19,7 +19,8 @@ from midikg.steps.summary import info
 from midikg.steps.versions import update_versions
 from midikg.steps.weighing import weigh_evidence
 from midikg.storage.analysing import keep_analysers_claims, outdated_analyses, renew_analyses
-from midikg.storage.collection import Collection, Edit, model_origin
+from midikg.storage.collection import Collection, model_origin
+from midikg.storage.edit import Edit
 from midikg.storage.manifest import FORMAT
 from midikg.storage.repair import drop_damaged
 from midikg.storage.state import State

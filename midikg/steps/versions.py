@@ -16,7 +16,8 @@ from midikg.model.versions import Match, Relation, Versions
 from midikg.ontology.namespaces import PIECE
 from midikg.reports import Fold, GroupMember, Relative
 from midikg.storage.analysing import analysis_of
-from midikg.storage.collection import Collection, Edit
+from midikg.storage.collection import Collection
+from midikg.storage.edit import Edit
 from midikg.version import __version__
 
 # Raise this when the model or the rules change and the fingerprints do not.

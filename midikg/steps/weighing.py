@@ -10,7 +10,8 @@ from midikg.model.claims import Claim, PieceId, Run
 from midikg.model.digests import digest
 from midikg.model.fields import CALLINGS, CREDIT_FIELDS, PERSON_FIELDS, WORK_GENRE, related_fields
 from midikg.model.resolver import Facts
-from midikg.storage.collection import Collection, Edit, model_origin, weighed_origin
+from midikg.storage.collection import Collection, model_origin, weighed_origin
+from midikg.storage.edit import Edit
 from midikg.version import __version__
 
 if TYPE_CHECKING:

@@ -18,7 +18,8 @@ from midikg.midi.notation import MUSIC_FILES, is_notation, notation_to_midi
 from midikg.model.claims import PieceId
 from midikg.model.options import ReadingOptions
 from midikg.storage import shards
-from midikg.storage.collection import Collection, Edit
+from midikg.storage.collection import Collection
+from midikg.storage.edit import Edit
 from midikg.storage.places import piece_on_disk
 from midikg.storage.shards import Batch, MidiSource
 

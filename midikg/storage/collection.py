@@ -11,7 +11,7 @@ import msgspec
 from midikg.analysis.analysers import EDGES, SUMMARY, Analyser, Result
 from midikg.errors import InputError, ProjectError
 from midikg.io.tables import column_name
-from midikg.model.claims import Claim, PieceId, Run
+from midikg.model.claims import Claim, PieceId
 from midikg.model.decisions import Decision, latest
 from midikg.model.digests import digest
 from midikg.model.fields import GROUPING_FIELDS, TAUGHT_FIELDS
@@ -217,7 +217,7 @@ class Collection:
 
     def claims_of(self, origin: str) -> list[Claim]:
         made = self.manifest.claims.get(origin)
-        file = _file_of(made)
+        file = file_of(made)
 
         def read() -> list[Claim]:
             rows = self.state.rows(file, Claim)
@@ -235,7 +235,7 @@ class Collection:
         return [it for it in self._sources if not it.startswith(model_origin(""))]
 
     def files_of(self, origins: Iterable[str]) -> list[FileName | None]:
-        return [_file_of(self.manifest.claims.get(origin)) for origin in origins]
+        return [file_of(self.manifest.claims.get(origin)) for origin in origins]
 
     @property
     def findings_stamp(self) -> str:
@@ -318,7 +318,7 @@ class Collection:
     @property
     def versions(self) -> Versions:
         made = self.manifest.versions
-        return next(iter(self._rows("versions", _file_of(made), Versions)), Versions())
+        return next(iter(self._rows("versions", file_of(made), Versions)), Versions())
 
     @property
     def fields(self) -> list[str]:
@@ -347,56 +347,7 @@ class Collection:
         return digest(self.teaching(field, options.evidence), groups, embedding and embedding.file)
 
 
-class Edit(Collection):
-    """A collection that is being changed."""
-
-    def set_files(self, files: Iterable[File]) -> None:
-        self.manifest.files = self.state.write_rows(files, self.manifest.files)
-
-    def set_labels(self, labels: Iterable[Claim]) -> None:
-        rows = list(labels)
-        self.manifest.labels = self.state.write_rows(rows, self.manifest.labels)
-        self.remember("labels", self.manifest.labels, lambda: rows)
-
-    def set_decisions(self, log: Iterable[Decision]) -> None:
-        # Why a link was open no longer matters, and may quote a path that is later removed.
-        rows = (replace(it, link=replace(it.link, reason="")) if it.link else it for it in log)
-        self.manifest.decisions = self.state.write_rows(rows, self.manifest.decisions)
-
-    def set_links(self, catalogue: str, links: Iterable[Link]) -> None:
-        entry = self.manifest.catalogues[catalogue]
-        file = self.state.write_rows(links, entry.links)
-        self.manifest.catalogues[catalogue] = replace(entry, links=file)
-
-    def set_people(self, catalogue: str, people: Iterable[Musician]) -> None:
-        entry = self.manifest.catalogues[catalogue]
-        file = self.state.write_rows(people, entry.people)
-        self.manifest.catalogues[catalogue] = replace(entry, people=file)
-
-    def set_claims(self, origin: str, claims: Iterable[Claim], run: Run, inputs: str = "") -> None:
-        """Replace all that one source has inferred."""
-        made = self.manifest.claims.get(origin)
-        rows = [claim if claim.origin else replace(claim, origin=origin) for claim in claims]
-        file = self.state.write_rows(rows, _file_of(made))
-        self.remember(f"claims/{origin}", file, lambda: rows)
-        self.manifest.claims[origin] = Derived(file, run, inputs)
-
-    def keep_claims(self, origin: str, keep: Callable[[Claim], bool]) -> None:
-        made, claims = self.manifest.claims[origin], self.claims_of(origin)
-        if len(kept := list(filter(keep, claims))) < len(claims):
-            self.set_claims(origin, kept, made.run, made.inputs)
-
-    def drop_model(self, field: str) -> None:
-        """Drop a field's model and its predictions."""
-        del self.manifest.models[field], self.manifest.claims[model_origin(field)]
-
-    def set_versions(self, versions: Versions, run: Run, inputs: str = "") -> None:
-        made = self.manifest.versions
-        file = self.state.write_rows([versions], _file_of(made))
-        self.manifest.versions = Derived(file, run, inputs)
-
-
-def _file_of(made: Derived | None) -> FileName | None:
+def file_of(made: Derived | None) -> FileName | None:
     return made.file if made else None
 
 
