@@ -26,7 +26,7 @@ def with_notice_holders(
     creators = {
         _words(it.value) for it in findings if it.field == "creator" and it.confidence > 0.5
     }
-    tunes, names = defaultdict(set), {}
+    tunes, names = defaultdict(set), dict[tuple[str, ...], str]()
     for it in findings:
         if it.field == "sequencer" and it.confidence >= _LIKELY and it.piece in notices:
             words = _words(it.value)

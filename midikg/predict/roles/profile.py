@@ -45,6 +45,8 @@ _BIN_EDGES = np.array([edge for edges in _EDGES.values() for edge in edges], np.
 _IS_BINNED = np.repeat([bool(edges) for edges in _EDGES.values()], np.diff(_BIN_STARTS) + 1)
 # The place of the mean top pitch among the measures that parts are compared by.
 TOP = 0
+# The place of the mean size of a part's chords in its own row, which has four moments a measure.
+MEAN_SIZE = 4 * _ROW["size"]
 _COMPARED = [
     _ROW[name]
     for name in (

@@ -17,12 +17,14 @@ from midikg.predict.roles.features import (
     instrument_families,
 )
 from midikg.predict.roles.network import Network
-from midikg.predict.roles.profile import TOP
+from midikg.predict.roles.profile import MEAN_SIZE, TOP
 from midikg.predict.roles.relations import DOUBLED, DOUBLING_SHARE
 from midikg.predict.roles.trees import Trees
 
 _IS_LEAD = np.isin(np.arange(len(ROLES)), (MELODY, SOLO, MELODY_SOLO))
 _TREE_SAY = 0.35
+# The mean number of notes that a part strikes together, if it is a single voice.
+_ONE_VOICE = 1.1
 
 
 def first_guesses(role: Network, has_role: Network, own: np.ndarray) -> np.ndarray:
@@ -96,13 +98,19 @@ def _unlike_a_band(features: PartFeatures, confidences: np.ndarray) -> np.ndarra
     """Find the guesses that do not carry over to music without drums, such as a piano piece.
 
     Its runs are no solos, and where nothing else leads, its highest part accompanies nothing.
+    Among single voices, as in a chorale, any looks like a melody, and the highest mostly is.
     """
     roles, is_likely = confidences.argmax(axis=1), confidences.max(axis=1) > 0.5
     if (is_likely & (roles == DRUMS)).any():
         return np.zeros(len(roles), bool)
     is_highest = (features.contrasts[:, :, TOP] >= 0).all(axis=1)
     lacks_melody = not (is_likely & (roles == MELODY)).any()
-    return np.isin(roles, (SOLO, MELODY_SOLO)) | (is_highest & lacks_melody & (roles == HARMONY))
+    is_inner_voice = ~is_highest & (features.own[:, MEAN_SIZE] < _ONE_VOICE).all()
+    return (
+        np.isin(roles, (SOLO, MELODY_SOLO))
+        | (is_highest & lacks_melody & (roles == HARMONY))
+        | (is_inner_voice & (roles == MELODY))
+    )
 
 
 def _doublings(features: PartFeatures, confidences: np.ndarray) -> np.ndarray:

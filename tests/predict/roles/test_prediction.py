@@ -147,3 +147,15 @@ def test_the_shipped_model_carries_over_to_a_corpus_it_never_saw(corpora):
     result = evaluate_model(read_labelled_files(corpora / "roles-pop909" / "roles.csv"))
     assert result.accuracy > 0.98
     assert result.melody_first > 0.97
+
+
+def test_no_voice_of_a_real_chorale_but_the_highest_is_asserted_as_the_melody(corpora):
+    melodies = []
+    for path in sorted((corpora / "classical/Bach").glob("*Chorales/*.mid"))[:25]:
+        score = read(path.read_bytes())
+        notes = score.notes
+        heights = [notes.pitch[notes.part == at].mean() for at in range(len(score.parts))]
+        roles = zip(heights, predict_roles(score), strict=True)
+        melodies += [h == max(heights) for h, it in roles if it.asserted and it.role == "melody"]
+    assert len(melodies) > 3
+    assert all(melodies)
