@@ -1,4 +1,4 @@
-"""`build` on 4,000 to 176,000 files. The extra ones are transposed and re-timed copies."""
+"""`build` on 40,000 and 176,000 files, which are transposed and re-timed copies."""
 
 import random
 import sys
@@ -83,7 +83,7 @@ def measure(folder: Path) -> tuple[str, ...]:
     )
 
 
-def table(data: Path, sizes: Sequence[int] = (4000, 40000, 176000)) -> str:
+def table(data: Path, sizes: Sequence[int] = (40000, 176000)) -> str:
     lines = []
     for size in sizes:
         with tempfile.TemporaryDirectory() as name:
