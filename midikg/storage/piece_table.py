@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from midikg.analysis.analysers import ANALYSERS
+from midikg.errors import InputError
 from midikg.io.tables import Table
 from midikg.io.tables.cells import cell_text
 from midikg.model.claims import SOURCES, Claim, PieceId
@@ -123,6 +124,11 @@ def _mark(name: str, text: str, source: str) -> str:
 
 def is_piece_table(table: Table) -> bool:
     """Whether `table` wrote this, even if its user has since deleted some columns."""
+    if AS_WRITTEN.replace("_", " ") in table.columns:
+        raise InputError(
+            "the headings of this table from `midikg table` were reworded, so your edits cannot "
+            f"be told from midikg's values; restore them, such as {AS_WRITTEN} and title_source"
+        )
     pieces = (row.get(_own("piece", table.columns), "") for row in table.rows)
     has_sources = any(name.endswith("_source") for name in table.columns)
     return AS_WRITTEN in table.columns or (has_sources and any(p.startswith(PIECE) for p in pieces))

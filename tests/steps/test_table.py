@@ -167,3 +167,12 @@ def test_a_deletion_holds_if_the_value_has_another_source_by_now(project, tmp_pa
     project.add(labels=path)
 
     assert rows_of(project)["waltz/0.mid"]["genre"] is None
+
+
+def test_reworded_headings_do_not_turn_predictions_into_labels(project, tmp_path):
+    project.write_table(path := tmp_path / "t.csv")
+    header, rest = path.read_text("utf-8-sig").split("\n", 1)
+    path.write_text(f"{header.replace('_', ' ').title()}\n{rest}", "utf-8")
+
+    with pytest.raises(InputError, match="reworded"):
+        project.add(labels=path)
