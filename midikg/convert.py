@@ -14,6 +14,7 @@ from midikg.analysis.harmony.tonality import Chord, KeySpan, chord_rows, key_row
 from midikg.analysis.timing import find_timing
 from midikg.errors import InputError, LimitError
 from midikg.io.sources import unzipped
+from midikg.io.threads import own_threads
 from midikg.midi.damage import Damage
 from midikg.midi.events import MAX_FILE_BYTES
 from midikg.midi.notation import is_notation, notation_to_midi
@@ -165,6 +166,7 @@ def to_rdf(
     return to_rdflib(event_triples(load(source, strict=strict, encoding=encoding)))
 
 
+@own_threads()
 def write_rdf(
     sources: "MidiSource | Iterable[MidiSource | tuple[str, MidiSource]]",
     path: FilePath,
