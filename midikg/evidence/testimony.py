@@ -95,9 +95,13 @@ class Dossier:
             found[piece] += (_as_testimony(MUSIC, claim) for claim in self.heard[piece])
         return dict(sorted(found.items()))
 
+    @cached_property
+    def _family_of(self) -> dict[PieceId, PieceId]:
+        return families(self.versions)
+
     def _copies_of_the_sure(self) -> set[PieceId]:
         """Such a copy has the same text, and so gets no testimony from its original."""
-        family_of = families(self.versions)
+        family_of = self._family_of
         sure = {family_of[it] for it, words in self._sure.items() if words and it in family_of}
         return {it for it, family in family_of.items() if family in sure and it not in self._sure}
 
@@ -122,7 +126,7 @@ class Dossier:
         if self.field in FILE_FIELDS:
             return
         carry_copy, carry_version = _CARRIES.get(self.field, _OTHERS_CARRY)
-        family_of, sureness = families(self.versions), match_sureness(self.versions)
+        family_of, sureness = self._family_of, match_sureness(self.versions)
         is_of_work = self.field in _WORK_FIELDS
         trust = 1 if is_of_work else self._likeness_of_unlabelled(self.versions.groups)
         for group in self.versions.groups:

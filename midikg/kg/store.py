@@ -20,7 +20,7 @@ from midikg.storage.state import State
 # A bulk load adds files that every later query must consult, so small changes go in singly.
 _SMALL_CHANGE_BYTES = 1 << 20
 # The bulk loader writes a compressed file for so many triples in each index. Compaction joins such
-# files, but leaves a small store uncompressed, at twice the size.
+# files, but leaves them uncompressed, at twice the size.
 _BULK_TRIPLES, _BULK_LOADS_BEFORE_COMPACTION = 1_000_000, 4
 
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from typing import TypeVar
 
-from midikg.model.fields import PERSON_FIELDS
+from midikg.model.fields import CALLINGS, PERSON_FIELDS
 from midikg.model.texts import TextReading
 from midikg.text.calibration import assertable
 from midikg.text.credits import read_credits
@@ -13,7 +13,6 @@ from midikg.text.spellings import one_spelling
 from midikg.text.values import Finding, name_key
 
 Source = TypeVar("Source")
-_CALLINGS = ("composer", "artist")
 _FOR_LINKING = ("title", *PERSON_FIELDS)
 
 
@@ -23,7 +22,7 @@ def read_texts(
     stated: Sequence[Finding],
 ) -> list[Finding]:
     """Return what the text of each piece says, given the values that labels state."""
-    known = {field: [*{it.value for it in stated if it.field == field}] for field in _CALLINGS}
+    known = {field: [*{it.value for it in stated if it.field == field}] for field in CALLINGS}
     found = read_credits(readings, paths, known)
     trust = _trust_in_years(found, stated)
     return [
@@ -60,7 +59,7 @@ def asserted_findings(
     sure = [*stated, *(it for pairs in weighed.values() for it, is_sure in pairs if is_sure)]
     placed = defaultdict[str, list[str]](list)
     for it in sure:
-        placed[it.piece] += [it.value] * (it.field in _CALLINGS)
+        placed[it.piece] += [it.value] * (it.field in CALLINGS)
     return {
         source: [
             (it, is_sure)
